@@ -1,0 +1,102 @@
+"""What an evaluator says about one scene, as one flat vector of named values."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, Literal
+
+import numpy as np
+
+from mpii_ref._arrays import Bools, Floats
+from mpii_ref._joints import COLUMNS, JOINT_NAMES, SCORED
+
+_STEPS = [f"{step / 100:g}" for step in range(51)]
+
+# Each output, which gets a verdict of its own, with the keys of its values.
+OUTPUT_KEYS: dict[str, list[str]] = {
+    "total": ["total"],
+    **{column: [column] for column in COLUMNS},
+    "joints": [f"joints.{JOINT_NAMES[joint]}" for joint in SCORED],
+    "upper_body": ["upper_body"],
+    "auc": ["auc"],
+    "curve": [f"curve.{step}" for step in _STEPS],
+    "at": [f"at.{step}" for step in _STEPS],
+}
+KEYS = [key for keys in OUTPUT_KEYS.values() for key in keys]
+OUTPUT_OF = np.array([output for output, keys in OUTPUT_KEYS.items() for _ in keys])
+SLOTS = {output: slice(KEYS.index(keys[0]), KEYS.index(keys[-1]) + 1) for output, keys in OUTPUT_KEYS.items()}
+TOTAL = KEYS.index("total")
+COLUMN_SLOTS = slice(KEYS.index("head"), KEYS.index("ankle") + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    values: Floats
+    """One for each of `KEYS`, in percent."""
+    reported: Bools
+
+
+@dataclass(frozen=True)
+class NoAnswer:
+    outcome: Literal["crash", "timeout"]
+    message: str
+
+
+Reply = Answer | NoAnswer
+
+
+def parse_reply(result: Any) -> Reply:
+    """Read an evaluator's result: a number, or a mapping of outputs. None reports nothing; inside, it is NaN.
+
+    Other keys, and thresholds in `at` for which the toolkit has no value, are not judged. Rubbish is a crash.
+    """
+    answer = Answer(np.full(len(KEYS), np.nan), np.zeros(len(KEYS), dtype=bool))
+    try:
+        for slots, values in _reported_values({} if result is None else result):
+            answer.values[slots], answer.reported[slots] = values, True
+    except (TypeError, ValueError, OverflowError) as error:
+        return NoAnswer("crash", f"unusable result: {error}")
+    return answer
+
+
+def _reported_values(result: Any) -> list[tuple[slice | int, list[float] | float]]:
+    if not isinstance(result, Mapping):
+        return [(TOTAL, _number("the result", result))]
+    found: list[tuple[slice | int, list[float] | float]] = [
+        (SLOTS[name], _number(name, result[name]))
+        for name in ("total", "upper_body", "auc")
+        if name in result
+    ]
+    found += [(SLOTS[name], _numbers(name, result[name])) for name in ("joints", "curve") if name in result]
+    for name, value in _items(result, "columns"):
+        if name in COLUMNS:
+            found.append((SLOTS[name], _number(name, value)))
+        elif str(name).lower() in COLUMNS:
+            raise ValueError(f"column names are lower-case: write {name.lower()!r}, not {name!r}")
+    for threshold, value in _items(result, "at"):
+        step = float(threshold) * 100
+        if 0 <= round(step) <= 50 and abs(step - round(step)) < 1e-4:
+            found.append((SLOTS["at"].start + round(step), _number(f"at {threshold}", value)))
+    return found
+
+
+def _items(result: Mapping[str, Any], name: str) -> list[tuple[Any, Any]]:
+    mapping = result.get(name, {})
+    if not isinstance(mapping, Mapping):
+        raise TypeError(f"{name} must be a mapping, not {type(mapping).__name__}")
+    return list(mapping.items())
+
+
+def _number(name: str, value: Any) -> float:
+    if value is None or value in ("NaN", "Infinity", "-Infinity"):
+        return float(value or "NaN")
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"{name} must be a number, not {repr(value)[:60]}")
+    return float(value)
+
+
+def _numbers(name: str, values: Any) -> list[float]:
+    wanted = len(OUTPUT_KEYS[name])
+    if not isinstance(values, list | tuple | np.ndarray) or len(values) != wanted:
+        raise ValueError(f"{name} must be a list of {wanted} numbers, not {repr(values)[:60]}")
+    return [_number(name, value) for value in values]

@@ -1,0 +1,65 @@
+"""The `mpii` command. Each subcommand has a module, which imports its heavy work only when it runs."""
+
+import os
+import signal
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+# In the order of the help text. Each module has a `command`: a function, or a Typer app of its own.
+_COMMANDS = ("check", "score", "submit", "quirks", "fuzz", "toolkit", "record")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from mpii_ref import __version__
+
+        print(f"mpii-conformance {__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Check MPII Human Pose evaluators against the official toolkit, and compute the official numbers.
+
+    Exit status: 0 fine, 1 does not conform or gate failed, 2 bad usage or input.
+    """
+
+
+def _app(arguments: list[str]) -> typer.Typer:
+    app = typer.Typer(
+        no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
+    app.callback()(_options)
+    for name in [name for name in _COMMANDS if [name] == arguments[:1]] or _COMMANDS:
+        command = import_module(f"{__name__}.{name}").command
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def main() -> None:
+    # Unwind on SIGTERM as on Ctrl-C, so that child processes and scratch files go too.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        _app(sys.argv[1:])(prog_name="mpii")
+    except (ValueError, OSError) as error:
+        from mpii_ref import InputError
+
+        if not isinstance(error, InputError | OSError):
+            raise
+        print(f"error: {_describe(error)}", file=sys.stderr)
+        sys.exit(2)
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename and error.errno:
+        return f"{error.filename}: {os.strerror(error.errno)}"
+    return str(error)

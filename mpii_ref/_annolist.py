@@ -1,0 +1,229 @@
+"""The official structures as flat tables: an annolist, and the RELEASE record around it.
+
+The input is what `scipy.io.loadmat(mat_dtype=True)` returns. Reading never raises for what the toolkit
+would stumble over: that is noted as a flaw, since it matters only for the people who are scored.
+"""
+
+import enum
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mpii_ref._arrays import Bools, Floats, Ints
+from mpii_ref._errors import InputError
+from mpii_ref._joints import SCORED
+from mpii_ref._matlab import MatValue
+
+HEAD_FIELDS = ("x1", "y1", "x2", "y2")
+_SCORED = frozenset(SCORED)
+_IDS = frozenset(range(16))
+
+
+class Flaw(enum.IntFlag):
+    """Oddities of one rectangle. Those about points concern scored joints only."""
+
+    NO_ANNOPOINTS_FIELD = enum.auto()
+    EMPTY_ANNOPOINTS = enum.auto()
+    NO_POINT_FIELD = enum.auto()
+    NO_ID_FIELD = enum.auto()
+    EMPTY_X = enum.auto()
+    EMPTY_Y = enum.auto()
+    EMPTY_COORDINATES = enum.auto()
+    INTEGER_COORDINATES = enum.auto()
+    NO_SCORE = enum.auto()
+    REPEATED_ID = enum.auto()
+    UNKNOWN_ID = enum.auto()
+    NO_HEAD_FIELD = enum.auto()
+    INTEGER_HEAD_BOX = enum.auto()
+    SINGLE_HEAD_BOX = enum.auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Annolist:
+    """I entries (images, or groups) with R rectangles in all, one after another."""
+
+    names: NDArray[np.str_]
+    """(I,) image names; empty where there is none."""
+    has_image_field: bool
+    rects_per_entry: Ints
+    head_box: Floats
+    """(R, 4)"""
+    position: Floats
+    """(R, 2): `objpos`."""
+    has_position: Bools
+    scale: Floats
+    points: Floats
+    """(R, 16, 2), NaN where absent."""
+    present: Bools
+    """(R, 16): a point with that id exists, even if its coordinates are NaN (M2)."""
+    scores: Floats
+    occluded: Bools
+    single_class: Bools
+    """(R, 16): a coordinate is stored in single precision (M10)."""
+    flaws: Ints
+    """(R,) sets of `Flaw`."""
+
+    def __len__(self) -> int:
+        return len(self.rects_per_entry)
+
+    @property
+    def first_rect(self) -> Ints:
+        """(I,) the row of each entry's first rectangle."""
+        return np.cumsum(self.rects_per_entry) - self.rects_per_entry
+
+    @property
+    def entry_of_rect(self) -> Ints:
+        return np.repeat(np.arange(len(self)), self.rects_per_entry)
+
+
+@dataclass(frozen=True, eq=False)
+class Release:
+    """What RELEASE says about its images, apart from their annolist."""
+
+    img_train: Floats
+    single_person: Ints
+    """(K, 2) pairs of 0-based image and person index."""
+
+
+def parse_release(release: MatValue) -> Release:
+    if not {"img_train", "single_person"} <= set(_fields(release)) or release.size != 1:
+        raise InputError("RELEASE must be one struct with the fields img_train and single_person")
+    record = release.flat[0]
+    pairs = [
+        (image, int(person) - 1)
+        for image, people in enumerate(record["single_person"].ravel(order="F"))
+        for person in np.ravel(people)
+    ]
+    return Release(
+        img_train=record["img_train"].ravel(order="F").astype(np.float64),
+        single_person=np.array(pairs, dtype=np.intp).reshape(-1, 2),
+    )
+
+
+def parse_groups(groups: MatValue) -> list[tuple[int, Ints]]:
+    """Every group of a groups file, in order, as its 0-based image and member indices."""
+    if groups.dtype != object:
+        raise InputError("groups must be a cell with one cell of member lists for each image")
+    return [
+        (image, np.ravel(members, order="F").astype(np.intp) - 1)
+        for image, of_image in enumerate(groups.ravel(order="F"))
+        for members in np.ravel(of_image, order="F")
+    ]
+
+
+def parse_annolist(annolist: MatValue, progress: Callable[[float], None] | None = None) -> Annolist:
+    """Flatten a struct array of `image` and `annorect`. `progress` is told the share that is done."""
+    if annolist.size and "annorect" not in _fields(annolist):
+        raise InputError("an annolist must be a struct array with the field annorect")
+    entries = annolist.ravel(order="F")
+    rects = [_records(annorect) for annorect in _column(entries, "annorect")]
+    count = sum(map(len, rects))
+    table = Annolist(
+        names=np.array([_image_name(image) for image in _column(entries, "image")], dtype=np.str_),
+        has_image_field="image" in _fields(annolist),
+        rects_per_entry=np.array([len(of_entry) for of_entry in rects], dtype=np.intp),
+        head_box=np.zeros((count, 4)),
+        position=np.full((count, 2), np.nan),
+        has_position=np.zeros(count, dtype=bool),
+        scale=np.full(count, np.nan),
+        points=np.full((count, 16, 2), np.nan),
+        present=np.zeros((count, 16), dtype=bool),
+        scores=np.full((count, 16), np.nan),
+        occluded=np.zeros((count, 16), dtype=bool),
+        single_class=np.zeros((count, 16), dtype=bool),
+        flaws=np.zeros(count, dtype=np.intp),
+    )
+    for row, rect in enumerate(rect for of_entry in rects for rect in of_entry):
+        _read_position(rect, table, row)
+        table.flaws[row] = _read_head_box(rect, table, row) | _read_points(rect, table, row)
+        if progress and row % 1000 == 0:
+            progress(row / count)
+    return table
+
+
+_EMPTY = np.empty((0, 0))
+
+
+def _fields(value: MatValue) -> tuple[str, ...]:
+    return value.dtype.names or ()
+
+
+def _column(records: MatValue, field: str) -> list[MatValue]:
+    return records[field].tolist() if field in _fields(records) else [_EMPTY] * len(records)
+
+
+def _records(struct: MatValue) -> list[dict[str, MatValue]]:
+    """The elements of a struct array; none for anything else."""
+    fields = _fields(struct)
+    return [dict(zip(fields, row, strict=True)) for row in struct.ravel(order="F").tolist()] if fields else []
+
+
+def _number(value: MatValue) -> Any:
+    return value.item() if value.size else np.nan
+
+
+def _image_name(image: MatValue) -> str:
+    name = next((record.get("name", _EMPTY) for record in _records(image)), image)
+    return str(name.flat[0]) if name.size and name.dtype.kind == "U" else ""
+
+
+def _read_position(rect: dict[str, MatValue], table: Annolist, row: int) -> None:
+    objpos = rect.get("objpos", _EMPTY)
+    table.has_position[row] = objpos.size > 0
+    for position in _records(objpos)[:1]:
+        table.position[row] = _number(position.get("x", _EMPTY)), _number(position.get("y", _EMPTY))
+    table.scale[row] = _number(rect.get("scale", _EMPTY))
+
+
+def _read_head_box(rect: dict[str, MatValue], table: Annolist, row: int) -> int:
+    if not all(field in rect for field in HEAD_FIELDS):
+        table.head_box[row] = np.nan
+        return Flaw.NO_HEAD_FIELD
+    corners = [rect[field] for field in HEAD_FIELDS]
+    if all(corner.size for corner in corners):
+        table.head_box[row] = [corner.item() for corner in corners]
+    if any(corner.dtype.kind in "iu" for corner in corners):
+        return Flaw.INTEGER_HEAD_BOX
+    return Flaw.SINGLE_HEAD_BOX if any(corner.dtype == np.float32 for corner in corners) else 0
+
+
+def _read_points(rect: dict[str, MatValue], table: Annolist, row: int) -> int:
+    if "annopoints" not in rect:
+        return Flaw.NO_ANNOPOINTS_FIELD
+    annopoints = rect["annopoints"]
+    if not annopoints.size:
+        return Flaw.EMPTY_ANNOPOINTS
+    if "point" not in _fields(annopoints):
+        return Flaw.NO_POINT_FIELD
+    points = annopoints["point"].flat[0].ravel(order="F")
+    if points.size and "id" not in _fields(points):
+        return Flaw.NO_ID_FIELD
+    flaws, seen = 0, set()
+    columns = (_column(points, field) for field in ("id", "x", "y", "score", "is_visible"))
+    for id_, x, y, score, is_visible in zip(*columns, strict=True):
+        joint = _number(id_)
+        if joint not in _IDS or joint in seen:  # The first point with an id wins (C3).
+            flaws |= Flaw.REPEATED_ID if joint in seen else Flaw.UNKNOWN_ID
+            continue
+        seen.add(joint)
+        at = row, int(joint)
+        table.present[at] = True
+        table.points[at] = _number(x if x.size else y), _number(y if y.size else x)  # S10
+        table.scores[at] = _number(score)
+        table.occluded[at] = _number(is_visible) in (0, "0")
+        table.single_class[at] = np.float32 in (x.dtype, y.dtype)
+        if joint in _SCORED:
+            flaws |= _point_flaws(x, y, score)
+    return flaws
+
+
+def _point_flaws(x: MatValue, y: MatValue, score: MatValue) -> int:
+    flaws = 0 if score.size else Flaw.NO_SCORE.value
+    if not (x.size and y.size):
+        flaws |= Flaw.EMPTY_X if y.size else Flaw.EMPTY_Y if x.size else Flaw.EMPTY_COORDINATES
+    if x.dtype.kind in "iu" or y.dtype.kind in "iu":
+        flaws |= Flaw.INTEGER_COORDINATES
+    return flaws

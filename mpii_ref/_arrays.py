@@ -1,0 +1,37 @@
+"""Array types, and the shape check at the public entry points."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from mpii_ref._errors import InputError
+
+Floats = NDArray[np.float64]
+Bools = NDArray[np.bool_]
+Ints = NDArray[np.intp]
+
+
+def as_rows(name: str, values: ArrayLike, row_shape: tuple[int, ...], rows: int | None = None) -> Floats:
+    """Return `values` as float64 of shape (rows, *row_shape). Nothing is broadcast or cut to fit."""
+    try:
+        array = np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be an array of numbers: {error}") from error
+    if array.shape == (0,):
+        array = array.reshape(0, *row_shape)
+    if array.ndim == 0 or array.shape[1:] != row_shape or rows not in (None, len(array)):
+        wanted = ", ".join(map(str, ("N" if rows is None else rows, *row_shape)))
+        raise InputError(f"{name} must have shape ({wanted}{'' if row_shape else ','}), not {array.shape}")
+    return array
+
+
+def is_present(points: Floats) -> Bools:
+    """Which of the (..., 2) points have both coordinates."""
+    absent: Bools = np.isnan(points[..., 0]) | np.isnan(points[..., 1])
+    return ~absent
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """Concatenate range(start, start + length) for each start and length."""
+    offsets = np.cumsum(lengths) - lengths
+    joined: Ints = np.repeat(starts - offsets, lengths) + np.arange(lengths.sum())
+    return joined

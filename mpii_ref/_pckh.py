@@ -1,0 +1,118 @@
+"""Single-person PCKh (rules S3-S8).
+
+Conventions: points are (N, 16, 2) pixels in MPII's joint order, and head sizes are (N,) pixels. NaN in the
+ground truth means not annotated, and the joint is left out. NaN in a prediction means missing, and the
+joint is wrong. Results are in percent, and NaN where nothing was counted.
+
+The stages, in order: `distances`, `first_correct`, `tally`, `rates` and `pool`, `column_means`, `area`.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mpii_ref._arrays import Bools, Floats, Ints, as_rows
+from mpii_ref._joints import SCORED, UPPER_BODY, named_columns
+
+THRESHOLDS = np.arange(51) * 0.01  # Not k / 100, which differs at k = 35, 41 and 47 (S7).
+
+
+@dataclass(frozen=True, eq=False)
+class PCKhResult:
+    joints: Floats
+    """(14,) in scored order: ids 0-5, 10-15, 8, 9."""
+    columns: dict[str, float]
+    upper_body: float
+    total: float
+    curve: Floats
+    """(51,) Totals at the thresholds 0, 0.01, ... 0.5."""
+    auc: float
+
+
+class Tally(NamedTuple):
+    correct: Ints
+    """(thresholds, joints)"""
+    counted: Ints
+    """(joints,)"""
+
+
+def pckh(gt: ArrayLike, pred: ArrayLike, head_size: ArrayLike) -> PCKhResult:
+    """Score (N, 16, 2) predictions against (N, 16, 2) ground truth with (N,) head sizes.
+
+    >>> gt = np.zeros((1, 16, 2))
+    >>> pred = gt.copy()
+    >>> pred[0, 9, 0] = 16  # the head top is more than half a head size off
+    >>> result = pckh(gt, pred, [30])
+    >>> result.columns["head"], round(result.total, 2)
+    (50.0, 92.86)
+    """
+    gt = as_rows("gt", gt, (16, 2))
+    pred = as_rows("pred", pred, (16, 2), len(gt))
+    head_size = as_rows("head_size", head_size, (), len(gt))
+    return summarise(count_correct(distances(gt, pred, head_size), THRESHOLDS))
+
+
+def distances(gt: Floats, pred: Floats, head_size: Floats) -> Floats:
+    """Each joint's error in head sizes (C2). A missing prediction is infinitely far away (S3)."""
+    with np.errstate(all="ignore"):
+        squares = np.where(np.isnan(pred), np.inf, pred)
+        squares -= gt
+        squares *= squares
+        distance: Floats = np.sqrt(squares[..., 0] + squares[..., 1])
+        distance /= head_size[:, None]
+    return distance
+
+
+def first_correct(distance: Floats, thresholds: Floats) -> Ints:
+    """The index of the first of the rising thresholds with distance <= threshold (C2); past the end if none."""
+    return np.searchsorted(thresholds, distance)
+
+
+def is_counted(distance: Floats) -> Bools:
+    """A NaN distance leaves numerator and denominator alike (S4)."""
+    return ~np.isnan(distance)
+
+
+def tally(first: Ints, counted: Bools, steps: int) -> Tally:
+    """Count, for each joint type, the people who are correct at each of `steps` thresholds."""
+    joints = first.shape[1]
+    newly_correct = np.bincount((first * joints + np.arange(joints)).ravel(), minlength=steps * joints)
+    return Tally(newly_correct[: steps * joints].reshape(steps, joints).cumsum(axis=0), counted.sum(axis=0))
+
+
+def count_correct(distance: Floats, thresholds: Floats) -> Tally:
+    return tally(first_correct(distance, thresholds), is_counted(distance), len(thresholds))
+
+
+def rates(counts: Tally) -> Floats:
+    """Each joint type's PCKh at each threshold (S5)."""
+    with np.errstate(invalid="ignore"):
+        return 100 * counts.correct / counts.counted
+
+
+def pool(counts: Tally, joints: list[int]) -> Floats:
+    """PCKh over all counted joints of several types, at each threshold. It is not a mean of rates (S6)."""
+    with np.errstate(invalid="ignore"):
+        pooled: Floats = 100 * counts.correct[:, joints].sum(axis=1) / counts.counted[joints].sum()
+    return pooled
+
+
+def area(curve: Floats) -> float:
+    """The area under the curve, with its evenly spaced thresholds rescaled to [0, 1] (S8)."""
+    return float((curve[:-1] + curve[1:]).sum() / (2 * (len(curve) - 1)))
+
+
+def summarise(counts: Tally) -> PCKhResult:
+    """The table is the last point of the curve (S7)."""
+    joints = rates(counts)[-1, SCORED]
+    curve = pool(counts, SCORED)
+    return PCKhResult(
+        joints=joints,
+        columns=named_columns(joints),
+        upper_body=float(pool(counts, UPPER_BODY)[-1]),
+        total=float(curve[-1]),
+        curve=curve,
+        auc=area(curve),
+    )

@@ -1,0 +1,59 @@
+"""Skips for what a machine lacks, and a closing summary of them."""
+
+import os
+import subprocess
+import sys
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@cache
+def why_not_live():
+    from matlab_eval._status import missing_parts
+
+    return "; ".join(missing_parts())
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("data") and not os.environ.get("MPII_DATA"):
+        pytest.skip("no real data: set MPII_DATA to the folder of MPII files")
+    if item.get_closest_marker("live") and why_not_live():
+        pytest.skip(f"no live toolkit: {why_not_live()}")
+
+
+def pytest_terminal_summary(terminalreporter):
+    skips = Counter(report.longrepr[2] for report in terminalreporter.stats.get("skipped", []))
+    for reason, count in skips.most_common():
+        terminalreporter.write_line(f"skipped {count}: {reason.removeprefix('Skipped: ')}")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real files. Mark the test `data`."""
+    return Path(os.environ["MPII_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def mpii():
+    """Run the command as a user does."""
+
+    def run(*arguments, cwd=None, env=None):
+        return subprocess.run(
+            [sys.executable, "-m", "conformance", *map(str, arguments)],
+            cwd=cwd,
+            env={**os.environ, **{name: str(value) for name, value in (env or {}).items()}},
+            capture_output=True,
+            encoding="utf-8",
+            timeout=600,
+        )
+
+    return run
