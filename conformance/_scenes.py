@@ -1,14 +1,14 @@
 """What an evaluator is asked to score. A scene holds inputs only, never an expected value."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
 
 from matlab_eval._files import OfficialFiles, multi_files, single_files
+from matlab_eval._files import Task as Task
 from mpii_ref._arrays import Floats
 
-Task = Literal["single", "multi"]
 TASKS: tuple[Task, ...] = ("single", "multi")
 
 

@@ -1,0 +1,7 @@
+"""The oracle: the real evalMPII toolkit, run in GNU Octave. The names in `__all__` are the public interface."""
+
+from matlab_eval._files import OfficialFiles
+from matlab_eval._oracle import Oracle
+from matlab_eval._results import ToolkitFailure, ToolkitResult
+
+__all__ = ["OfficialFiles", "Oracle", "ToolkitFailure", "ToolkitResult"]

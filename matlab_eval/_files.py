@@ -11,6 +11,7 @@ from mpii_ref._annolist import HEAD_FIELDS
 from mpii_ref._arrays import Bools, Floats, is_present
 from mpii_ref._matlab import MatValue, to_matlab
 
+Task = Literal["single", "multi"]
 Record = dict[str, Any]
 
 # The file that holds each variable.
@@ -33,7 +34,7 @@ FILE_NAMES = {
 class OfficialFiles:
     """Ground truth and a submission, as plain trees that `to_matlab` converts. Indices are 1-based."""
 
-    task: Literal["single", "multi"]
+    task: Task
     annolist: list[Record]
     img_train: list[int]
     single_person: list[list[int]]

@@ -1,0 +1,3 @@
+function plotCurve(varargin)
+  % Draws nothing, so that no display is needed.
+end

@@ -1,0 +1,57 @@
+"""What this machine has of the three things that a live run needs."""
+
+import os
+import shlex
+import shutil
+import subprocess
+from dataclasses import dataclass
+from importlib import metadata
+
+from matlab_eval import _toolkit
+from mpii_ref._errors import InputError
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str
+    found: bool
+    detail: str
+    """What was found, or how to get what was not."""
+
+
+def octave_executable() -> str | None:
+    chosen = os.environ.get("OCTAVE_EXECUTABLE")
+    return shutil.which(chosen) if chosen else shutil.which("octave-cli") or shutil.which("octave")
+
+
+def octave() -> Part:
+    executable = octave_executable()
+    if executable is None:
+        advice = "install GNU Octave (apt-get install octave), or set OCTAVE_EXECUTABLE to its program"
+        return Part("Octave", False, advice)
+    ran = subprocess.run([executable, "--version"], capture_output=True, text=True, timeout=60)
+    if ran.returncode or not ran.stdout:
+        return Part("Octave", False, f"{shlex.quote(executable)} --version fails: repair that installation")
+    return Part("Octave", True, f"{ran.stdout.splitlines()[0]} at {executable}")
+
+
+def oct2py() -> Part:
+    try:
+        return Part("oct2py", True, metadata.version("oct2py"))  # Importing it would start an Octave.
+    except metadata.PackageNotFoundError:
+        return Part("oct2py", False, 'in the project\'s folder, run: pip install ".[octave]"')
+
+
+def toolkit() -> Part:
+    try:
+        return Part("toolkit", True, f"{len(_toolkit.installed())} files verified in {_toolkit.location()}")
+    except InputError as error:
+        return Part("toolkit", False, str(error))
+
+
+def all_parts() -> list[Part]:
+    return [octave(), oct2py(), toolkit()]
+
+
+def missing_parts(parts: list[Part] | None = None) -> list[str]:
+    return [f"{part.name} is missing ({part.detail})" for part in parts or all_parts() if not part.found]
