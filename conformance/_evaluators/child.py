@@ -1,0 +1,114 @@
+"""A child process to exchange lines with, in bounded time and memory whatever it does."""
+
+import os
+import re
+import selectors
+import signal
+import subprocess
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Literal, cast
+
+MAX_OUTPUT = 64 << 20
+"""Bytes that a child may print in one exchange."""
+_MAX_LINE = 1 << 20
+_CHUNK = 1 << 16
+_TAIL = 600
+_OBJECT_TO_LINE_END = re.compile(rb"\{.*")
+
+
+class ChildLost(Exception):
+    """The child hung, ended or broke the protocol, and cannot be asked again."""
+
+    def __init__(self, outcome: Literal["crash", "timeout"], message: str) -> None:
+        super().__init__(message)
+        self.outcome = outcome
+
+
+class Child:
+    def __init__(self, command: Sequence[str], scratch: Path) -> None:
+        # A session of its own lets one signal end its descendants too. TMPDIR catches the files they leave.
+        self._process = subprocess.Popen(
+            command,
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env={**os.environ, "TMPDIR": str(scratch)},
+            start_new_session=True,
+        )
+        self._stdin, self._stdout, self._stderr = (
+            cast(IO[bytes], pipe)
+            for pipe in (self._process.stdin, self._process.stdout, self._process.stderr)
+        )
+        os.set_blocking(self._stdin.fileno(), False)
+        self._tail = b""
+
+    def exchange(self, request: bytes, timeout: float) -> Iterator[bytes]:
+        """Send `request`, then yield each line of standard output from its first brace. Ends in ChildLost."""
+        self._tail = unfinished = b""
+        printed = 0
+        for pipe, chunk in self._output(request, timeout):
+            printed += len(chunk)
+            if printed > MAX_OUTPUT:
+                raise ChildLost("crash", f"flooded its output with more than {MAX_OUTPUT >> 20} MB")
+            self._tail = (self._tail + chunk)[-_TAIL:]
+            if pipe is self._stdout:
+                lines, _, unfinished = (unfinished[-_MAX_LINE:] + chunk).rpartition(b"\n")
+                yield from _OBJECT_TO_LINE_END.findall(lines)
+
+    def _output(self, request: bytes, timeout: float) -> Iterator[tuple[object, bytes]]:
+        deadline = time.monotonic() + timeout
+        unsent = memoryview(request)
+        with selectors.PollSelector() as selector:
+            selector.register(self._stdin, selectors.EVENT_WRITE)
+            selector.register(self._stdout, selectors.EVENT_READ)
+            selector.register(self._stderr, selectors.EVENT_READ)
+            while time.monotonic() < deadline:
+                # The end of a pipe does not tell: a descendant may hold it open.
+                status = self._process.poll()
+                ready = selector.select(0.02 if status is None else 0)
+                if status is not None and not ready:
+                    raise self._lost("crash", _describe_exit(status))
+                for key, _ in ready:
+                    if key.fileobj is self._stdin:
+                        unsent = self._send(unsent)
+                        if not unsent:
+                            selector.unregister(key.fileobj)
+                    elif chunk := os.read(key.fd, _CHUNK):
+                        yield key.fileobj, chunk
+                    else:
+                        selector.unregister(key.fileobj)
+        raise self._lost("timeout", f"gave no answer in {timeout:g} s (--timeout allows more)")
+
+    def _send(self, unsent: memoryview) -> memoryview:
+        try:
+            return unsent[os.write(self._stdin.fileno(), unsent) :]
+        except BrokenPipeError:
+            return unsent[:0]
+
+    def _lost(self, outcome: Literal["crash", "timeout"], cause: str) -> ChildLost:
+        last_output = " ".join(self._tail.decode(errors="replace").split())
+        return ChildLost(outcome, f"{cause}; its last output: {last_output}" if last_output else cause)
+
+    def stop(self, grace: float = 0) -> None:
+        """Close its input, give it `grace` seconds to leave, then kill it and its descendants."""
+        try:
+            self._stdin.close()
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(grace)
+        finally:
+            # macOS answers EPERM for a group that holds only zombies.
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.wait()
+            self._stdout.close()
+            self._stderr.close()
+
+
+def _describe_exit(status: int) -> str:
+    if status < 0:
+        return f"was killed by signal {-status} ({signal.strsignal(-status)})"
+    return f"exited with status {status}"

@@ -1,0 +1,109 @@
+"""The suite's side of the messages in docs/protocol.md."""
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
+
+from conformance._answers import NoAnswer, Reply, parse_reply
+from conformance._evaluators.child import ChildLost
+from conformance._evaluators.interface import Identity
+from conformance._scenes import MultiScene, Scene, SingleScene, Task, as_files
+from matlab_eval._files import FILE_NAMES
+from mpii_ref._arrays import Floats
+
+VERSION = 1
+MAX_MESSAGE = 1000
+
+_Label = Annotated[str, msgspec.Meta(max_length=MAX_MESSAGE)]
+
+
+class Refusal(Exception):
+    """The evaluator said why it cannot start."""
+
+
+class _Greeting(msgspec.Struct):
+    name: _Label
+    tasks: Annotated[list[Task], msgspec.Meta(min_length=1)]
+    version: _Label = ""
+    decimals: Annotated[int, msgspec.Meta(ge=0, le=15)] | None = None
+    reads_files: bool = False
+
+
+def read_greeting(lines: Iterable[bytes]) -> Identity:
+    message = _first_with({"protocol"}, lines)
+    if message["protocol"] != VERSION:
+        raise Refusal(f"it speaks protocol {message['protocol']!r}, but this suite speaks {VERSION}")
+    if message.get("error") is not None:
+        raise Refusal(message["error"])
+    try:
+        greeting = msgspec.convert(message, _Greeting)
+    except msgspec.ValidationError as error:
+        raise Refusal(f"its greeting does not follow docs/protocol.md: {error}") from error
+    return Identity(
+        name=printable(greeting.name),
+        tasks=tuple(dict.fromkeys(greeting.tasks)),
+        version=printable(greeting.version),
+        decimals=greeting.decimals,
+        reads_files=greeting.reads_files,
+    )
+
+
+def write_request(serial: int, scene: Scene, folder: Path | None) -> bytes:
+    """One line. With a `folder`, the scene is also written there as official files."""
+    request: dict[str, Any] = {"id": serial, "task": scene.task}
+    if isinstance(scene, SingleScene):
+        request |= {"gt": scene.gt, "pred": scene.pred, "head_box": scene.head_box}
+    elif isinstance(scene, MultiScene):
+        request["groups"] = scene.groups
+    if folder:
+        as_files(scene).write(folder)
+        request["files"] = {name: str(folder / file) for name, file in FILE_NAMES[scene.task].items()}
+    return msgspec.json.encode(request, enc_hook=_nested_lists) + b"\n"
+
+
+def _nested_lists(array: Floats) -> Any:
+    # msgspec writes NaN as null, but infinities too.
+    if not np.isinf(array).any():
+        return array.tolist()
+    spelled = array.astype(object)
+    spelled[array == np.inf], spelled[array == -np.inf] = "Infinity", "-Infinity"
+    return spelled.tolist()
+
+
+def read_reply(serial: int, lines: Iterable[bytes]) -> Reply:
+    message = _first_with({"id", "result"}, lines)
+    if message.get("id") != serial:
+        raise ChildLost("crash", f"replied with id {message.get('id')!r} to the request with id {serial}")
+    if message.get("error") is not None:
+        return NoAnswer("crash", str(message["error"]))
+    if "result" not in message:
+        return NoAnswer("crash", 'its reply has neither "result" nor "error"')
+    return parse_reply(message["result"])
+
+
+def _first_with(keys: set[str], lines: Iterable[bytes]) -> dict[str, Any]:
+    """The first JSON object that has one of `keys`. Other lines are the evaluator's own printing."""
+    quoted = [f'"{key}"'.encode() for key in keys]
+    for line in lines:
+        if not any(key in line for key in quoted):
+            continue
+        # Not msgspec, which refuses the bare NaN that Python programs write by default.
+        with suppress(ValueError, RecursionError):
+            message: dict[str, Any] = json.loads(line)
+            if keys & message.keys():
+                return message
+            continue
+        raise ChildLost("crash", f"sent a message that is not JSON: {line[:200].decode(errors='replace')}")
+    raise ChildLost("crash", "sent no message")
+
+
+def printable(text: str) -> str:
+    """An evaluator's text as one bounded line, free of terminal escapes and lone surrogates."""
+    if len(text) > MAX_MESSAGE:
+        text = f"{text[: MAX_MESSAGE - 205]} ... {text[-200:]}"
+    return "".join(character if character.isprintable() else " " for character in text)

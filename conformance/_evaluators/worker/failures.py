@@ -1,0 +1,43 @@
+"""Exceptions as short messages."""
+
+import shlex
+import sys
+import traceback
+from pathlib import Path
+
+from .subject import CannotStart
+
+# Where the name to install is not the name to import.
+_DISTRIBUTIONS = {
+    "cv2": "opencv-python-headless",
+    "mmcv": "mmcv-lite",
+    "PIL": "pillow",
+    "skimage": "scikit-image",
+    "sklearn": "scikit-learn",
+    "yaml": "pyyaml",
+}
+
+
+def describe(error: BaseException) -> str:
+    """The exception, and the innermost place outside the numerical libraries. No source text is quoted."""
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if not frame.filename.startswith(("<", str(Path(__file__).parent)))
+        and not {"numpy", "scipy", "importlib"} & set(Path(frame.filename).parts)
+    ]
+    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {str(error)[:2000]}{place}"
+
+
+def describe_start(error: BaseException) -> str:
+    if isinstance(error, CannotStart):
+        return str(error)
+    if isinstance(error, ModuleNotFoundError) and error.name and "." not in error.name:
+        return f"{describe(error)}. {how_to_install(_DISTRIBUTIONS.get(error.name, error.name))}"
+    return f"{describe(error)}. Fix that, or pick the interpreter that it runs in with --python."
+
+
+def how_to_install(requirement: str) -> str:
+    command = f"{shlex.quote(sys.executable)} -m pip install {shlex.quote(requirement)}"
+    return f"If it is a package, run `{command}`, or pick an interpreter that has it with --python."
