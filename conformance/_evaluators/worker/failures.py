@@ -34,10 +34,11 @@ def describe_start(error: BaseException) -> str:
     if isinstance(error, CannotStart):
         return str(error)
     if isinstance(error, ModuleNotFoundError) and error.name and "." not in error.name:
-        return f"{describe(error)}. {how_to_install(_DISTRIBUTIONS.get(error.name, error.name))}"
+        requirement = _DISTRIBUTIONS.get(error.name, error.name)
+        return f"{describe(error)}. If it is a package, {how_to_install(requirement)}"
     return f"{describe(error)}. Fix that, or pick the interpreter that it runs in with --python."
 
 
 def how_to_install(requirement: str) -> str:
     command = f"{shlex.quote(sys.executable)} -m pip install {shlex.quote(requirement)}"
-    return f"If it is a package, run `{command}`, or pick an interpreter that has it with --python."
+    return f"run `{command}`, or pick an interpreter that has it with --python."

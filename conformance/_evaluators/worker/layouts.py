@@ -1,0 +1,47 @@
+"""Conversions that several adapters share."""
+
+from typing import Any, Dict, Mapping, Tuple
+
+import numpy as np
+
+from .subject import Array
+
+COLUMNS = ("Head", "Shoulder", "Elbow", "Wrist", "Hip", "Knee", "Ankle")
+FLOAT32_DECIMALS = 5
+"""A percentage that passed through float32 is within 4e-6 of its value."""
+
+
+def zero_based(gt: Array, pred: Array) -> Tuple[Array, Array]:
+    """For an evaluator that adds 1 to the predictions.
+
+    Below 0.5, `x - 1 + 1` can lose x's last bit. The truth takes the same trip, so that exact stays exact.
+    """
+    return gt - 1 + 1, pred - 1
+
+
+def masked(gt: Array) -> Tuple[Array, Array]:
+    """The truth with (0, 0) where it is not annotated, as in the real files, and the mask of the rest."""
+    annotated = ~np.isnan(gt).any(axis=-1)
+    return np.where(annotated[..., None], gt, 0.0), annotated
+
+
+def head_sizes(head_box: Array) -> Array:
+    """For an evaluator that takes sizes in place of boxes (C1)."""
+    sides = head_box[:, 2:] - head_box[:, :2]
+    return np.where(np.isnan(sides).any(axis=1), np.nan, 0.6 * np.hypot(sides[:, 0], sides[:, 1]))
+
+
+def with_scores(pred: Array) -> Array:
+    """(N, 16, 3), as a network gives them."""
+    return np.concatenate([pred, np.ones_like(pred[..., :1])], axis=-1)
+
+
+def table(values: Mapping[str, Any], total: str, column: str = "{}") -> Dict[str, Any]:
+    """A result from the usual keys: the columns, `total` and `total@0.1`. A fork may lack any of them."""
+    keys = {name.lower(): column.format(name) for name in COLUMNS}
+    result = {"columns": {name: values[key] for name, key in keys.items() if key in values}}
+    if total in values:
+        result["total"] = values[total]
+    if f"{total}@0.1" in values:
+        result["at"] = {"0.1": values[f"{total}@0.1"]}
+    return result
