@@ -1,0 +1,1 @@
+"""What `mpii score` and `mpii submit` do with the files that `mpii_ref` reads."""
