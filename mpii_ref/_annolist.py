@@ -18,7 +18,6 @@ from mpii_ref._joints import SCORED
 from mpii_ref._matlab import MatValue
 
 HEAD_FIELDS = ("x1", "y1", "x2", "y2")
-_SCORED = frozenset(SCORED)
 _IDS = frozenset(range(16))
 
 
@@ -37,6 +36,7 @@ class Flaw(enum.IntFlag):
     REPEATED_ID = enum.auto()
     UNKNOWN_ID = enum.auto()
     NO_HEAD_FIELD = enum.auto()
+    EMPTY_HEAD_CORNER = enum.auto()
     INTEGER_HEAD_BOX = enum.auto()
     SINGLE_HEAD_BOX = enum.auto()
 
@@ -47,7 +47,10 @@ class Annolist:
 
     names: NDArray[np.str_]
     """(I,) image names; empty where there is none."""
-    has_image_field: bool
+    has_name: Bools
+    """(I,) there is an `image.name`, even an empty one."""
+    stray_annorect: Bools
+    """(I,) `annorect` is neither a struct nor empty."""
     rects_per_entry: Ints
     head_box: Floats
     """(R, 4)"""
@@ -65,6 +68,8 @@ class Annolist:
     """(R, 16): a coordinate is stored in single precision (M10)."""
     flaws: Ints
     """(R,) sets of `Flaw`."""
+    point_flaws: NDArray[np.int16]
+    """(R, 16) the flaws of each point, scored or not."""
 
     def __len__(self) -> int:
         return len(self.rects_per_entry)
@@ -92,6 +97,8 @@ def parse_release(release: MatValue) -> Release:
     if not {"img_train", "single_person"} <= set(_fields(release)) or release.size != 1:
         raise InputError("RELEASE must be one struct with the fields img_train and single_person")
     record = release.flat[0]
+    if record["single_person"].size < record["img_train"].size:
+        raise InputError("RELEASE.single_person must have an entry for each image of RELEASE.img_train")
     pairs = [
         (image, int(person) - 1)
         for image, people in enumerate(record["single_person"].ravel(order="F"))
@@ -119,11 +126,13 @@ def parse_annolist(annolist: MatValue, progress: Callable[[float], None] | None 
     if annolist.size and "annorect" not in _fields(annolist):
         raise InputError("an annolist must be a struct array with the field annorect")
     entries = annolist.ravel(order="F")
-    rects = [_records(annorect) for annorect in _column(entries, "annorect")]
+    images, annorects = _column(entries, "image"), _column(entries, "annorect")
+    rects = [_records(annorect) for annorect in annorects]
     count = sum(map(len, rects))
     table = Annolist(
-        names=np.array([_image_name(image) for image in _column(entries, "image")], dtype=np.str_),
-        has_image_field="image" in _fields(annolist),
+        names=np.array([_image_name(image) for image in images], dtype=np.str_),
+        has_name=np.array(["name" in _fields(image) for image in images], dtype=bool),
+        stray_annorect=np.array([rect.size and not _fields(rect) for rect in annorects], dtype=bool),
         rects_per_entry=np.array([len(of_entry) for of_entry in rects], dtype=np.intp),
         head_box=np.zeros((count, 4)),
         position=np.full((count, 2), np.nan),
@@ -135,12 +144,14 @@ def parse_annolist(annolist: MatValue, progress: Callable[[float], None] | None 
         occluded=np.zeros((count, 16), dtype=bool),
         single_class=np.zeros((count, 16), dtype=bool),
         flaws=np.zeros(count, dtype=np.intp),
+        point_flaws=np.zeros((count, 16), dtype=np.int16),
     )
     for row, rect in enumerate(rect for of_entry in rects for rect in of_entry):
         _read_position(rect, table, row)
         table.flaws[row] = _read_head_box(rect, table, row) | _read_points(rect, table, row)
         if progress and row % 1000 == 0:
             progress(row / count)
+    table.flaws[:] |= np.bitwise_or.reduce(table.point_flaws[:, SCORED], axis=1)
     return table
 
 
@@ -182,12 +193,32 @@ def _read_head_box(rect: dict[str, MatValue], table: Annolist, row: int) -> int:
     if not all(field in rect for field in HEAD_FIELDS):
         table.head_box[row] = np.nan
         return Flaw.NO_HEAD_FIELD
-    corners = [rect[field] for field in HEAD_FIELDS]
-    if all(corner.size for corner in corners):
-        table.head_box[row] = [corner.item() for corner in corners]
+    x1, y1, x2, y2 = corners = [rect[field] for field in HEAD_FIELDS]
+    filled = bool(x1.size) + bool(y1.size), bool(x2.size) + bool(y2.size)
+    if filled == (1, 1):  # Each corner is one number, so the box is a line.
+        table.head_box[row, ::2] = _coordinates(x1, y1)[0], _coordinates(x2, y2)[0]
+    elif all(filled):
+        table.head_box[row] = *_coordinates(x1, y1), *_coordinates(x2, y2)
+    elif 2 in filled:
+        return Flaw.EMPTY_HEAD_CORNER
     if any(corner.dtype.kind in "iu" for corner in corners):
         return Flaw.INTEGER_HEAD_BOX
     return Flaw.SINGLE_HEAD_BOX if any(corner.dtype == np.float32 for corner in corners) else 0
+
+
+def _coordinates(x: MatValue, y: MatValue) -> tuple[float, float]:
+    """The pair as MATLAB joins it: a lone coordinate stands for both (S10), and the narrower class wins (S9)."""
+    pair = _number(x if x.size else y), _number(y if y.size else x)
+    if x.dtype == y.dtype:
+        return pair
+    integers = [np.iinfo(value.dtype) for value in (x, y) if value.dtype.kind in "iu"]
+    if integers:
+        finite = np.nan_to_num(pair)
+        pair = np.clip(np.trunc(finite + np.copysign(0.5, finite)), integers[0].min, integers[0].max)
+    elif np.float32 in (x.dtype, y.dtype):
+        with np.errstate(over="ignore"):
+            pair = np.float32(pair[0]), np.float32(pair[1])
+    return float(pair[0]), float(pair[1])
 
 
 def _read_points(rect: dict[str, MatValue], table: Annolist, row: int) -> int:
@@ -202,6 +233,7 @@ def _read_points(rect: dict[str, MatValue], table: Annolist, row: int) -> int:
     if points.size and "id" not in _fields(points):
         return Flaw.NO_ID_FIELD
     flaws, seen = 0, set()
+    lacking = 0 if {"x", "y"} <= set(_fields(points)) else Flaw.EMPTY_COORDINATES.value
     columns = (_column(points, field) for field in ("id", "x", "y", "score", "is_visible"))
     for id_, x, y, score, is_visible in zip(*columns, strict=True):
         joint = _number(id_)
@@ -211,12 +243,11 @@ def _read_points(rect: dict[str, MatValue], table: Annolist, row: int) -> int:
         seen.add(joint)
         at = row, int(joint)
         table.present[at] = True
-        table.points[at] = _number(x if x.size else y), _number(y if y.size else x)  # S10
+        table.points[at] = _coordinates(x, y)
         table.scores[at] = _number(score)
         table.occluded[at] = _number(is_visible) in (0, "0")
         table.single_class[at] = np.float32 in (x.dtype, y.dtype)
-        if joint in _SCORED:
-            flaws |= _point_flaws(x, y, score)
+        table.point_flaws[at] = _point_flaws(x, y, score) | lacking
     return flaws
 
 

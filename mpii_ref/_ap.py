@@ -62,18 +62,18 @@ def average_precision(groups: Groups | Iterable[Mapping[str, ArrayLike]]) -> APR
 
 def true_detections(groups: Groups, threshold: float = THRESHOLD) -> Bools:
     """(P, 14): which joints of each pose are true."""
-    pairs = pair_up(groups)
+    pairs = pair_up(groups.people_per_group, groups.poses_per_group)
     matches = distances(groups, pairs, SCORED) <= threshold
     chosen = assign(fit(matches, groups.annotated[:, SCORED], pairs), pairs)
     return label(matches, chosen, pairs, len(groups.pred))
 
 
-def pair_up(groups: Groups) -> Pairs:
-    first_person = np.cumsum(groups.people_per_group) - groups.people_per_group
-    candidates = np.repeat(groups.people_per_group, groups.poses_per_group)
+def pair_up(people_per_group: Ints, poses_per_group: Ints) -> Pairs:
+    first_person = np.cumsum(people_per_group) - people_per_group
+    candidates = np.repeat(people_per_group, poses_per_group)
     return Pairs(
         pose=np.repeat(np.arange(len(candidates)), candidates),
-        person=ranges(np.repeat(first_person, groups.poses_per_group), candidates),
+        person=ranges(np.repeat(first_person, poses_per_group), candidates),
     )
 
 

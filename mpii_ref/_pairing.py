@@ -17,6 +17,8 @@ class Pairing:
 
     truth_rows: Ints
     pred_rows: Ints
+    images: Ints
+    """The entries of the ground truth that the submission covers."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +60,7 @@ def pair_single(truth: Annolist, release: Release, submission: Annolist, train: 
             f"the predictions have {len(pred_row):,} rectangles with an objpos, but the last scored person is "
             f"number {places[-1] + 1:,} (S2). Keep every rectangle of the ground truth, with its objpos."
         )
-    return Pairing(truth_row[places], pred_row[places])
+    return Pairing(truth_row[places], pred_row[places], images)
 
 
 def paired_people(truth: Annolist, submission: Annolist, pairing: Pairing) -> People:

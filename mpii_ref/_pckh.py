@@ -89,13 +89,13 @@ def count_correct(distance: Floats, thresholds: Floats) -> Tally:
 def rates(counts: Tally) -> Floats:
     """Each joint type's PCKh at each threshold (S5)."""
     with np.errstate(invalid="ignore"):
-        return 100 * counts.correct / counts.counted
+        return 100 * (counts.correct / counts.counted)
 
 
 def pool(counts: Tally, joints: list[int]) -> Floats:
     """PCKh over all counted joints of several types, at each threshold. It is not a mean of rates (S6)."""
     with np.errstate(invalid="ignore"):
-        pooled: Floats = 100 * counts.correct[:, joints].sum(axis=1) / counts.counted[joints].sum()
+        pooled: Floats = 100 * (counts.correct[:, joints].sum(axis=1) / counts.counted[joints].sum())
     return pooled
 
 

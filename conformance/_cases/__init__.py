@@ -1,0 +1,1 @@
+"""Cases: their designs, their file format, and the recorded corpus."""

@@ -1,0 +1,53 @@
+"""A case: a scene, why it exists, and the toolkit's answer."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from conformance._answers import KEYS, SLOTS, Answer
+from conformance._scenes import Scene, point_count
+from mpii_ref._arrays import Bools
+
+Tier = Literal["core", "edge", "file"]
+TIERS: tuple[Tier, ...] = ("core", "edge", "file")
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    id: str
+    tier: Tier
+    rules: tuple[str, ...]
+    why: str
+    scene: Scene
+
+
+@dataclass(frozen=True)
+class Raises:
+    message: str
+
+
+@dataclass(frozen=True, eq=False)
+class Case(Design):
+    expected: Answer | Raises
+    last_bit: tuple[int, ...]
+    """The steps of the curve, 0-50, at which some decision hangs on the last bit."""
+    source: Literal["toolkit", "reference"] = "toolkit"
+    """Whose answer it holds. Only a case that `mpii fuzz` saved without `--live` holds the reference's."""
+
+    @cached_property
+    def size(self) -> int:
+        return point_count(self.scene)
+
+    @cached_property
+    def fair(self) -> Bools:
+        """The values that every correct evaluator gets right, whatever its formulas."""
+        fair = np.zeros(len(KEYS), dtype=bool)
+        if isinstance(self.expected, Answer):
+            steady = ~np.isin(np.arange(51), self.last_bit)
+            fair[:] = steady[-1]
+            fair[SLOTS["curve"]] = fair[SLOTS["at"]] = steady
+            fair[SLOTS["auc"]] = steady.all()
+            fair &= self.expected.reported
+        return fair
