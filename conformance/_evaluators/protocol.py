@@ -1,8 +1,7 @@
 """The suite's side of the messages in docs/protocol.md."""
 
 import json
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -35,7 +34,7 @@ class _Greeting(msgspec.Struct):
 
 
 def read_greeting(lines: Iterable[bytes]) -> Identity:
-    message = _first_with({"protocol"}, lines)
+    message = next(each for each in _objects(lines, b'"protocol"') if "protocol" in each)
     if message["protocol"] != VERSION:
         raise Refusal(f"it speaks protocol {message['protocol']!r}, but this suite speaks {VERSION}")
     if message.get("error") is not None:
@@ -76,7 +75,7 @@ def _nested_lists(array: Floats) -> Any:
 
 
 def read_reply(serial: int, lines: Iterable[bytes]) -> Reply:
-    message = _first_with({"id", "result"}, lines)
+    message = next(each for each in _objects(lines, b'"id"') if each.get("id") == serial or "result" in each)
     if message.get("id") != serial:
         raise ChildLost("crash", f"replied with id {message.get('id')!r} to the request with id {serial}")
     if message.get("error") is not None:
@@ -86,20 +85,16 @@ def read_reply(serial: int, lines: Iterable[bytes]) -> Reply:
     return parse_reply(message["result"])
 
 
-def _first_with(keys: set[str], lines: Iterable[bytes]) -> dict[str, Any]:
-    """The first JSON object that has one of `keys`. Other lines are the evaluator's own printing."""
-    quoted = [f'"{key}"'.encode() for key in keys]
+def _objects(lines: Iterable[bytes], first_key: bytes) -> Iterator[dict[str, Any]]:
+    """The lines that are JSON. The rest is the evaluator's own printing, unless it opens like a message."""
     for line in lines:
-        if not any(key in line for key in quoted):
-            continue
-        # Not msgspec, which refuses the bare NaN that Python programs write by default.
-        with suppress(ValueError, RecursionError):
-            message: dict[str, Any] = json.loads(line)
-            if keys & message.keys():
-                return message
-            continue
-        raise ChildLost("crash", f"sent a message that is not JSON: {line[:200].decode(errors='replace')}")
-    raise ChildLost("crash", "sent no message")
+        try:
+            # Not msgspec, which refuses the bare NaN that Python programs write by default.
+            yield json.loads(line)
+        except (ValueError, RecursionError):
+            if line[1:].lstrip().startswith(first_key):
+                shown = line[:200].decode(errors="replace")
+                raise ChildLost("crash", f"sent a message that is not JSON: {shown}") from None
 
 
 def printable(text: str) -> str:

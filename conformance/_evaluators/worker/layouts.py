@@ -21,7 +21,7 @@ def zero_based(gt: Array, pred: Array) -> Tuple[Array, Array]:
 
 def masked(gt: Array) -> Tuple[Array, Array]:
     """The truth with (0, 0) where it is not annotated, as in the real files, and the mask of the rest."""
-    annotated = ~np.isnan(gt).any(axis=-1)
+    annotated = ~(np.isnan(gt[..., 0]) | np.isnan(gt[..., 1]))
     return np.where(annotated[..., None], gt, 0.0), annotated
 
 

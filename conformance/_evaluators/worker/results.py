@@ -24,14 +24,15 @@ def _plain(value: Any, depth: int) -> Any:
         return None
     if hasattr(value, "tolist"):  # NumPy's scalars and arrays, and tensors.
         value = value.tolist()
-    if value is None or isinstance(value, (bool, int)):
+    if value is None or isinstance(value, bool):
         return value
     if isinstance(value, str):
         return value[:_MAX_ITEMS]
     if isinstance(value, Mapping) and depth:
         return {str(_plain(key, 0)): _plain(value[key], depth - 1) for key in list(value)[:_MAX_ITEMS]}
     if isinstance(value, (list, tuple)) and depth:
-        return [_plain(item, depth - 1) for item in value[:_MAX_ITEMS]]
+        items = [_plain(item, depth - 1) for item in value[:_MAX_ITEMS]]
+        return items[0] if len(items) == 1 else items
     if hasattr(value, "__float__"):
         return _spell(float(value))
     return f"<{type(value).__name__}>"

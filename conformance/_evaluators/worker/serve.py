@@ -3,8 +3,11 @@
 import importlib
 import json
 import os
+import signal
 import sys
 import tempfile
+import threading
+import time
 from pathlib import Path
 from typing import IO, Any, Dict, List, Tuple
 
@@ -22,6 +25,7 @@ _ROW_SHAPES = {
 
 def main(arguments: List[str]) -> None:
     requests, replies = _take_standard_streams()
+    threading.Thread(target=_end_when_orphaned, args=(os.getppid(),), daemon=True).start()
     # A script that parses its options on import must not see ours.
     del sys.argv[1:]
     try:
@@ -45,6 +49,13 @@ def _take_standard_streams() -> Tuple[IO[bytes], IO[bytes]]:
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     return requests, replies
+
+
+def _end_when_orphaned(parent: int) -> None:
+    """A suite that is killed outright cannot end this process group, and a hung evaluator would stay."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os.killpg(os.getpid(), signal.SIGKILL)
 
 
 def _adapt(module: str, source: str) -> Subject:

@@ -1,5 +1,6 @@
 """mmeval's MpiiPCKAccuracy. It takes 0-based predictions, a mask, and head sizes."""
 
+import logging
 from pathlib import Path
 from typing import Any, Dict, Optional
 
@@ -11,6 +12,7 @@ from ..subject import Array, Subject
 def load(source: Optional[Path]) -> Subject:
     # Only its image metrics use these. OpenCV needs libGL, which servers lack, and SciPy is slow to import.
     mmeval = import_package("mmeval", source, "mmeval==0.2.1", unused=("cv2", "scipy"))
+    logging.disable(logging.INFO)  # It logs two lines a call, through Rich, which is slow.
 
     def score(gt: Array, pred: Array, head_box: Array) -> Dict[str, Any]:
         gt, pred = zero_based(gt, pred)

@@ -1,0 +1,41 @@
+import shlex
+import sys
+from textwrap import dedent
+
+import pytest
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    """Write source code into the current folder, which is a fresh one with an awkward name."""
+    folder = tmp_path / 'it\'s a "földer" 姿'
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+
+    def write_file(name, source):
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(dedent(source), encoding="utf-8")
+        return path
+
+    return write_file
+
+
+@pytest.fixture
+def program(write):
+    """The command for a Python program that prints `greeting`, then runs `body` on each `request`."""
+
+    def command(body, **greeting):
+        greeting = {"protocol": 1, "name": "program", "tasks": ["single"], **greeting}
+        lines = [
+            "import json, os, sys, time",
+            "def refuse(word): raise ValueError(word)",
+            "def reply(result): print(json.dumps({'id': request['id'], 'result': result}), flush=True)",
+            f"print(json.dumps({greeting!r}), flush=True)",
+            "for line in sys.stdin:",
+            "    request = json.loads(line, parse_constant=refuse)",
+            *(f"    {line}" for line in dedent(body).splitlines()),
+        ]
+        return shlex.join([sys.executable, str(write("program.py", "\n".join(lines)))])
+
+    return command
