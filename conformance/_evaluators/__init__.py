@@ -20,9 +20,9 @@ _WORKER = Path(__file__).parent / "worker" / "start.py"
 def open_evaluator(spec: str, launch: Launch) -> AbstractContextManager[Evaluator]:
     """Start a built-in name, `file.py:function` or `module:function`. Raises InputError if it cannot."""
     if spec in ("reference", "toolkit"):
-        from conformance._evaluators import official
+        from conformance._evaluators.official import open_reference, open_toolkit
 
-        return official.open_reference(launch) if spec == "reference" else official.open_toolkit(launch)
+        return open_reference(launch) if spec == "reference" else open_toolkit(launch)
     if spec in ADAPTERS:
         return _open_adapter(spec, with_environment(spec, launch))
     place, _, function = spec.rpartition(":")

@@ -60,8 +60,8 @@ def run_file(path: Path, unused: Sequence[str], name: str = "_mpii_evaluator") -
 
 
 def import_package(name: str, source: Optional[Path], requirement: str, unused: Sequence[str] = ()) -> Any:
-    """Import a package from the checkout if there is one, or else the installed one."""
-    find_file(f"{name}/__init__.py", source, requirement)
+    """Import a package, or a module of it, from the checkout if there is one, or else as installed."""
+    find_file(name.partition(".")[0] + "/__init__.py", source, requirement)
     if source:
         sys.path.insert(0, str(source))
     vars(builtins)["__import__"] = lambda *arguments, **options: _import_unless(unused, *arguments, **options)

@@ -1,6 +1,5 @@
 """MpiiPCKAccuracy of mmpose 1.x. It takes 0-based predictions, a mask, and head sizes."""
 
-from importlib import import_module
 from pathlib import Path
 from typing import Any, Dict, Optional
 
@@ -13,8 +12,7 @@ def load(source: Optional[Path]) -> Subject:
     version = packaged_version("mmpose/version.py", source, "mmpose")
     if version.startswith("0."):
         raise CannotStart(f"this is mmpose {version}: check 0.x with the name vitpose")
-    import_package("mmpose", source, "mmpose")
-    metrics = import_module("mmpose.evaluation.metrics")
+    metrics = import_package("mmpose.evaluation.metrics", source, "mmpose")
 
     def score(gt: Array, pred: Array, head_box: Array) -> Dict[str, Any]:
         gt, pred = zero_based(gt, pred)

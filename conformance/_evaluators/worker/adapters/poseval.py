@@ -1,6 +1,5 @@
 """poseval's evaluateAP, and the columns that it prints. A group is one frame, in PoseTrack's joint order."""
 
-from importlib import import_module
 from pathlib import Path
 from typing import Any, Dict, List, Optional
 
@@ -10,20 +9,20 @@ from ..foreign import import_package
 from ..layouts import COLUMNS, table
 from ..subject import Array, Subject
 
+_REQUIREMENT = "git+https://github.com/leonid-pishchulin/poseval"
 # MPII's ids in scored order, to PoseTrack's. PoseTrack has no pelvis or thorax, and MPII no nose (13).
 _IDS = {0: 0, 1: 1, 2: 2, 3: 3, 4: 4, 5: 5, 10: 6, 11: 7, 12: 8, 13: 9, 14: 10, 15: 11, 8: 12, 9: 14}
 
 
 def load(source: Optional[Path]) -> Subject:
-    import_package("poseval", source, "git+https://github.com/leonid-pishchulin/poseval")
-    evaluate = import_module("poseval.evaluateAP").evaluateAP
-    printed_row = import_module("poseval.eval_helpers").getCum
+    # Only its readers of PoseTrack files use these.
+    module = import_package("poseval.evaluateAP", source, _REQUIREMENT, unused=("click", "shapely", "tqdm"))
 
     def score(groups: List[Dict[str, Array]]) -> Dict[str, Any]:
         truths = [_frame(group["gt"], group["head_box"].tolist()) for group in groups]
         poses = [_frame(group["pred"], [()] * len(group["pred"])) for group in groups]
-        ap, _, _ = evaluate(truths, poses, ".", False, False)
-        row = dict(zip((*COLUMNS, "Total"), printed_row(ap)))
+        ap, _, _ = module.evaluateAP(truths, poses, ".", False, False)
+        row = dict(zip((*COLUMNS, "Total"), module.eval_helpers.getCum(ap)))
         return {**table(row, "Total"), "joints": np.ravel(ap)[list(_IDS.values())]}
 
     return Subject("multi", score)
