@@ -7,6 +7,7 @@ would stumble over: that is noted as a flaw, since it matters only for the peopl
 import enum
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,8 @@ from mpii_ref._joints import SCORED
 from mpii_ref._matlab import MatValue
 
 HEAD_FIELDS = ("x1", "y1", "x2", "y2")
-_IDS = frozenset(range(16))
+_IDS = {joint: joint for joint in range(16)}
+_BATCH = 500
 
 
 class Flaw(enum.IntFlag):
@@ -146,11 +148,17 @@ def parse_annolist(annolist: MatValue, progress: Callable[[float], None] | None 
         flaws=np.zeros(count, dtype=np.intp),
         point_flaws=np.zeros((count, 16), dtype=np.int16),
     )
-    for row, rect in enumerate(rect for of_entry in rects for rect in of_entry):
-        _read_position(rect, table, row)
-        table.flaws[row] = _read_head_box(rect, table, row) | _read_points(rect, table, row)
-        if progress and row % 1000 == 0:
-            progress(row / count)
+    in_order = [rect for of_entry in rects for rect in of_entry]
+    for start in range(0, count, _BATCH):
+        point_lists = []
+        for row, rect in enumerate(in_order[start : start + _BATCH], start):
+            _read_position(rect, table, row)
+            points, flaw = _point_list(rect)
+            table.flaws[row] = _read_head_box(rect, table, row) | flaw
+            point_lists.append(points)
+        _read_points(point_lists, table, start)
+        if progress:
+            progress(start / count)
     table.flaws[:] |= np.bitwise_or.reduce(table.point_flaws[:, SCORED], axis=1)
     return table
 
@@ -192,7 +200,7 @@ def _read_position(rect: dict[str, MatValue], table: Annolist, row: int) -> None
 def _read_head_box(rect: dict[str, MatValue], table: Annolist, row: int) -> int:
     if not all(field in rect for field in HEAD_FIELDS):
         table.head_box[row] = np.nan
-        return Flaw.NO_HEAD_FIELD
+        return Flaw.NO_HEAD_FIELD.value
     x1, y1, x2, y2 = corners = [rect[field] for field in HEAD_FIELDS]
     filled = bool(x1.size) + bool(y1.size), bool(x2.size) + bool(y2.size)
     if filled == (1, 1):  # Each corner is one number, so the box is a line.
@@ -201,13 +209,14 @@ def _read_head_box(rect: dict[str, MatValue], table: Annolist, row: int) -> int:
         table.head_box[row] = *_coordinates(x1, y1), *_coordinates(x2, y2)
     elif 2 in filled:
         return Flaw.EMPTY_HEAD_CORNER
-    if any(corner.dtype.kind in "iu" for corner in corners):
+    classes = {corner.dtype for corner in corners}
+    if any(dtype.kind in "iu" for dtype in classes):
         return Flaw.INTEGER_HEAD_BOX
-    return Flaw.SINGLE_HEAD_BOX if any(corner.dtype == np.float32 for corner in corners) else 0
+    return Flaw.SINGLE_HEAD_BOX if np.dtype(np.float32) in classes else 0
 
 
 def _coordinates(x: MatValue, y: MatValue) -> tuple[float, float]:
-    """The pair as MATLAB joins it: a lone coordinate stands for both (S10), and the narrower class wins (S9)."""
+    """The pair as MATLAB joins it: a lone coordinate stands for both (S10); the narrower class wins (S9)."""
     pair = _number(x if x.size else y), _number(y if y.size else x)
     if x.dtype == y.dtype:
         return pair
@@ -221,38 +230,62 @@ def _coordinates(x: MatValue, y: MatValue) -> tuple[float, float]:
     return float(pair[0]), float(pair[1])
 
 
-def _read_points(rect: dict[str, MatValue], table: Annolist, row: int) -> int:
+def _point_list(rect: dict[str, MatValue]) -> tuple[MatValue, int]:
+    """A rectangle's points, or none and the reason."""
     if "annopoints" not in rect:
-        return Flaw.NO_ANNOPOINTS_FIELD
+        return _EMPTY, Flaw.NO_ANNOPOINTS_FIELD.value
     annopoints = rect["annopoints"]
     if not annopoints.size:
-        return Flaw.EMPTY_ANNOPOINTS
+        return _EMPTY, Flaw.EMPTY_ANNOPOINTS.value
     if "point" not in _fields(annopoints):
-        return Flaw.NO_POINT_FIELD
+        return _EMPTY, Flaw.NO_POINT_FIELD.value
     points = annopoints["point"].flat[0].ravel(order="F")
     if points.size and "id" not in _fields(points):
-        return Flaw.NO_ID_FIELD
-    flaws, seen = 0, set()
-    lacking = 0 if {"x", "y"} <= set(_fields(points)) else Flaw.EMPTY_COORDINATES.value
-    columns = (_column(points, field) for field in ("id", "x", "y", "score", "is_visible"))
-    for id_, x, y, score, is_visible in zip(*columns, strict=True):
-        joint = _number(id_)
-        if joint not in _IDS or joint in seen:  # The first point with an id wins (C3).
-            flaws |= Flaw.REPEATED_ID if joint in seen else Flaw.UNKNOWN_ID
-            continue
-        seen.add(joint)
-        at = row, int(joint)
-        table.present[at] = True
-        table.points[at] = _coordinates(x, y)
-        table.scores[at] = _number(score)
-        table.occluded[at] = _number(is_visible) in (0, "0")
-        table.single_class[at] = np.float32 in (x.dtype, y.dtype)
-        table.point_flaws[at] = _point_flaws(x, y, score) | lacking
-    return flaws
+        return _EMPTY, Flaw.NO_ID_FIELD.value
+    return points, 0
 
 
-def _point_flaws(x: MatValue, y: MatValue, score: MatValue) -> int:
-    flaws = 0 if score.size else Flaw.NO_SCORE.value
+def _read_points(point_lists: list[MatValue], table: Annolist, first_row: int) -> None:
+    """RELEASE has half a million points, so those of many rectangles are read together, a field at a time."""
+    lengths = [len(points) for points in point_lists]
+    row = np.repeat(np.arange(first_row, first_row + len(lengths)), lengths)
+    joint = np.array([_IDS.get(id_, -1) for id_ in _numbers(_gather(point_lists, "id"))], dtype=np.intp)
+    known = np.flatnonzero(joint >= 0)
+    # The first point with an id wins (C3).
+    first = known[np.unique(16 * row[known] + joint[known], return_index=True)[1]]
+    table.flaws[row[joint < 0]] |= Flaw.UNKNOWN_ID.value
+    table.flaws[row[np.setdiff1d(known, first, assume_unique=True)]] |= Flaw.REPEATED_ID.value
+
+    at, kept = (row[first], joint[first]), first.tolist()
+    xs, ys, scores, visibility = (
+        list(map(_gather(point_lists, field).__getitem__, kept))
+        for field in ("x", "y", "score", "is_visible")
+    )
+    lacking = np.repeat([not {"x", "y"}.issubset(_fields(points)) for points in point_lists], lengths)[first]
+    unscored = np.array([not score.size for score in scores], dtype=bool)
+    table.present[at] = True
+    table.points[at] = np.transpose([_numbers(xs), _numbers(ys)])
+    table.scores[at] = _numbers(scores)
+    table.occluded[at] = [value in (0, "0") for value in _numbers(visibility)]
+    table.point_flaws[at] = unscored * Flaw.NO_SCORE.value | lacking * Flaw.EMPTY_COORDINATES.value
+    for place, (x, y) in enumerate(zip(xs, ys, strict=True)):
+        if not (x.size and y.size and x.dtype.char == y.dtype.char == "d"):
+            odd = at[0][place], at[1][place]
+            table.points[odd] = _coordinates(x, y)
+            table.single_class[odd] = np.float32 in (x.dtype, y.dtype)
+            table.point_flaws[odd] |= _coordinate_flaws(x, y)
+
+
+def _gather(struct_arrays: list[MatValue], field: str) -> list[MatValue]:
+    return list(chain.from_iterable(_column(records, field) for records in struct_arrays if records.size))
+
+
+def _numbers(values: list[MatValue]) -> list[Any]:
+    return [value.item() if value.size else np.nan for value in values]
+
+
+def _coordinate_flaws(x: MatValue, y: MatValue) -> int:
+    flaws = 0
     if not (x.size and y.size):
         flaws |= Flaw.EMPTY_X if y.size else Flaw.EMPTY_Y if x.size else Flaw.EMPTY_COORDINATES
     if x.dtype.kind in "iu" or y.dtype.kind in "iu":

@@ -20,7 +20,7 @@ def evaluate_groups(
 ) -> Evaluation:
     metric = Metric("ap", "mAP", "evalMPII", THRESHOLD if threshold is None else threshold)
     true = _ap.true_detections(groups, metric.threshold)
-    result = _ap.summarise(groups, true, _ap.count_positives(groups)[SCORED])
+    result = _ap.summarise(groups, true, _ap.count_positives(groups.annotated, groups)[SCORED])
     weighted = _weighted_curves(groups, true)
 
     def subset(name: str) -> Subset:

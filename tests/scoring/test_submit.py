@@ -1,0 +1,221 @@
+import json
+import shutil
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scipy.io import loadmat, savemat
+
+from tests.scoring import files
+from tests.scoring.files import SAMPLE
+
+RELEASE = SAMPLE / "release.mat"
+MULTI = "--task", "multi", "--groups", SAMPLE / "groups.mat"
+
+
+def sample_rows():
+    return np.load(SAMPLE / "improved.npy")
+
+
+def sample_groups():
+    return json.loads((SAMPLE / "poses.json").read_text())
+
+
+def codes(outcome):
+    return [line.rpartition("[")[2].rstrip("]") for line in outcome.err.splitlines()]
+
+
+def test_what_is_written(run, tmp_path, gt):
+    run("submit", gt, files.npy(tmp_path / "rows", (files.PRED - 1).astype(np.float32)), "--origin", 0)
+    entry = loadmat("pred_keypoints_mpii.mat", simplify_cells=True, mat_dtype=True)["pred"][3]
+    assert (entry["image"], entry["annorect"].keys()) == (
+        {"name": "3.jpg"},
+        {"scale", "objpos", "annopoints"},
+    )
+    assert entry["annorect"]["annopoints"]["point"] == [
+        {"id": joint, "x": x, "y": y} for joint, (x, y) in enumerate(files.PRED[3].tolist()) if joint != 2
+    ]
+
+
+@pytest.mark.live
+@pytest.mark.parametrize("task", ["single", "multi"])
+def test_the_toolkit_reads_a_submission_and_gives_our_numbers_and_row(run, score, tmp_path, task):
+    from matlab_eval import Oracle
+
+    release = loadmat(RELEASE, mat_dtype=True)["RELEASE"]
+    if task == "single":
+        rows = sample_rows()
+        rows[3], rows[5, 1:], rows[7, 2] = np.nan, np.nan, np.nan
+        release["annolist"][0, 0][0, 130]["annorect"][0, 0]["objpos"] = np.empty((0, 0))
+        release["annolist"][0, 0][0, 131]["annorect"] = np.empty((0, 0))
+        flat, options = files.npy(tmp_path / "flat", rows), ()
+    else:
+        groups = sample_groups()
+        groups[1], groups[2], groups[3][0][4] = [], [[[None] * 3] * 16], [None] * 3
+        flat, options = files.as_json(tmp_path / "flat", groups), MULTI
+    gt = tmp_path / "mpii_human_pose_v1_u12.mat"
+    savemat(gt, {"RELEASE": release})
+    savemat("annolist_dataset_v12.mat", {"annolist": release["annolist"][0, 0]})
+    shutil.copy(SAMPLE / "groups.mat", "groups_v12.mat")
+
+    assert run("submit", gt, flat, *options).status == 0
+    with Oracle() as oracle:
+        toolkit = oracle.run_folder(task, tmp_path)
+    for ours in score(gt, flat, *tmp_path.glob("pred_*"), *options):
+        assert [*ours["joints"], ours["total"]] == pytest.approx([*toolkit.joints, toolkit.total], abs=1e-9)
+    latex = run("score", gt, flat, *options, "--format", "latex", "--name", "method").out
+    assert latex.splitlines(keepends=True)[1] == toolkit.row
+
+
+@pytest.mark.parametrize(("pred", "options"), [("improved.npy", ()), ("poses.json", MULTI)])
+def test_what_submit_writes_passes_its_check(run, pred, options):
+    assert run("submit", RELEASE, SAMPLE / pred, *options, "--output", "out.mat").err == ""
+    checked = run("submit", RELEASE, "out.mat", *options, "--check")
+    assert (checked.status, checked.err) == (0, "")
+
+
+@pytest.mark.parametrize("thorax", ["predicted", 0, np.nan])
+def test_rows_in_the_wrong_order(run, tmp_path, thorax):
+    rows = sample_rows()
+    if thorax != "predicted":
+        rows[:, 6:8] = thorax
+    assert codes(run("submit", RELEASE, files.npy(tmp_path / "rows", rows))) == []
+    assert codes(run("submit", RELEASE, files.npy(tmp_path / "rows", rows[::-1]))) == ["wrong-order"]
+
+
+def test_groups_in_the_wrong_order(run, tmp_path):
+    poses = files.as_json(tmp_path / "poses", sample_groups()[::-1])
+    assert codes(run("submit", RELEASE, poses, *MULTI)) == ["wrong-order"]
+
+
+def test_exported_groups(run, tmp_path):
+    def person(x, y, scale):
+        return {"objpos": {"x": x, "y": y}, "scale": scale}
+
+    crowd = [person(50, 90, 1), person(999, 999, 9), person(10, 20, 2), person(30, 95, 6)]
+    record = {"annolist": files.entries([crowd]), "img_train": [0], "single_person": ([2],)}
+    release = files.mat(tmp_path / "release", RELEASE=record)
+    groups = files.mat(tmp_path / "groups", groups=(([1, 3, 4], [1, 2], [3]),))
+    run("submit", release, "--groups", groups, "--export-groups", "groups.csv")
+    run("submit", release, "--groups", groups, "--export-groups", "zero.csv", "--origin", 0)
+    assert (tmp_path / "groups.csv").read_text().splitlines() == [
+        "format_version,group,image,x1,y1,x2,y2,scale",
+        "1,0,0.jpg,10.0,20.0,50.0,95.0,3.0",
+        "1,1,0.jpg,10.0,20.0,10.0,20.0,2.0",
+    ]
+    assert (tmp_path / "zero.csv").read_text().splitlines()[1] == "1,0,0.jpg,9.0,19.0,49.0,94.0,3.0"
+
+
+def point(entries):
+    return entries[0]["annorect"][0]["annopoints"]["point"][0]
+
+
+def rename_id(entries):
+    for each in entries[0]["annorect"][0]["annopoints"]["point"]:
+        each["joint"] = each.pop("id")
+
+
+CHECKS = {
+    "C3-repeated": ("single", lambda entries: point(entries).update(id=1), 1, "[repeated-id]"),
+    "C3-unknown": ("multi", lambda entries: point(entries).update(id=16), 1, "[unknown-id]"),
+    "C5-names": ("single", lambda entries: entries[0].update(image={"name": "x.jpg"}), 1, "[image-names]"),
+    "C5-count": ("single", lambda entries: entries.pop(), 2, "it has 4 entries"),
+    "C5-groups": ("multi", lambda entries: entries.pop(), 2, "it has 4 entries"),
+    "S2-shift": (
+        "single",
+        lambda entries: entries[0]["annorect"].append(files.rect(files.PRED[0])),
+        1,
+        "[shifted-",
+    ),
+    "S2-short": ("single", lambda entries: entries[0]["annorect"][0].pop("objpos"), 2, "(S2)"),
+    "S3": (
+        "single",
+        lambda entries: entries[0]["annorect"][0].pop("annopoints"),
+        1,
+        "[people-without-joints]",
+    ),
+    "S10": ("single", lambda entries: point(entries).update(x=None), 1, "[empty-coordinate]"),
+    "S11-image": ("single", lambda entries: entries[0].pop("image"), 1, "[toolkit-would-fail]"),
+    "S11-id": ("single", rename_id, 2, "without an id"),
+    "S11-empty": ("single", lambda entries: point(entries).update(x=None, y=None), 2, "x and y"),
+    "M2": ("multi", lambda entries: point(entries).update(x=np.nan), 1, "[nan-point]"),
+    "M6": ("multi", lambda entries: entries[0].update(annorect=None), 1, "[empty-groups]"),
+    "M7": ("multi", lambda entries: point(entries).update(score=np.nan), 1, "[nan-score]"),
+    "M10": ("multi", lambda entries: point(entries).update(x=np.float32(1)), 1, "[single-precision]"),
+    "M11-annopoints": (
+        "multi",
+        lambda entries: entries[0]["annorect"][0].update(annopoints=None),
+        1,
+        "[toolkit-",
+    ),
+    "M11-score": ("multi", lambda entries: point(entries).pop("score"), 2, "no score"),
+    "M11-empty": ("multi", lambda entries: point(entries).update(x=None, y=None), 2, "x and y"),
+    "M11-integer": ("multi", lambda entries: point(entries).update(x=np.int32(1)), 1, "integer class"),
+    "clean-single": ("single", lambda entries: None, 0, ""),
+    "clean-multi": ("multi", lambda entries: None, 0, ""),
+}
+
+
+@pytest.mark.parametrize("rule", CHECKS)
+def test_check_needs_no_labels(run, tmp_path, rule):
+    task, spoil, status, finding = CHECKS[rule]
+    withheld = files.entries([{"objpos": {"x": x, "y": y}}] for x, y in files.GT[:, 7].tolist())
+    alone = ([1] if task == "single" else None,) * 5
+    release = files.release(tmp_path / "release", annolist=withheld, single_person=alone)
+    groups = ["--groups", files.mat(tmp_path / "groups", groups=(([1],),) * 5)] * (task == "multi")
+    entries = files.submission(files.scored(files.PRED, np.arange(16)[:, None]))
+    spoil(entries)
+    outcome = run(
+        "submit", release, files.mat(tmp_path / "pred", pred=entries), "--check", "--task", task, *groups
+    )
+    assert outcome.status == status
+    assert finding in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["gt.mat"], "give the predictions"),
+        (["pred.npy", "gt.mat"], "holds predictions"),
+        (["gt.mat", "pred.npy", "--check"], "Leave out --check"),
+        (["gt.mat", "pred.npy", "--check", "--origin", 0], "as it is"),
+        (["gt.mat", "pred.npy", "--export-groups", "x"], "step of its own"),
+        (["gt.mat", "pred.npy", "--output", "."], "folder"),
+        (["gt.mat", "pred.npy", "--output", "gt.mat"], "also an input"),
+        (["gt.mat", "pred.npy", "--output", "link"], "also an input"),
+        (["gt.mat", "pred.npy", "--output", "new/../pred.npy"], "also an input"),
+        ([RELEASE, "pred.npy"], "120 or 180 people"),
+    ],
+)
+def test_refusals_write_nothing(refusal, tmp_path, gt, pred, arguments, cause):
+    (tmp_path / "link").symlink_to(pred)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert cause in refusal("submit", *arguments)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+# The command, with a savemat that stops halfway until a signal comes.
+STALLING = """
+import scipy.io, signal, time
+def stall(stream, *_, **__):
+    stream.write(b"half"); stream.flush(); print(flush=True); time.sleep(600)
+scipy.io.savemat = stall
+signal.signal(signal.SIGINT, signal.default_int_handler)
+from conformance._cli import main
+main()
+"""
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_leaves_the_old_file(tmp_path, gt, pred, stop):
+    (output := tmp_path / "out/pred.mat").parent.mkdir()
+    output.write_text("old")
+    command = [sys.executable, "-c", STALLING, "submit", gt, pred, "--output", output]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert process.stdout.readline() == b"\n"
+        process.send_signal(stop)
+        assert b"Traceback" not in process.communicate()[1]
+    assert process.returncode != 0
+    assert {path: path.read_text() for path in output.parent.iterdir()} == {output: "old"}
