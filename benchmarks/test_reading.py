@@ -45,7 +45,8 @@ def python(*arguments):
 
 
 @pytest.mark.skipif(DATA is None, reason="no real data: set MPII_DATA to the folder of MPII files")
-def test_score_as_a_process(benchmark, cache):
+def test_score_as_a_process(benchmark, cache, monkeypatch):
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # An installed package has its bytecode.
     files = DATA / "val/valid.h5", *sorted((DATA / "val/predictions").iterdir())
     score, imports = (
         python("-m", "conformance", "score", *files),

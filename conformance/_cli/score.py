@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def command(
     gt: Annotated[Path, typer.Argument(metavar="GT", help="Ground truth, in any of the usual formats.")],
-    pred: Annotated[list[Path], typer.Argument(metavar="PRED...", help="Predictions, one file a method.")],
+    pred: Annotated[list[Path], typer.Argument(metavar="PRED", help="Predictions, one file a method.")],
     task: TaskOption = Task.SINGLE,
     groups: GroupsOption = None,
     split: Annotated[

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import PureWindowsPath
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mpii_ref._annolist import Annolist, Flaw
 from mpii_ref._arrays import Floats, Ints, is_present
@@ -80,27 +81,24 @@ def _shift(truth: Annolist, submission: Annolist, pairing: Pairing) -> Iterator[
         np.bincount(annolist.entry_of_rect[annolist.has_position], minlength=len(annolist))
         for annolist in (truth, submission)
     )
-    rows, places, images = pairing.truth_rows, pairing.pred_rows, pairing.images
-    differing = np.flatnonzero(wanted[images] != given)
-    # A surplus behind the last scored person moves nobody.
-    if len(rows) and len(differing):
-        entry, last = differing[0], submission.entry_of_rect[places[-1]]
-        strayed = images[submission.entry_of_rect[places]] != truth.entry_of_rect[rows]
-        if entry < last or strayed.any() or (entry == last and given[entry] < wanted[images[entry]]):
-            yield Caveat(
-                "shifted-rectangles",
-                f"entry {entry + 1:,} has {counted(given[entry], 'rectangle')} with an objpos, where the "
-                f"ground truth has {wanted[images[entry]]}. That shifts later predictions to the wrong "
-                "people (S2). Keep every rectangle of the ground truth, with its objpos, and add none.",
-            )
+    wanted = wanted[pairing.images]
+    # Behind the image of the last scored person, a difference moves nobody.
+    reached = submission.entry_of_rect[pairing.pred_rows].max(initial=-1) + 1
+    for entry in np.flatnonzero(wanted[:reached] != given[:reached])[:1]:
+        yield Caveat(
+            "shifted-rectangles",
+            f"entry {entry + 1:,} has {counted(given[entry], 'rectangle')} with an objpos, where the ground "
+            f"truth has {wanted[entry]}. That shifts any later predictions to the wrong people (S2). Keep "
+            "every rectangle of the ground truth, with its objpos, and add none.",
+        )
 
 
-def _names(wanted: Iterable[str], given: Iterable[str]) -> Iterator[Caveat]:
+def _names(wanted: NDArray[np.str_], given: NDArray[np.str_]) -> Iterator[Caveat]:
     differing = [
-        (entry, ours, theirs)
-        for entry, (ours, theirs) in enumerate(zip(wanted, given, strict=True), 1)
+        (entry + 1, wanted[entry], given[entry])
+        for entry in np.flatnonzero((wanted != given) & (wanted != "") & (given != ""))
         # Folders, in either style, and extensions differ between copies of the data set.
-        if ours and theirs and ours != theirs and PureWindowsPath(ours).stem != PureWindowsPath(theirs).stem
+        if PureWindowsPath(str(wanted[entry])).stem != PureWindowsPath(str(given[entry])).stem
     ]
     if differing:
         entry, ours, theirs = differing[0]

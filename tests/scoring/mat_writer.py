@@ -26,7 +26,7 @@ def compressed(variable):
     return struct.pack("<II", 15, len(packed)) + packed
 
 
-@lru_cache(maxsize=4096, typed=True)
+@lru_cache(maxsize=2**14, typed=True)
 def scalar(value):
     if value is None:
         return matrix(DOUBLE, (0, 0), element(2, b""))
@@ -47,6 +47,8 @@ def field_names(fields):
 
 def encode(value, name=""):
     """A dict is a struct, a list a struct array, a tuple a cell, and an array a column of small doubles."""
+    if value is None or type(value) in (int, float, bool, str):
+        return scalar(value)
     if isinstance(value, dict):
         value = [value]
     if isinstance(value, list) and value:
@@ -57,7 +59,7 @@ def encode(value, name=""):
         return matrix(CELL, (len(value), 1), b"".join(map(encode, value)), name)
     if isinstance(value, np.ndarray):
         return matrix(DOUBLE, (len(value), 1), element(2, value.astype(np.uint8).tobytes()), name)
-    return scalar(None if isinstance(value, list) else value)
+    return scalar(None)
 
 
 def write(path, **variables):

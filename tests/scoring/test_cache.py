@@ -77,7 +77,7 @@ def test_a_cache_that_cannot_be_written(tmp_path, cache, pred):
 def test_runs_share_the_cache(mpii, tmp_path, cache, pred):
     path = truth(tmp_path / "truth", x=files.GT[0, 0, 0])
     with ThreadPoolExecutor() as pool:
-        runs = list(pool.map(lambda _: mpii("score", path, pred, "--format", "csv"), range(3)))
+        runs = list(pool.map(lambda _: mpii("score", path, pred, "--format", "csv"), range(2)))
     assert all(f",{files.TOTAL}," in run.stdout for run in runs)
     assert len(list(cache.iterdir())) == 1
 

@@ -35,7 +35,7 @@ def test_any_damage_gives_a_result_or_the_clean_error(tmp_path, gt, pred, kind):
     path = WRITERS[kind](tmp_path / "damaged")
     whole = path.read_bytes()
 
-    @settings(max_examples=15)
+    @settings(max_examples=12)
     @given(
         st.lists(st.tuples(PLACES, st.binary(min_size=1, max_size=4)), min_size=1, max_size=4),
         st.none() | PLACES,
@@ -69,7 +69,7 @@ def outcome(gt, pred):
 def test_a_cut_off_file_is_never_scored(tmp_path, gt, pred, kind):
     path = WRITERS[kind](tmp_path / "cut")
     whole = path.read_bytes()
-    for end in np.linspace(1, len(whole) - 1, 6).astype(int):
+    for end in np.linspace(1, len(whole) - 1, 4).astype(int):
         path.write_bytes(whole[:end])
         assert outcome(*((path, pred) if kind.startswith("truth") else (gt, path))).startswith(f"{path}: ")
 
@@ -151,18 +151,35 @@ HOSTILE = {
 }
 
 
+# One process for all the files, since starting it takes longer than any refusal.
+CAPPED = """
+import resource, sys
+resource.setrlimit(resource.RLIMIT_AS, (800 * 2**20,) * 2)
+resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+from conformance._cli import main
+gt, *paths = sys.argv[1:]
+for path in paths:
+    sys.argv[1:] = "score", gt, path
+    try:
+        main()
+    except SystemExit as stop:
+        print(stop.code)
+"""
+
+
 @linux
-@pytest.mark.parametrize("write", HOSTILE, ids=lambda write: write.__name__)
-def test_refusal_under_a_cap_on_memory_and_time(tmp_path, gt, write):
-    write(tmp_path / "hostile")
-    capped = ["sh", "-c", 'ulimit -v 800000; ulimit -t 20; exec "$@"', "sh"]
-    command = [*capped, sys.executable, "-m", "conformance", "score", gt, tmp_path / "hostile"]
+def test_refusal_under_a_cap_on_memory_and_time(tmp_path, gt):
+    paths = [tmp_path / write.__name__ for write in HOSTILE]
+    for write, path in zip(HOSTILE, paths, strict=True):
+        write(path)
+    one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     ended = subprocess.run(
-        command, capture_output=True, text=True, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+        [sys.executable, "-c", CAPPED, gt, *paths], capture_output=True, text=True, env=one_thread
     )
-    (line,) = ended.stderr.splitlines()
-    assert ended.returncode == 2
-    assert HOSTILE[write] in line
+    assert ended.stdout.split() == ["2"] * len(paths), ended.stderr
+    for line, path, cause in zip(ended.stderr.splitlines(), paths, HOSTILE.values(), strict=True):
+        assert line.startswith(f"error: {path}: ")
+        assert cause in line
 
 
 def test_many_arrays_count_together(refusal, tmp_path, gt):

@@ -44,9 +44,11 @@ def test_an_extra_rectangle_shifts_the_rest(submitted):
     assert "entry 3 has 2 rectangles" in result["warnings"][0]["message"]
 
 
-def test_a_surplus_at_the_end_shifts_nobody(submitted):
+def test_a_surplus_is_harmless_only_behind_the_last_scored_image(submitted, gt):
     entries = files.submission()
-    entries[4]["annorect"] *= 2
+    entries[4]["annorect"].insert(0, files.rect(PRED[0]))
+    assert submitted(entries)["codes"] == ["shifted-rectangles"]
+    files.release(gt, single_person=([1], [1], [1], [1], None))
     assert submitted(entries)["codes"] == []
 
 

@@ -3,6 +3,7 @@
 With the real data it has the real images, splits, groups and validation people; without, their numbers.
 """
 
+import gc
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -108,7 +109,11 @@ def build(folder, data=None):
     for row, key in enumerate(keys):
         if key in validation:
             _copy_person(validation[key], twin, row)
-    _write(twin, skeleton)
+    gc.disable()  # It would walk a million records again and again.
+    try:
+        _write(twin, skeleton)
+    finally:
+        gc.enable()
     return twin
 
 
@@ -163,11 +168,11 @@ def _rect(twin, row, labelled):
     return {**corners, "annopoints": {"point": points[6:] + points[:6]}, **rect, **more}
 
 
-def _annolist(twin, skeleton, labelled_split):
+def _annolist(twin, skeleton, labelled):
     rects = [[] for _ in skeleton.names]
     for row, (image, person) in enumerate(zip(twin.image.tolist(), twin.person.tolist(), strict=True)):
         rects[image] += [{"scale": None}] * (person - len(rects[image]))
-        rects[image].append(_rect(twin, row, twin.train[row] == labelled_split))
+        rects[image].append(_rect(twin, row, labelled[row]))
     # Rectangles that have no position, among them any that a group names.
     for image, groups in enumerate(skeleton.groups):
         wanted = max([len(rects[image]) + (image % 41 == 0), *(one + 1 for group in groups for one in group)])
@@ -186,7 +191,7 @@ def _annolist(twin, skeleton, labelled_split):
 def _write(twin, skeleton):
     acts = [ACTIVITIES[image % len(ACTIVITIES)] for image in range(IMAGES)]
     release = {
-        "annolist": _annolist(twin, skeleton, labelled_split=True),
+        "annolist": _annolist(twin, skeleton, twin.train),
         "img_train": skeleton.train,
         "version": "12",
         "single_person": tuple(np.array(people) + 1 for people in skeleton.singles),
@@ -196,7 +201,7 @@ def _write(twin, skeleton):
         "video_list": ("aaaaaaaaaaa", "bbbbbbbbbbb"),
     }
     mat_writer.write(twin.release, RELEASE=release)
-    mat_writer.write(twin.labels, annolist=_annolist(twin, skeleton, labelled_split=False))
+    mat_writer.write(twin.labels, annolist=_annolist(twin, skeleton, ~twin.train & twin.single))
     groups = tuple(tuple(np.array(group) + 1 for group in each) or None for each in skeleton.groups)
     mat_writer.write(twin.groups, groups=groups)
 
