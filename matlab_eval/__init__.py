@@ -1,4 +1,4 @@
-"""The oracle: the real evalMPII toolkit, run in GNU Octave. The names in `__all__` are the public interface."""
+"""The oracle: the real evalMPII toolkit, run in GNU Octave. `__all__` is the public interface."""
 
 from matlab_eval._files import OfficialFiles
 from matlab_eval._oracle import Oracle

@@ -60,7 +60,7 @@ class OfficialFiles:
 
 def single_files(gt: Floats, pred: Floats, head_box: Floats) -> OfficialFiles:
     """One test image for each person. A point with one NaN coordinate is written as it is."""
-    written = ~np.isnan(np.stack([gt, pred])).all(axis=-1)
+    written = np.isnan(np.stack([gt, pred])).sum(axis=-1) < 2
     people = [_rect(*person) for person in zip(gt, written[0], head_box, strict=True)]
     poses = [_rect(*pose) for pose in zip(pred, written[1], strict=True)]
     return OfficialFiles(

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -111,7 +111,7 @@ class Oracle:
                 driver.kill()
                 driver.wait()
 
-    def _run_batch(self, writers: list[Callable[[Path], None]]) -> list[ToolkitResult | ToolkitFailure]:
+    def _run_batch(self, writers: Sequence[Callable[[Path], None]]) -> list[ToolkitResult | ToolkitFailure]:
         folders = [self._root / "cases" / str(next(self._numbers)) for _ in writers]
         for write, folder in zip(writers, folders, strict=True):
             folder.mkdir()

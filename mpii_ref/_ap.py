@@ -57,7 +57,7 @@ def average_precision(groups: Groups | Iterable[Mapping[str, ArrayLike]]) -> APR
     50.0
     """
     packed = groups if isinstance(groups, Groups) else pack_groups(groups)
-    return summarise(packed, true_detections(packed), count_positives(packed)[SCORED])
+    return summarise(packed, true_detections(packed), count_positives(packed.annotated, packed)[SCORED])
 
 
 def true_detections(groups: Groups, threshold: float = THRESHOLD) -> Bools:
@@ -78,7 +78,7 @@ def pair_up(people_per_group: Ints, poses_per_group: Ints) -> Pairs:
 
 
 def distances(groups: Groups, pairs: Pairs, joints: list[int]) -> Floats:
-    """(pairs, joints) errors in head sizes (C2). NaN, which never matches, where either point is absent (M2)."""
+    """(pairs, joints) errors in head sizes (C2). NaN, which never matches, where a point is absent (M2)."""
     pred, gt = _by_axis(groups.pred, joints, pairs.pose), _by_axis(groups.gt, joints, pairs.person)
     size = groups.head_size[pairs.person, None]
     with np.errstate(all="ignore"):
@@ -122,10 +122,10 @@ def label(matches: Bools, chosen: Ints, pairs: Pairs, poses: int) -> Bools:
     return true
 
 
-def count_positives(groups: Groups) -> Ints:
+def count_positives(annotated: Bools, groups: Groups) -> Ints:
     """(16,) annotated joints, of only those groups that have a pose (M6)."""
     in_group_with_pose = np.repeat(groups.poses_per_group > 0, groups.people_per_group)
-    positives: Ints = groups.annotated[in_group_with_pose].sum(axis=0)
+    positives: Ints = annotated[in_group_with_pose].sum(axis=0)
     return positives
 
 
@@ -148,7 +148,8 @@ def area(curves: Curves) -> Floats:
     """The area under each curve, with precision made non-increasing. With no detections it is 0 (M8)."""
     envelope = np.maximum.accumulate(curves.precision[:, ::-1], axis=1)[:, ::-1]
     gain = np.diff(curves.recall, axis=1, prepend=0)
-    return 100 * np.sum(gain * envelope, axis=1, where=curves.detected)
+    ap: Floats = 100 * np.sum(gain * envelope, axis=1, where=curves.detected)
+    return ap
 
 
 def summarise(groups: Groups, true: Bools, positives: Ints) -> APResult:

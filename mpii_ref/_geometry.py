@@ -10,7 +10,7 @@ THRESHOLD = 0.5
 
 
 def vector_length(dx: Floats, dy: Floats) -> Floats:
-    """Octave's vector length, which differs from `hypot` in the last bit (C7). Keeps the inputs' precision."""
+    """Octave's vector length, which differs from `hypot` in the last bit (C7). Keeps the dtype."""
     dx, dy = np.abs(dx), np.abs(dy)
     big, small = np.maximum(dx, dy), np.minimum(dx, dy)
     with np.errstate(all="ignore"):

@@ -44,7 +44,8 @@ def single_person_rows(truth: Annolist, release: Release) -> Ints:
     """The rectangles that `single_person` lists. Indices that do not exist are ignored (S1)."""
     image, person = release.single_person[release.single_person[:, 0] < len(truth)].T
     exists = (person >= 0) & (person < truth.rects_per_entry[image])
-    return truth.first_rect[image[exists]] + person[exists]
+    rows: Ints = truth.first_rect[image[exists]] + person[exists]
+    return rows
 
 
 def pair_single(truth: Annolist, release: Release, submission: Annolist, train: bool = False) -> Pairing:
@@ -57,8 +58,8 @@ def pair_single(truth: Annolist, release: Release, submission: Annolist, train: 
     places = np.flatnonzero(np.isin(truth_row, single_person_rows(truth, release)))
     if len(places) and places[-1] >= len(pred_row):
         raise InputError(
-            f"the predictions have {len(pred_row):,} rectangles with an objpos, but the last scored person is "
-            f"number {places[-1] + 1:,} (S2). Keep every rectangle of the ground truth, with its objpos."
+            f"the predictions have {len(pred_row):,} rectangles with an objpos, but the last scored person "
+            f"is number {places[-1] + 1:,} (S2). Keep every rectangle of the ground truth, with its objpos."
         )
     return Pairing(truth_row[places], pred_row[places], images)
 

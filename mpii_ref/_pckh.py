@@ -16,7 +16,8 @@ from numpy.typing import ArrayLike
 from mpii_ref._arrays import Bools, Floats, Ints, as_rows
 from mpii_ref._joints import SCORED, UPPER_BODY, named_columns
 
-THRESHOLDS = np.arange(51) * 0.01  # Not k / 100, which differs at k = 35, 41 and 47 (S7).
+# Not k / 100, which differs at k = 35, 41 and 47 (S7).
+THRESHOLDS: Floats = np.arange(51, dtype=np.float64) * 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +67,7 @@ def distances(gt: Floats, pred: Floats, head_size: Floats) -> Floats:
 
 
 def first_correct(distance: Floats, thresholds: Floats) -> Ints:
-    """The index of the first of the rising thresholds with distance <= threshold (C2); past the end if none."""
+    """The index of the first rising threshold with distance <= threshold (C2); past the end if none."""
     return np.searchsorted(thresholds, distance)
 
 

@@ -40,4 +40,4 @@ class Evaluator(Protocol):
     def identity(self) -> Identity: ...
 
     def ask(self, scenes: Sequence[Scene]) -> Iterator[Reply]:
-        """One reply for each scene, in order. Whatever the evaluator does on one scene, the rest are asked."""
+        """One reply for each scene, in order. Whatever happens on one scene, the rest are asked."""

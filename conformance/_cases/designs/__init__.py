@@ -1,4 +1,4 @@
-"""The designs of the corpus. An id, once released, keeps its scene for good: add a case instead of changing one."""
+"""The designs of the corpus. A released id keeps its scene for good: add a case, and change none."""
 
 from conformance._cases.case import Design
 from conformance._cases.designs import files, geometry, multi, random_scenes, rulers, single

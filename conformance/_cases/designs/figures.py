@@ -49,7 +49,9 @@ class Figure:
     def pose(self, score: float | Iterable[float] = 0.5) -> Floats:
         """The prediction as a pose, with one score for all joints or one for each."""
         scores = np.broadcast_to(np.array(score if isinstance(score, int | float) else list(score)), 16)
-        return np.where(np.isnan(self.pred).all(axis=1)[:, None], NAN, np.column_stack([self.pred, scores]))
+        return np.where(
+            np.isnan(self.pred).all(axis=1, keepdims=True), NAN, np.column_stack([self.pred, scores])
+        )
 
 
 def _with(points: Floats, joint: int, point: Error | None) -> Floats:
@@ -103,7 +105,7 @@ def group(members: Iterable[Figure], *poses: Floats) -> dict[str, Floats]:
 
 
 def groups(*chosen: dict[str, Floats]) -> MultiScene:
-    """These groups, then an ordinary one, since some evaluators cannot score a lone group or a missing joint."""
+    """These groups, then an ordinary one, since some evaluators fail on a lone group or a missing joint."""
     return MultiScene([*chosen, group([figure()], figure().pose(1 / 16))])
 
 

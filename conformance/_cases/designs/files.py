@@ -329,7 +329,7 @@ def _rectangles(task: Task) -> Iterator[Design]:
         ),
     ):
         scene = _pair(task, _at(500), _at(500))
-        scene.pred[:] = change(scene.pred)  # type: ignore[no-untyped-call]
+        scene.pred[:] = change(scene.pred)
         yield _file(f"entries/{id_}", f"C5 {errors}", why, scene)
 
 

@@ -29,7 +29,8 @@ class _Dice:
 
     def between(self, low: float, high: float, *shape: int) -> Floats:
         draws = np.array([self._stream.random() for _ in range(int(np.prod(shape)))]).reshape(shape)
-        return low + (high - low) * draws
+        scaled: Floats = low + (high - low) * draws
+        return scaled
 
     def below(self, count: int) -> int:
         return int(self.between(0, count))

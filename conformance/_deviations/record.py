@@ -1,0 +1,110 @@
+"""What a deviation is, and how a set of them alters the chain."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, NamedTuple
+
+from conformance._deviations.chain import Chain, Stage
+from conformance._scenes import TASKS, Task
+
+SINGLE: tuple[Task, ...] = ("single",)
+MULTI: tuple[Task, ...] = ("multi",)
+BOTH = TASKS
+
+
+@dataclass(frozen=True)
+class Parameter:
+    example: Any
+    """A value seen in the wild, for the stored costs and for tests."""
+
+
+@dataclass(frozen=True)
+class Radius(Parameter):
+    """A number between `low` and `high` with which every result rises."""
+
+    low: float
+    high: float
+
+
+class Offset(Parameter):
+    """Pixels added to x and y."""
+
+
+class Permutation(Parameter):
+    """For each annotated joint, the predicted joint that it is compared with."""
+
+
+class Decimals(Parameter):
+    """Decimals to which every reported number is rounded."""
+
+
+@dataclass(frozen=True, eq=False)
+class Deviation:
+    """One departure from the toolkit: a stage of the chain, replaced by `instead` or wrapped by `then`."""
+
+    id: str
+    tasks: tuple[Task, ...]
+    rule: str
+    says: str
+    """One plain sentence. {} stands for the parameter."""
+    fix: str
+    stage: str
+    _: KW_ONLY
+    instead: Callable[..., Any] | None = None
+    """Takes the run, then the parameter if there is one."""
+    then: Callable[..., Any] | None = None
+    """Takes the stage's result and the run, then the parameter if there is one."""
+    parameter: Parameter | None = None
+    between: tuple[Stage, Stage] | None = None
+    """For a family of behaviours, of which `instead` is one: the stages that give its lowest and highest."""
+    slack: Callable[[Any], float] | None = None
+    """For a family of roundings, of which `then` is one: how far a value may move, given the parameter."""
+    raises_on: Callable[[Any], bool] | None = None
+    """For a crash: whether it strikes these `People` or `Groups`."""
+
+    @property
+    def loose(self) -> bool:
+        return bool(self.between or self.slack)
+
+    def example(self) -> "Applied":
+        return Applied(self, self.parameter.example if self.parameter else None)
+
+
+class Applied(NamedTuple):
+    """A deviation with the value of its parameter."""
+
+    deviation: Deviation
+    value: Any = None
+
+    @property
+    def sentence(self) -> str:
+        return self.deviation.says.format(self.value)
+
+    def alter(self, stage: Stage) -> Stage:
+        instead, then = self.deviation.instead, self.deviation.then
+        extra = (self.value,) if self.deviation.parameter else ()
+        if instead:
+            return lambda run: instead(run, *extra)
+        if then:
+            return lambda run: then(stage(run), run, *extra)
+        return stage
+
+
+def conflict(first: Deviation, second: Deviation) -> bool:
+    """Two deviations cannot both replace one stage."""
+    return first is second or (first.stage == second.stage and bool(first.instead and second.instead))
+
+
+def altered(chain: Chain, applied: Iterable[Applied]) -> Chain:
+    """Replacements come first, and then the wrappers, in the order given."""
+    chain = dict(chain)
+    for each in sorted(applied, key=lambda each: each.deviation.instead is None):
+        if each.deviation.stage in chain:
+            chain[each.deviation.stage] = each.alter(chain[each.deviation.stage])
+    return chain
+
+
+def crash(
+    id_: str, tasks: tuple[Task, ...], rule: str, says: str, fix: str, on: Callable[[Any], Any]
+) -> Deviation:
+    return Deviation(id_, tasks, rule, says, fix, "scored", raises_on=lambda scored: bool(on(scored)))

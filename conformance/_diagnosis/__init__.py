@@ -1,0 +1,113 @@
+"""Diagnosis: why an evaluator's answers differ, from those answers alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from conformance._answers import OUTPUT_KEYS, OUTPUT_OF
+from conformance._deviations import for_task
+from conformance._deviations.record import Applied
+from conformance._diagnosis.evidence import Clue, Evidence, Hypothesis
+from conformance._diagnosis.search import Search
+from conformance._reading import read_scene
+from conformance._scenes import Task
+from conformance._verdicts import Verdict, WrongValue
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    applied: Applied
+    task: Task
+    outputs: tuple[str, ...]
+    """The outputs that it changes; none for a crash."""
+    witness: Verdict
+    """The smallest case that shows it, and if possible nothing else."""
+    shown_by: WrongValue | None
+    """The witness's value that it changes; None for a crash."""
+    cases: frozenset[str]
+    """The ids of the failing cases in which it has a part."""
+    equally: tuple[Applied, ...] = ()
+    """Deviations that fit the answers just as well."""
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnosis:
+    findings: list[Finding]
+    unexplained: list[Verdict]
+    """The answers that the findings do not reproduce, and the other failures that they do not account for."""
+
+
+def diagnose(task: Task, verdicts: Sequence[Verdict], decimals: int | None) -> Diagnosis:
+    """`verdicts` are all of one task, passes included: they rule explanations out."""
+    findings, unexplained = _crashes(task, verdicts)
+    if any(verdict.wrong.any() for verdict in verdicts):
+        with np.errstate(all="ignore"):
+            search = Search(Evidence(task, verdicts, decimals))
+            best = search.best()
+            remaining = [clue.verdict for clue in best.unexplained()]
+            for member in best.applied:
+                findings.append(
+                    _finding(best, member, [] if remaining else search.alternatives(best, member))
+                )
+        unexplained += remaining
+    return Diagnosis(findings, sorted(unexplained, key=lambda verdict: verdict.case.size))
+
+
+def _finding(explanation: Hypothesis, member: Applied, equally: list[Applied]) -> Finding:
+    rest, alone = (
+        explanation.minus(member),
+        explanation.evidence.suppose([member], explanation.evidence.suppose()),
+    )
+    fixed = {clue: rest.wrong(clue) & ~explanation.wrong(clue) for clue in explanation.evidence.clues}
+    fixed = {clue: mask for clue, mask in fixed.items() if mask.any()}
+    outputs = {output for clue, mask in fixed.items() for output in OUTPUT_OF[clue.slots[mask]]}
+
+    def clarity(clue: Clue) -> tuple[bool, bool, bool, bool, int]:
+        case, slots = clue.verdict.case, clue.slots[fixed[clue]]
+        shows = clue.verdict.wrong[slots].any()
+        is_sole_cause = not alone.wrong(clue)[fixed[clue]].any()
+        return (
+            not shows,
+            not is_sole_cause,
+            member.deviation.rule not in case.rules,
+            case.tier != "core",
+            case.size,
+        )
+
+    witness = min(fixed, key=clarity)
+    slots = witness.slots[fixed[witness]]
+    return Finding(
+        applied=member,
+        task=explanation.evidence.task,
+        outputs=tuple(output for output in OUTPUT_KEYS if output in outputs),
+        witness=witness.verdict,
+        shown_by=witness.verdict.value(int(slots[np.argmax(witness.verdict.wrong[slots])])),
+        cases=frozenset(clue.id for clue in fixed if clue.verdict.failed),
+        equally=tuple({each.deviation: each for each in equally}.values()),
+    )
+
+
+def _crashes(task: Task, verdicts: Sequence[Verdict]) -> tuple[list[Finding], list[Verdict]]:
+    """Name known crashes only if, together, they strike exactly the cases that crashed."""
+    unanswered = [verdict for verdict in verdicts if verdict.failed and not verdict.wrong.any()]
+    crashed = {verdict for verdict in unanswered if verdict.outcome == "crash"}
+    if not crashed:
+        return [], unanswered
+    scored = {v: read_scene(v.case.scene) for v in verdicts if v in crashed or v.judged.any()}
+    strikes = {
+        each: {verdict for verdict in scored if each.raises_on(scored[verdict])}
+        for each in for_task(task)
+        if each.raises_on
+    }
+    strikes = {each: struck for each, struck in strikes.items() if struck <= crashed}
+    if set().union(*strikes.values()) != crashed:
+        return [], unanswered
+    findings, left = [], set(crashed)
+    while left:
+        deviation = max(strikes, key=lambda each: len(strikes[each] & left))
+        witness = min(strikes[deviation] & left, key=lambda verdict: (verdict.case.size, verdict.case.id))
+        cases = frozenset(verdict.case.id for verdict in strikes[deviation])
+        findings.append(Finding(Applied(deviation), task, (), witness, None, cases))
+        left -= strikes[deviation]
+    return findings, [verdict for verdict in unanswered if verdict not in crashed]

@@ -1,0 +1,127 @@
+"""Estimating a deviation's parameter from the answers, given the other deviations of a hypothesis."""
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from conformance._deviations.record import Applied, Decimals, Deviation, Offset, Permutation, Radius
+from conformance._diagnosis.evidence import Clue, Hypothesis
+
+_Trial = Callable[[Any], Hypothesis]
+_MAX_OFFSET = 12.0  # Further out, the rulers' 15 px radius no longer spans it.
+
+
+def candidates(base: Hypothesis, deviation: Deviation) -> list[Applied]:
+    """The deviation with each plausible value: none, if the answers show no sign of it."""
+    parameter = deviation.parameter
+
+    def trial(value: Any) -> Hypothesis:
+        return base.plus(Applied(deviation, value))
+
+    values: list[Any]
+    if isinstance(parameter, Radius):
+        values = _radius(base, trial, parameter)
+    elif isinstance(parameter, Offset):
+        values = _offset(base, trial)
+    elif isinstance(parameter, Permutation):
+        values = _permutation(base, trial)
+    elif isinstance(parameter, Decimals):
+        values = _decimals(base.evidence.clues)
+    else:
+        values = [None]
+    return [Applied(deviation, value) for value in values]
+
+
+def _excess(hypothesis: Hypothesis, clues: Sequence[Clue]) -> float:
+    return sum(float(clue.weights @ hypothesis.gap(clue).clip(-100, 100)) for clue in clues)
+
+
+def _simplest_root(excess: Callable[[float], float], low: float, high: float, digits: int) -> float:
+    """The shortest decimal at which a rising step function is 0, or else at which it crosses 0."""
+    for places in range(-math.ceil(math.log10(max(high, -low))), digits + 1):
+        step = 10.0**-places
+        while inside := range(math.floor(low / step + 1e-9) + 1, math.ceil(high / step - 1e-9)):
+            middle = round(inside[len(inside) // 2] * step, places)
+            if not (found := excess(middle)):
+                return float(middle)
+            low, high = (middle, high) if found < 0 else (low, middle)
+    return high
+
+
+def _radius(base: Hypothesis, trial: _Trial, radius: Radius) -> list[float]:
+    evidence = base.evidence
+    rulers = evidence.named("ruler/radius") + evidence.named("ruler/right") + evidence.named("ruler/left")
+    rulers = rulers or evidence.clues
+    if not base.total_misfit(rulers):
+        return []
+    if _excess(trial(radius.low), rulers) >= 0 or _excess(trial(radius.high), rulers) <= 0:
+        return []
+    value = _simplest_root(lambda value: _excess(trial(value), rulers), radius.low, radius.high, 4)
+    return [value] if trial(value).total_misfit(rulers) else _refined(trial, value)
+
+
+def _refined(trial: _Trial, value: float) -> list[float]:
+    """Other cases may have a joint between two marks of the rulers."""
+    low, high = value * 0.995, value * 1.005
+    telling = [
+        clue for clue in trial(value).unexplained() if trial(low).misfit(clue) != trial(high).misfit(clue)
+    ]
+    if not telling:
+        return [value]
+    clues = [*telling, *trial(value).evidence.named("ruler/radius")]
+    return [value, _simplest_root(lambda value: _excess(trial(value), clues), low, high, 7)]
+
+
+def _offset(base: Hypothesis, trial: _Trial) -> list[tuple[float, float]]:
+    """An offset takes joints from one ruler and gives them to the opposite one, whatever the radius."""
+    right, left, down, up = (base.evidence.named(f"ruler/{way}") for way in ("right", "left", "down", "up"))
+    if not base.total_misfit([*right, *left, *down, *up]):
+        return []
+
+    def along(offset: Callable[[float], tuple[float, float]], loses: list[Clue], gains: list[Clue]) -> float:
+        def excess(shift: float) -> float:
+            supposed = trial(offset(shift))
+            return round(_excess(supposed, gains) - _excess(supposed, loses), 6)
+
+        return _simplest_root(excess, -_MAX_OFFSET, _MAX_OFFSET, 2)
+
+    x, y = along(lambda x: (x, 0), right, left), along(lambda y: (0, y), down, up)
+    # The rulers resolve 1/8 px, so the nearest quarter is as good a guess.
+    guesses = [(x, y), (round(4 * x) / 4, round(4 * y) / 4)]
+    plain = (tuple(int(part) if part == int(part) else part for part in guess) for guess in guesses)
+    return [(x, y) for x, y in dict.fromkeys(plain) if (x or y) and max(abs(x), abs(y)) < _MAX_OFFSET]
+
+
+def _permutation(base: Hypothesis, trial: _Trial) -> list[tuple[int, ...]]:
+    """The case of each joint rises with the id of the prediction that is compared with it."""
+    identity = tuple(range(16))
+    ladders = base.evidence.named("ruler/order")
+    if not base.total_misfit(ladders):
+        return []
+    order: dict[int, int] = {}
+    for joint in identity:
+        clues = [clue for clue in ladders if clue.id.endswith(f"-{joint}")]
+
+        def excess(source: float, joint: int = joint, clues: list[Clue] = clues) -> float:
+            return _excess(trial((*identity[:joint], int(source), *identity[joint + 1 :])), clues)
+
+        if excess(0) == excess(15):
+            continue  # Nothing that was reported depends on this joint.
+        source = joint if not excess(joint) else _simplest_root(excess, -1, 16, 0)
+        if source > 15 or excess(source):
+            return []
+        order[joint] = int(source)
+    spare = [joint for joint in identity if joint not in order.values() and joint in order]
+    found = tuple(order[j] if j in order else spare.pop(0) if j in order.values() else j for j in identity)
+    return [found] if found != identity else []
+
+
+def _decimals(clues: Sequence[Clue]) -> list[int]:
+    answers = np.concatenate([clue.actual for clue in clues])
+    fitting = (
+        places for places in range(7) if np.allclose(answers, answers.round(places), rtol=0, atol=1e-11)
+    )
+    return list(itertools.islice(fitting, 1))
