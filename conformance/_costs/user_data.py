@@ -1,0 +1,121 @@
+"""Costs on the user's own ground truth and prediction files."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from conformance._answers import TOTAL
+from conformance._costs.cost import Cost, difference, run_with
+from conformance._deviations.chain import READING, Run
+from conformance._deviations.record import Applied
+from conformance._scenes import Task
+from conformance._scoring.notices import show_progress
+from conformance._scoring.scores import method_names
+from mpii_ref._arrays import Floats, Ints
+from mpii_ref._inputs import Groups, People
+from mpii_ref._io.matching import Split
+from mpii_ref._io.messages import Caveat
+from mpii_ref._io.predictions import read_predictions
+from mpii_ref._io.truth import read_truth
+from mpii_ref._load import AnyPath, scoring_input
+
+
+class Standing(NamedTuple):
+    """Ranks start at 1. Equal Totals share one, and NaN comes last."""
+
+    name: str
+    official: float
+    deviating: float
+    official_rank: int
+    deviating_rank: int
+
+
+@dataclass(frozen=True, eq=False)
+class UserData:
+    task: Task
+    names: list[str]
+    scored: list[People | Groups]
+    caveats: list[tuple[Path, list[Caveat]]]
+    """What `mpii score` would warn of, for each file."""
+
+    def cost(self, applied: Applied | Sequence[Applied]) -> Cost | None:
+        """Of the prediction file that moves most. None if these files cannot show it."""
+        together = _listed(applied)
+        if not all(map(self.shows, together)):
+            return None
+        costs = map(partial(difference, self.task), self._official, self._values(together))
+        return max(costs, key=lambda cost: cost.severity)
+
+    def ranking(self, applied: Applied | Sequence[Applied]) -> list[Standing]:
+        """In the order of the files, under those of the deviations that these files can show."""
+        official = self._official[:, TOTAL]
+        deviating = self._values(list(filter(self.shows, _listed(applied))))[:, TOTAL]
+        columns = official, deviating, _ranks(official), _ranks(deviating)
+        return [Standing(*row) for row in zip(self.names, *(each.tolist() for each in columns), strict=True)]
+
+    def shows(self, applied: Applied) -> bool:
+        """The files are already read, so a crash or another reading leaves no trace in them.
+
+        A deviation needs something that the ground truth lacks if making that up changes its result.
+        """
+        if applied.deviation.stage in READING:
+            return False
+        given = self.scored[0]
+        completed = _completed(given)
+        if completed is given:
+            return True
+        first, second = (run_with(self.task, [applied], Run(scored=each)) for each in (given, completed))
+        return np.array_equal(first.values, second.values, equal_nan=True)
+
+    @cached_property
+    def _official(self) -> Floats:
+        return self._values([])
+
+    def _values(self, applied: Sequence[Applied]) -> Floats:
+        return np.array([run_with(self.task, applied, Run(scored=each)).values for each in self.scored])
+
+
+def load_user_data(
+    gt: AnyPath,
+    preds: Sequence[AnyPath],
+    task: Task,
+    *,
+    groups: AnyPath | None = None,
+    subset: AnyPath | None = None,
+    labels: AnyPath | None = None,
+    split: Split | None = None,
+    origin: int = 1,
+) -> UserData:
+    """The keywords are the options of `mpii score`."""
+    given = {"labels": labels, "subset": subset, "groups": groups}
+    beside = {name: Path(path) for name, path in given.items() if path is not None}
+    truth, files = read_truth(Path(gt), progress=show_progress, **beside), list(map(Path, preds))
+    loaded = [
+        scoring_input(truth, read_predictions(file, origin, show_progress), task, split) for file in files
+    ]
+    caveats = [(truth.labels or truth.path, loaded[0].truth_caveats)]
+    caveats += [(file, each.caveats) for file, each in zip(files, loaded, strict=True)]
+    return UserData(task, method_names(files, []), [each.data for each in loaded], caveats)
+
+
+def _listed(applied: Applied | Sequence[Applied]) -> list[Applied]:
+    return [applied] if isinstance(applied, Applied) else list(applied)
+
+
+def _completed(scored: People | Groups) -> People | Groups:
+    """With made-up head boxes and visibility, where a flat ground truth has none."""
+    if isinstance(scored, Groups):
+        return scored
+    if np.isnan(scored.head_box).all():
+        scored = replace(scored, head_box=np.tile([10.0, 10.0, 40.0, 50.0], (len(scored.gt), 1)))
+    return scored if scored.occluded.any() else replace(scored, occluded=~scored.occluded)
+
+
+def _ranks(totals: Floats) -> Ints:
+    known = np.nan_to_num(totals, nan=-np.inf)
+    ranks: Ints = 1 + (known > known[:, None]).sum(axis=1)
+    return ranks

@@ -1,0 +1,165 @@
+import json
+import math
+
+import numpy as np
+import pytest
+from scipy.io import savemat
+
+from conformance._cases.designs.figures import figure, people
+from conformance._costs import Cost, load_user_data, measure, stored_cost, stored_label, totals
+from conformance._costs.measuring import as_text, measure_catalogue
+from conformance._costs.stored import COMMAND, PATH, stored
+from conformance._deviations import CATALOGUE, for_task
+from conformance._deviations.mutant import start_of
+from conformance._deviations.record import Applied
+from conformance._scenes import TASKS
+from mpii_ref import InputError
+
+SAMPLE = PATH.parents[2] / "examples/sample"
+
+
+def applied(id_, value=None):
+    return CATALOGUE[id_].example() if value is None else Applied(CATALOGUE[id_], value)
+
+
+def test_cost_of_one_joint_on_the_threshold():
+    start = start_of(people(figure({10: (15, 0)})))
+    cost = measure("single", [applied("strict-threshold")], start)
+    assert cost == Cost(pytest.approx(-100 / 14), "wrist", -50, "joints.right_wrist", -100)
+    assert totals("single", [applied("strict-threshold")], start) == (100, pytest.approx(1300 / 14))
+
+
+def test_at_is_judged_at_a_tenth_only():
+    """One joint is at 0.105 and two are at 0.205, so the larger step is not at 0.1."""
+    start = start_of(people(figure({0: (3.15, 0), 1: (6.15, 0), 2: (6.15, 0)})))
+    cost = measure("single", [applied("at-next-threshold")], start)
+    assert cost == Cost(0, "", 0, "at.0.1", pytest.approx(100 / 14))
+
+
+def test_a_result_that_becomes_undefined_is_nan_and_one_that_stays_so_is_no_change():
+    cost = measure("single", [applied("total-mean-of-joints")], start_of(people(figure(unannotated=[0]))))
+    assert math.isnan(cost.total)
+    assert (cost.worst_column, cost.column) == ("", 0)
+
+
+@pytest.fixture
+def files(tmp_path):
+    """`near` has two joints 16 px off, and `far` has one joint far off. The radius is 15 px."""
+    scene = people(figure(), figure())
+    savemat(
+        tmp_path / "boxes.mat",
+        {
+            "pos_gt_src": scene.gt.transpose(1, 2, 0),
+            "jnt_missing": np.zeros((16, 2)),
+            "headboxes_src": scene.head_box.T.reshape(2, 2, 2),
+        },
+    )
+    records = [{"joints": gt.tolist(), "joints_vis": [1] * 16, "scale": 30 / 25} for gt in scene.gt]
+    (tmp_path / "sizes.json").write_text(json.dumps(records))
+    np.save(tmp_path / "far.npy", people(figure(miss=[0]), figure()).pred)
+    np.save(tmp_path / "near.npy", people(figure({0: (16, 0), 5: (16, 0)}), figure()).pred)
+    return tmp_path
+
+
+def load(files, truth, **options):
+    return load_user_data(files / truth, [files / "far.npy", files / "near.npy"], "single", **options)
+
+
+def test_user_cost_is_that_of_the_file_that_moves_most(files):
+    data = load(files, "boxes.mat")
+    assert data.names == ["far", "near"]
+    cost = data.cost(applied("head-factor", 1.0))
+    assert (cost.total, cost.worst_column, cost.column) == (pytest.approx(200 / 28), "ankle", 50)
+
+
+def test_ranking_shows_a_change_of_places(files):
+    assert load(files, "boxes.mat").ranking(applied("head-factor", 1.0)) == [
+        ("far", pytest.approx(2700 / 28), pytest.approx(2700 / 28), 1, 2),
+        ("near", pytest.approx(2600 / 28), 100, 2, 1),
+    ]
+
+
+def test_equal_totals_share_a_rank(files):
+    rows = load(files, "boxes.mat").ranking([applied("head-factor", 1.0), applied("threshold", 5)])
+    assert [(row.deviating, row.deviating_rank) for row in rows] == [(100, 1), (100, 1)]
+
+
+@pytest.mark.parametrize(
+    ("truth", "id_", "shown"),
+    [
+        ("boxes.mat", "crash-on-zero-head", False),
+        ("boxes.mat", "last-point-wins", False),
+        ("boxes.mat", "visible-only", False),
+        ("boxes.mat", "head-width", True),
+        ("sizes.json", "head-width", False),
+        ("sizes.json", "head-box-ordered", False),
+        ("sizes.json", "head-factor", True),
+        ("sizes.json", "head-segment", True),
+    ],
+)
+def test_no_false_zero_for_what_the_files_cannot_show(files, truth, id_, shown):
+    assert (load(files, truth).cost(applied(id_)) is not None) == shown
+
+
+def test_release_shows_visibility_and_empty_groups():
+    single = load_user_data(SAMPLE / "release.mat", [SAMPLE / "baseline.npy"], "single")
+    assert single.cost(applied("visible-only")).total != 0
+    poses = [SAMPLE / "poses.json", SAMPLE / "pruned.json"]
+    multi = load_user_data(SAMPLE / "release.mat", poses, "multi", groups=SAMPLE / "groups.mat")
+    whole, pruned = multi.ranking(applied("empty-groups-counted"))
+    assert (whole.deviating, whole.deviating_rank) == (whole.official, 1)
+    assert multi.cost(applied("empty-groups-counted")).total == pruned.deviating - pruned.official < 0
+
+
+def test_swapped_files_are_bad_input(files):
+    with pytest.raises(InputError, match="holds predictions"):
+        load(files, "far.npy")
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_every_deviation_has_a_figure_or_a_reason(task):
+    costs = stored().tasks[task]
+    assert sorted([*costs.figures, *costs.reasons]) == sorted(each.id for each in for_task(task)), COMMAND
+    for each in for_task(task):
+        found = stored_cost(task, each.example())
+        assert (found is None) == (each.id in costs.reasons)
+        assert found is None or np.array_equal(costs.figures[each.id][0].value, each.example().value), COMMAND
+    assert ".mat" in stored_label(task)
+
+
+def test_a_value_that_is_not_stored_gets_the_example():
+    assert stored_cost("single", applied("head-factor", 0.8))[0].value == 0.8
+    assert stored_cost("single", applied("pixel-offset", (-1.0, -1.0)))[0].value == (-1, -1)
+    assert stored_cost("single", applied("head-factor", 0.61)) == stored_cost(
+        "single", applied("head-factor")
+    )
+
+
+# The toolkit's values, and what third-party evaluators print on the same files.
+@pytest.mark.parametrize(
+    ("task", "id_", "field", "official", "deviating", "decimals"),
+    [
+        ("single", "head-top-only", "column", 96.8281, 95.9413, 4),
+        ("single", "total-mean-of-joints", "total", 88.4283, 87.98, 2),
+        ("single", "total-with-pelvis-and-thorax", "total", 88.4283, 89.2, 1),
+        ("single", "visible-only", "total", 88.4283, 92.93, 2),
+        ("single", "at-next-threshold", "other", 21.5899, 25.4359, 4),
+        ("single", "float32-distances", "other", 21.5899, 21.5873, 4),
+        ("multi", "map-counts-a-nose", "total", 79.3135, 74.0, 1),
+    ],
+)
+def test_stored_costs_match_real_evaluators(task, id_, field, official, deviating, decimals):
+    _, cost = stored_cost(task, applied(id_))
+    assert round(official + getattr(cost, field), decimals) == deviating
+
+
+def test_stored_experiments_match_the_toolkit():
+    half, share = stored().experiments["confident_half"], stored().experiments["segment_share"]
+    assert [round(half[key], 2) for key in ("official", "counted")] == [88.99, 41.66]
+    assert (share["near"], share["people"]) == (2765, 2932)
+    assert stored().experiments["separated_only"]["people"] == 1991
+
+
+@pytest.mark.data
+def test_stored_costs_are_fresh(data):
+    assert as_text(measure_catalogue(data)) == PATH.read_text(encoding="utf-8"), f"stale: run {COMMAND}"
