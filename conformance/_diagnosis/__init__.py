@@ -1,12 +1,13 @@
 """Diagnosis: why an evaluator's answers differ, from those answers alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from conformance._answers import OUTPUT_KEYS, OUTPUT_OF
+from conformance._answers import OUTPUT_KEYS, OUTPUT_OF, NoAnswer
 from conformance._deviations import for_task
+from conformance._deviations.mutant import Mutant, start_of
 from conformance._deviations.record import Applied
 from conformance._diagnosis.evidence import Clue, Evidence, Hypothesis
 from conformance._diagnosis.search import Search
@@ -50,8 +51,23 @@ def diagnose(task: Task, verdicts: Sequence[Verdict], decimals: int | None) -> D
                 findings.append(
                     _finding(best, member, [] if remaining else search.alternatives(best, member))
                 )
+        # Another reading of the files can be the cause of a crash too.
+        unexplained = [verdict for verdict in unexplained if not accounts_for(findings, verdict, decimals)]
         unexplained += remaining
     return Diagnosis(findings, sorted(unexplained, key=lambda verdict: verdict.case.size))
+
+
+def accounts_for(findings: Iterable[Finding], verdict: Verdict, decimals: int | None) -> bool:
+    """Whether the findings, taken together, reproduce this answer or this crash."""
+    task = verdict.case.scene.task
+    applied = [finding.applied for finding in findings if finding.task == task]
+    if verdict.judged.any():
+        with np.errstate(all="ignore"):
+            answering = [each for each in applied if not each.deviation.raises_on]
+            return not Evidence(task, [verdict], decimals).suppose(answering).unexplained()
+    if verdict.outcome != "crash":
+        return not verdict.failed
+    return isinstance(Mutant(task, applied).reply(start_of(verdict.case.scene)), NoAnswer)
 
 
 def _finding(explanation: Hypothesis, member: Applied, equally: list[Applied]) -> Finding:

@@ -1,7 +1,6 @@
 """Estimating a deviation's parameter from the answers, given the other deviations of a hypothesis."""
 
 import itertools
-import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -23,7 +22,9 @@ def candidates(base: Hypothesis, deviation: Deviation) -> list[Applied]:
 
     values: list[Any]
     if isinstance(parameter, Radius):
-        values = _radius(base, trial, parameter)
+        values = _radius(
+            base, trial, parameter, [each.value for each in base.applied if each.deviation is deviation]
+        )
     elif isinstance(parameter, Offset):
         values = _offset(base, trial)
     elif isinstance(parameter, Permutation):
@@ -41,38 +42,42 @@ def _excess(hypothesis: Hypothesis, clues: Sequence[Clue]) -> float:
 
 def _simplest_root(excess: Callable[[float], float], low: float, high: float, digits: int) -> float:
     """The shortest decimal at which a rising step function is 0, or else at which it crosses 0."""
-    for places in range(-math.ceil(math.log10(max(high, -low))), digits + 1):
-        step = 10.0**-places
-        while inside := range(math.floor(low / step + 1e-9) + 1, math.ceil(high / step - 1e-9)):
-            middle = round(inside[len(inside) // 2] * step, places)
-            if not (found := excess(middle)):
-                return float(middle)
-            low, high = (middle, high) if found < 0 else (low, middle)
-    return high
+    unit: int = 10**digits
+    below, above = round(low * unit), round(high * unit)
+    for power in reversed(range(len(str(max(above, -below))))):
+        step = 10**power
+        while inside := range(below // step * step + step, above, step):
+            middle = inside[len(inside) // 2]
+            if not (found := excess(middle / unit)):
+                return middle / unit
+            below, above = (middle, above) if found < 0 else (below, middle)
+    return above / unit
 
 
-def _radius(base: Hypothesis, trial: _Trial, radius: Radius) -> list[float]:
+def _radius(base: Hypothesis, trial: _Trial, radius: Radius, present: list[float]) -> list[float]:
     evidence = base.evidence
     rulers = evidence.named("ruler/radius") + evidence.named("ruler/right") + evidence.named("ruler/left")
-    rulers = rulers or evidence.clues
     if not base.total_misfit(rulers):
-        return []
+        return [better for value in present for better in _refined(trial, value, rulers)]
     if _excess(trial(radius.low), rulers) >= 0 or _excess(trial(radius.high), rulers) <= 0:
         return []
     value = _simplest_root(lambda value: _excess(trial(value), rulers), radius.low, radius.high, 4)
-    return [value] if trial(value).total_misfit(rulers) else _refined(trial, value)
+    return [value] if trial(value).total_misfit(rulers) else [value, *_refined(trial, value, rulers)]
 
 
-def _refined(trial: _Trial, value: float) -> list[float]:
+def _refined(trial: _Trial, value: float, rulers: list[Clue]) -> list[float]:
     """Other cases may have a joint between two marks of the rulers."""
-    low, high = value * 0.995, value * 1.005
-    telling = [
-        clue for clue in trial(value).unexplained() if trial(low).misfit(clue) != trial(high).misfit(clue)
-    ]
-    if not telling:
-        return [value]
-    clues = [*telling, *trial(value).evidence.named("ruler/radius")]
-    return [value, _simplest_root(lambda value: _excess(trial(value), clues), low, high, 7)]
+    low, high = value * 0.97, value * 1.03
+    if not any(_tells(trial(low), trial(high), clue) for clue in trial(value).unexplained()):
+        return []
+    clues = [clue for clue in trial(value).evidence.clues if _tells(trial(low), trial(high), clue)]
+    return [_simplest_root(lambda value: _excess(trial(value), [*clues, *rulers]), low, high, 7)]
+
+
+def _tells(low: Hypothesis, high: Hypothesis, clue: Clue) -> bool:
+    """The two differ, and the answer lies between them, so no other cause need be at work."""
+    under, over = _excess(low, [clue]), _excess(high, [clue])
+    return under <= 0 <= over and under < over
 
 
 def _offset(base: Hypothesis, trial: _Trial) -> list[tuple[float, float]]:

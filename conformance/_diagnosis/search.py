@@ -60,7 +60,7 @@ class Search:
         return [
             other
             for other in self._completions(rest)
-            if other.deviation is not member.deviation and other.deviation.loose <= member.deviation.loose
+            if other.deviation is not member.deviation and _freedom(other) <= _freedom(member)
         ]
 
     def _samples(self, hypothesis: Hypothesis) -> Iterator[list[Clue]]:
@@ -85,6 +85,9 @@ class Search:
         children = [*map(base.plus, self._additions(base)), *map(base.minus, base.applied)]
         children += self._retuned(base, children)
         misfits = {child: child.total_misfit(sample) for child in children if child not in seen}
+        for child in sorted((child for child in misfits if not misfits[child]), key=_looseness):
+            if self._explains(child):
+                return [child]
         limit = base.total_misfit(sample)
         better = [child for child, misfit in misfits.items() if misfit < limit - 1e-12]
         return sorted(better, key=lambda child: (round(misfits[child], 9), _looseness(child)))[:_FOLLOWED]
@@ -131,11 +134,11 @@ class Search:
         for member in members:
             if self._explains(explanation.minus(member)):
                 return self._smallest(explanation.minus(member))
-        loose = [(member,) for member in members if member.deviation.loose]
+        loose = [(member,) for member in members if _freedom(member)]
         for removed in [*itertools.combinations(members, 2), *loose]:
             rest = explanation.minus(*removed)
             for applied in self._completions(rest):
-                if len(removed) == 2 or not applied.deviation.loose:
+                if len(removed) == 2 or _freedom(applied) < _freedom(removed[0]):
                     return self._smallest(rest.plus(applied))
         return explanation
 
@@ -154,5 +157,10 @@ class Search:
         return partial
 
 
+def _freedom(applied: Applied) -> int:
+    """One that is tuned to the answers says less than a fixed one, and a whole family still less."""
+    return 2 if applied.deviation.loose else 1 if applied.deviation.parameter else 0
+
+
 def _looseness(hypothesis: Hypothesis) -> tuple[int, int]:
-    return len(hypothesis.applied), sum(each.deviation.loose for each in hypothesis.applied)
+    return len(hypothesis.applied), sum(map(_freedom, hypothesis.applied))
