@@ -76,8 +76,9 @@ def _all_detections_pooled(run: Run) -> float:
 
 def _with_nose(values: Floats, run: Run) -> Floats:
     values = values.copy()
-    values[SLOTS["total"]] *= 14 / 15
-    values[SLOTS["head"]] *= 2 / 3
+    for output, joints in (("total", run.total_joints), ("head", list(COLUMNS["head"]))):
+        known = np.count_nonzero(~np.isnan(run.ap[joints]))
+        values[SLOTS[output]] *= known / (known + 1)
     return values
 
 

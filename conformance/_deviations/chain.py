@@ -4,20 +4,20 @@ A stage takes the `Run` so far, and its result becomes the run's attribute of th
 all 16 joints in id order until `joints`, since some evaluators score pelvis and thorax.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from conformance._answers import COLUMN_SLOTS, KEYS, SLOTS
+from conformance._answers import COLUMN_SLOTS, KEYS, OUTPUT_KEYS, SLOTS
 from conformance._reading import Tables, pair_tables, parse_variables
 from conformance._scenes import Task
 from mpii_ref import _ap, _pckh
 from mpii_ref._arrays import Bools, Floats, Ints, is_present
 from mpii_ref._geometry import THRESHOLD, scaled_diagonal
 from mpii_ref._inputs import Groups, People
-from mpii_ref._joints import SCORED, UPPER_BODY, column_means
+from mpii_ref._joints import COLUMNS, SCORED, UPPER_BODY, column_means
 from mpii_ref._matlab import MatValue
 
 ALL_JOINTS = list(range(16))
@@ -96,7 +96,7 @@ def _head_size(run: Run) -> Floats:
     return run.scored.head_size if run.head_box is run.scored.head_box else scaled_diagonal(run.head_box)
 
 
-def _count(run: Run, thresholds: Floats) -> Counts:
+def count(run: Run, thresholds: Floats) -> Counts:
     first = run.compare(run.distance, thresholds)
     return Counts(first, _pckh.tally(first, _pckh.is_counted(run.distance), len(thresholds)))
 
@@ -117,7 +117,7 @@ def _group_distances(run: Run) -> Floats:
 
 def _values(run: Run) -> Floats:
     values = np.full(len(KEYS), np.nan)
-    values[COLUMN_SLOTS] = run.columns
+    values[COLUMN_SLOTS] = run.__dict__.get("columns", np.nan)
     for output in ("total", "joints", "upper_body", "auc", "curve", "at"):
         if output in run.__dict__:
             values[SLOTS[output]] = run.__dict__[output]
@@ -140,7 +140,7 @@ _DECISION: Chain = {"threshold": lambda run: THRESHOLD, "compare": lambda run: _
 _PCKH: Chain = {
     "distance": lambda run: _pckh.distances(run.gt, run.pred, run.head_size),
     **_DECISION,
-    "counts": lambda run: _count(run, np.array([run.threshold])),
+    "counts": lambda run: count(run, np.array([run.threshold])),
     "rates": lambda run: _pckh.rates,
     "total_joints": lambda run: SCORED,
     "pooling": lambda run: _pooled,
@@ -148,9 +148,9 @@ _PCKH: Chain = {
     "upper_body": lambda run: _pckh.pool(run.counts.tally, UPPER_BODY)[0],
     "joints": lambda run: run.rates(run.counts.tally)[0, SCORED],
 }
-CURVE: Chain = {
+_CURVE: Chain = {
     "grid": lambda run: _pckh.THRESHOLDS,
-    "curve": lambda run: run.pooling(run, _count(run, run.grid)),
+    "curve": lambda run: run.pooling(run, count(run, run.grid)),
     "at": lambda run: run.curve,
     "auc": lambda run: _pckh.area(run.curve),
 }
@@ -180,12 +180,23 @@ _AP: Chain = {
     "joints": lambda run: run.ap[SCORED],
 }
 _COLUMNS: Chain = {"columns": lambda run: column_means(run.joints)}
+_SERVES = {
+    "upper_body": ["upper_body"],
+    "joints": ["joints", *COLUMNS],
+    "columns": list(COLUMNS),
+    "grid": ["curve", "at", "auc"],
+    "curve": ["curve", "at", "auc"],
+    "at": ["at"],
+    "auc": ["auc"],
+}
 
 
-def reference_chain(task: Task, *, with_curve: bool = True) -> Chain:
-    metric = _AP if task == "multi" else _PCKH
-    curve = CURVE if with_curve and task == "single" else {}
-    return READING | _GEOMETRY | metric | _COLUMNS | curve | {"values": _values}
+def reference_chain(task: Task, outputs: Collection[str] = OUTPUT_KEYS) -> Chain:
+    """Without the stages that none of the `outputs` needs."""
+    metric = _AP if task == "multi" else _PCKH | _CURVE
+    chain = READING | _GEOMETRY | metric | _COLUMNS | {"values": _values}
+    needless = {name for name, served in _SERVES.items() if not any(each in outputs for each in served)}
+    return {name: stage for name, stage in chain.items() if name not in needless}
 
 
 def evaluate(chain: Chain, start: Run) -> Run:

@@ -5,9 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from conformance._deviations.chain import Run
+from conformance._deviations.chain import Run, count
 from conformance._deviations.record import SINGLE, Deviation
-from mpii_ref._arrays import Bools, is_present
+from mpii_ref import _pckh
+from mpii_ref._arrays import Bools, Floats, is_present
 from mpii_ref._joints import SCORED
 
 _LEFT_OUT, _WRONG, _CORRECT = np.nan, np.inf, 0.0
@@ -40,6 +41,12 @@ def _zero_head(run: Run) -> Bools:
 
 def _unannotated(run: Run) -> Bools:
     return ~is_present(run.gt)
+
+
+def _curve_with_huge_heads(run: Run) -> Floats:
+    huge = _pckh.distances(run.gt, run.pred, np.full(len(run.gt), 1e6))
+    later = Run(**run.__dict__ | {"distance": np.where(_zero_head(run), huge, run.distance)})
+    return run.pooling(later, count(later, run.grid))
 
 
 DEVIATIONS = [
@@ -110,6 +117,15 @@ DEVIATIONS = [
         "Divide anyway: an inexact joint is then wrong, and an exact one (0/0) is left out.",
         _LEFT_OUT,
         _zero_head,
+    ),
+    Deviation(
+        "zero-head-huge-in-curve",
+        SINGLE,
+        "S4",
+        "In the curve, such as PCKh@0.1, a zero head size becomes 1e6 px, so that person is correct.",
+        "Do not overwrite head sizes in place between thresholds.",
+        "curve",
+        instead=_curve_with_huge_heads,
     ),
     _treating(
         "zero-head-exact-correct",

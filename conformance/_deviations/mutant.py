@@ -13,10 +13,9 @@ from conformance._reading import read_scene
 from conformance._scenes import FileScene, Scene, Task
 from mpii_ref._errors import InputError
 
-CURVE_OUTPUTS = ("auc", "curve", "at")
 TASK_OUTPUTS = {
     "single": tuple(OUTPUT_KEYS),
-    "multi": tuple(output for output in OUTPUT_KEYS if output not in ("upper_body", *CURVE_OUTPUTS)),
+    "multi": tuple(output for output in OUTPUT_KEYS if output not in ("upper_body", "auc", "curve", "at")),
 }
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from conformance._deviations.record import Applied, Decimals, Deviation, Offset, Permutation, Radius
-from conformance._diagnosis.evidence import Clue, Hypothesis
+from conformance._deviations.record import Applied, Deviation, Offset, Permutation, Radius
+from conformance._diagnosis.evidence import Clue, Evidence, Hypothesis
 
 _Trial = Callable[[Any], Hypothesis]
 _MAX_OFFSET = 12.0  # Further out, the rulers' 15 px radius no longer spans it.
@@ -16,23 +16,27 @@ _MAX_OFFSET = 12.0  # Further out, the rulers' 15 px radius no longer spans it.
 def candidates(base: Hypothesis, deviation: Deviation) -> list[Applied]:
     """The deviation with each plausible value: none, if the answers show no sign of it."""
     parameter = deviation.parameter
+    if parameter is None:
+        return [Applied(deviation)]
+    rulers = base.evidence.rulers
+    on_rulers = rulers.suppose(base.applied, rulers.suppose())
 
-    def trial(value: Any) -> Hypothesis:
-        return base.plus(Applied(deviation, value))
+    def trials(start: Hypothesis) -> _Trial:
+        return lambda value: start.plus(Applied(deviation, value))
 
     values: list[Any]
     if isinstance(parameter, Radius):
-        values = _radius(
-            base, trial, parameter, [each.value for each in base.applied if each.deviation is deviation]
-        )
+        values = _radius(on_rulers, trials(on_rulers), parameter)
+        present = [each.value for each in base.applied if each.deviation is deviation]
+        for value in values or present:
+            if not trials(on_rulers)(value).total_misfit(_radius_rulers(rulers)):
+                values = [*values, *_refined(trials(base), value)]
     elif isinstance(parameter, Offset):
-        values = _offset(base, trial)
+        values = _offset(on_rulers, trials(on_rulers))
     elif isinstance(parameter, Permutation):
-        values = _permutation(base, trial)
-    elif isinstance(parameter, Decimals):
-        values = _decimals(base.evidence.clues)
+        values = _permutation(on_rulers, trials(on_rulers))
     else:
-        values = [None]
+        values = _decimals(base.evidence.clues)
     return [Applied(deviation, value) for value in values]
 
 
@@ -54,24 +58,26 @@ def _simplest_root(excess: Callable[[float], float], low: float, high: float, di
     return above / unit
 
 
-def _radius(base: Hypothesis, trial: _Trial, radius: Radius, present: list[float]) -> list[float]:
-    evidence = base.evidence
-    rulers = evidence.named("ruler/radius") + evidence.named("ruler/right") + evidence.named("ruler/left")
+def _radius_rulers(evidence: Evidence) -> list[Clue]:
+    return evidence.named("ruler/radius") or evidence.named("ruler/right") + evidence.named("ruler/left")
+
+
+def _radius(base: Hypothesis, trial: _Trial, radius: Radius) -> list[float]:
+    rulers = _radius_rulers(base.evidence)
     if not base.total_misfit(rulers):
-        return [better for value in present for better in _refined(trial, value, rulers)]
+        return []
     if _excess(trial(radius.low), rulers) >= 0 or _excess(trial(radius.high), rulers) <= 0:
         return []
-    value = _simplest_root(lambda value: _excess(trial(value), rulers), radius.low, radius.high, 4)
-    return [value] if trial(value).total_misfit(rulers) else [value, *_refined(trial, value, rulers)]
+    return [_simplest_root(lambda value: _excess(trial(value), rulers), radius.low, radius.high, 4)]
 
 
-def _refined(trial: _Trial, value: float, rulers: list[Clue]) -> list[float]:
+def _refined(trial: _Trial, value: float) -> list[float]:
     """Other cases may have a joint between two marks of the rulers."""
     low, high = value * 0.97, value * 1.03
     if not any(_tells(trial(low), trial(high), clue) for clue in trial(value).unexplained()):
         return []
     clues = [clue for clue in trial(value).evidence.clues if _tells(trial(low), trial(high), clue)]
-    return [_simplest_root(lambda value: _excess(trial(value), [*clues, *rulers]), low, high, 7)]
+    return [_simplest_root(lambda value: _excess(trial(value), clues), low, high, 7)]
 
 
 def _tells(low: Hypothesis, high: Hypothesis, clue: Clue) -> bool:

@@ -1,15 +1,16 @@
 """An evaluator's answers, and how far a set of deviations is from reproducing them."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from conformance._answers import OUTPUT_KEYS, OUTPUT_OF, Answer
+from conformance._answers import OUTPUT_KEYS, OUTPUT_OF, TOTAL, Answer
 from conformance._deviations import in_order
 from conformance._deviations.chain import READING, Chain, Run, reference_chain
-from conformance._deviations.mutant import CURVE_OUTPUTS, start_of
+from conformance._deviations.mutant import start_of
 from conformance._deviations.record import Applied, altered, conflict
 from conformance._scenes import FileScene, Task
 from conformance._verdicts import Verdict, tolerance
@@ -42,20 +43,28 @@ class Evidence:
     """Makes each hypothesis once, and counts the stages that were run, by which a search is bounded."""
 
     def __init__(self, task: Task, verdicts: Iterable[Verdict], decimals: int | None) -> None:
-        self.task = task
+        self.task, self._decimals = task, decimals
         self.clues = [Clue(verdict, decimals) for verdict in verdicts if verdict.judged.any()]
         outputs = {output for clue in self.clues for output in set(OUTPUT_OF[clue.slots])}
-        self.chain = reference_chain(task, with_curve=not outputs.isdisjoint(CURVE_OUTPUTS))
+        self.chain = reference_chain(task, outputs)
         if not any(clue.from_files for clue in self.clues):
             self.chain = {name: stage for name, stage in self.chain.items() if name not in READING}
         self.work = 0
         self._known: dict[tuple[Applied, ...], Hypothesis] = {}
 
     def suppose(self, applied: Iterable[Applied] = (), near: "Hypothesis | None" = None) -> "Hypothesis":
-        key = in_order(applied)
+        key = in_order(each for each in applied if each.deviation.stage in self.chain)
         if key not in self._known:
             self._known[key] = Hypothesis(self, key, near)
         return self._known[key]
+
+    @cached_property
+    def rulers(self) -> "Evidence":
+        """The rulers alone, and if possible their Totals alone, which mistakes in other outputs do not blur."""
+        verdicts = [clue.verdict for clue in self.named("ruler/")]
+        if all(verdict.judged[TOTAL] for verdict in verdicts):
+            verdicts = [replace(verdict, judged=OUTPUT_OF == "total") for verdict in verdicts]
+        return Evidence(self.task, verdicts, self._decimals)
 
     def named(self, prefix: str) -> list[Clue]:
         return [clue for clue in self.clues if clue.id.startswith(f"{self.task}/{prefix}")]
@@ -100,7 +109,11 @@ class Hypothesis:
         """One for each wrong output, and up to one more for how wrong, which gives a search a slope."""
         if clue not in self._misfits:
             gap = np.abs(self.gap(clue))
-            self._misfits[clue] = float(clue.weights @ (np.sign(gap) + np.minimum(gap, 100) / 100))
+            if not gap.any():
+                return self._misfits.setdefault(clue, 0.0)
+            size = np.abs(clue.actual) + np.abs(clue.actual + self.gap(clue)) + 1e-9
+            slope = (np.minimum(gap, 100) / 100 + np.minimum(gap / size, 1)) / 2
+            self._misfits[clue] = float(clue.weights @ (np.sign(gap) + slope))
         return self._misfits[clue]
 
     def total_misfit(self, clues: Sequence[Clue] | None = None) -> float:

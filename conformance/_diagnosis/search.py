@@ -30,14 +30,18 @@ class Search:
         self._refuters = sorted(evidence.clues, key=lambda clue: clue.verdict.case.size)
         self._options: dict[Hypothesis, list[Applied]] = {}
 
+    @property
+    def _work(self) -> int:
+        return self._evidence.work + self._evidence.rulers.work
+
     def best(self) -> Hypothesis:
         """An explanation of every answer or, failing that, the part of one that the answers bear out."""
         root = best = self._evidence.suppose()
         misfits = {root: root.total_misfit()}
         turns = itertools.count()
         frontier = [(misfits[root], next(turns), root, self._samples(root))]
-        deadline = self._evidence.work + _WORK
-        while frontier and misfits[best] and self._evidence.work < deadline:
+        deadline = self._work + _WORK
+        while frontier and misfits[best] and self._work < deadline:
             priority, _, current, samples = heapq.heappop(frontier)
             if not (sample := next(samples, None)):
                 continue
@@ -48,7 +52,7 @@ class Search:
                     heapq.heappush(frontier, (misfit, next(turns), child, self._samples(child)))
                 if misfit < misfits[best]:
                     if len(child.unexplained()) < 0.9 * len(best.unexplained()):
-                        deadline = self._evidence.work + _WORK
+                        deadline = self._work + _WORK
                     best = child
                 if not misfit:
                     break
