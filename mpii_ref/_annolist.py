@@ -113,14 +113,18 @@ def parse_release(release: MatValue) -> Release:
 
 
 def parse_groups(groups: MatValue) -> list[tuple[int, Ints]]:
-    """Every group of a groups file, in order, as its 0-based image and member indices."""
+    """Every group of a groups file, in order, as its 0-based image and member indices.
+
+    An empty group, which is never scored (M1), closes the list and tells which image is the file's last.
+    """
     if groups.dtype != object:
         raise InputError("groups must be a cell with one cell of member lists for each image")
-    return [
+    listed = [
         (image, np.ravel(members, order="F").astype(np.intp) - 1)
         for image, of_image in enumerate(groups.ravel(order="F"))
         for members in np.ravel(of_image, order="F")
     ]
+    return [*listed, (groups.size - 1, np.empty(0, dtype=np.intp))]
 
 
 def parse_annolist(annolist: MatValue, progress: Callable[[float], None] | None = None) -> Annolist:

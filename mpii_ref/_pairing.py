@@ -66,10 +66,13 @@ def pair_single(truth: Annolist, release: Release, submission: Annolist, train: 
 
 def paired_people(truth: Annolist, submission: Annolist, pairing: Pairing) -> People:
     rows = pairing.truth_rows
-    pred = submission.points[pairing.pred_rows]
-    return People(
-        truth.points[rows], pred, truth.head_box[rows], head_sizes(truth, rows), truth.occluded[rows]
-    )
+    gt, pred = _points(truth, rows), _points(submission, pairing.pred_rows)
+    return People(gt, pred, truth.head_box[rows], head_sizes(truth, rows), truth.occluded[rows])
+
+
+def _points(annolist: Annolist, rows: Ints) -> Floats:
+    """Most files are scored whole, and then a copy would double the memory."""
+    return annolist.points if np.array_equal(rows, np.arange(len(annolist.points))) else annolist.points[rows]
 
 
 def head_sizes(truth: Annolist, rows: Ints) -> Floats:
@@ -86,6 +89,12 @@ def scored_groups(
 ) -> Members:
     """The groups of the split that are not empty and have no member in `single_person` (M1)."""
     in_split = set(split_images(release, train).tolist())
+    _require_images(truth, split_images(release, train))
+    if (last := max(in_split, default=-1)) > groups[-1][0]:
+        raise InputError(
+            f"RELEASE describes image {last + 1:,}, but the groups file has only {groups[-1][0] + 1:,}. "
+            "Use the groups file that belongs to this RELEASE."
+        )
     single = set(map(tuple, release.single_person.tolist()))
     scored = [
         (image, members)
@@ -93,7 +102,6 @@ def scored_groups(
         if image in in_split and len(members) and single.isdisjoint((image, one) for one in members.tolist())
     ]
     images = np.array([image for image, _ in scored], dtype=np.intp)
-    _require_images(truth, images)
     per_group = np.array([len(members) for _, members in scored], dtype=np.intp)
     image = np.repeat(images, per_group)
     person = np.concatenate([np.empty(0, dtype=np.intp), *(members for _, members in scored)])
@@ -124,7 +132,7 @@ def paired_groups(truth: Annolist, members: Members, submission: Annolist) -> Gr
         head_box=truth.head_box[rows],
         head_size=head_sizes(truth, rows),
         poses_per_group=submission.rects_per_entry,
-        pred=submission.points,
+        pred=np.ascontiguousarray(submission.points),
         predicted=submission.present,
         scores=submission.scores,
         single_class=single if single.gt.any() or single.head_box.any() or single.pred.any() else None,
