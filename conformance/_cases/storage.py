@@ -85,6 +85,11 @@ def cases_text(cases: Iterable[Case]) -> str:
     )
 
 
+def scene_text(scene: Scene) -> str:
+    """Equal for equal scenes."""
+    return json.dumps(_to_plain(_scene_tree(scene)))
+
+
 def _scene(case: _Case) -> Scene:
     if case.files is not None:
         return FileScene(case.task, **_from_plain(msgspec.structs.asdict(case.files)))

@@ -1,0 +1,1 @@
+"""Generated scenes, and the search among them for one on which an evaluator is wrong."""
