@@ -78,7 +78,7 @@ def _signatures(scores: list[Score]) -> list[str]:
     return list(dict.fromkeys(score.signature for score in scores))
 
 
-def _aligned(rows: list[list[str]]) -> list[list[str]]:
+def aligned(rows: list[list[str]]) -> list[list[str]]:
     name_width, *widths = (max(map(cell_len, column)) for column in zip(*rows, strict=True))
     return [
         [name + " " * (name_width - cell_len(name)), *map(str.rjust, cells, widths)] for name, *cells in rows
@@ -86,15 +86,20 @@ def _aligned(rows: list[list[str]]) -> list[list[str]]:
 
 
 def _text(scores: list[Score]) -> list[str]:
-    table = ["  ".join(row) for row in _aligned(list(_rows(scores, printable)))]
+    table = ["  ".join(row) for row in aligned(list(_rows(scores, printable)))]
     return [*table, "", *_differences(scores, printable), *_signatures(scores)]
 
 
-def _markdown(scores: list[Score]) -> list[str]:
-    head, *body = _aligned(list(_rows(scores, for_markdown)))
+def markdown_table(rows: list[list[str]]) -> list[str]:
+    """From escaped cells: names on the left, and numbers on the right."""
+    head, *body = aligned(rows)
     rule = ["-" * len(head[0]), *("-" * (len(cell) - 1) + ":" for cell in head[1:])]
+    return [f"| {' | '.join(row)} |" for row in (head, rule, *body)]
+
+
+def _markdown(scores: list[Score]) -> list[str]:
     notes = [*_differences(scores, for_markdown), *(f"`{signature}`" for signature in _signatures(scores))]
-    return [f"| {' | '.join(row)} |" for row in (head, rule, *body)] + [f"\n{note}" for note in notes]
+    return markdown_table(list(_rows(scores, for_markdown))) + [f"\n{note}" for note in notes]
 
 
 def _latex(scores: list[Score]) -> list[str]:
