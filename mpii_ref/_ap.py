@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mpii_ref._arrays import Bools, Floats, Ints, ranges
+from mpii_ref._arrays import Bools, Floats, Ints, blocks, ranges
 from mpii_ref._geometry import THRESHOLD, vector_length
 from mpii_ref._inputs import Groups, pack_groups
 from mpii_ref._joints import SCORED, named_columns
@@ -37,6 +37,9 @@ class Pairs(NamedTuple):
 
     pose: Ints
     person: Ints
+
+    def in_blocks(self) -> list["Pairs"]:
+        return [Pairs(self.pose[rows], self.person[rows]) for rows in blocks(len(self.pose))]
 
 
 class Curves(NamedTuple):
@@ -63,7 +66,7 @@ def average_precision(groups: Groups | Iterable[Mapping[str, ArrayLike]]) -> APR
 def true_detections(groups: Groups, threshold: float = THRESHOLD) -> Bools:
     """(P, 14): which joints of each pose are true."""
     pairs = pair_up(groups.people_per_group, groups.poses_per_group)
-    matches = distances(groups, pairs, SCORED) <= threshold
+    matches = np.concatenate([distances(groups, some, SCORED) <= threshold for some in pairs.in_blocks()])
     chosen = assign(fit(matches, groups.annotated[:, SCORED], pairs), pairs)
     return label(matches, chosen, pairs, len(groups.pred))
 
@@ -86,7 +89,7 @@ def distances(groups: Groups, pairs: Pairs, joints: list[int]) -> Floats:
         if (single := groups.single_class) is None:
             return error / size
         # One single-precision operand makes an operation single (M10).
-        narrow = single.pred[:, joints][pairs.pose] | single.gt[:, joints][pairs.person]
+        narrow = (single.pred[pairs.pose] | single.gt[pairs.person])[:, joints]
         error = np.where(narrow, vector_length(*(pred.astype(np.float32) - gt.astype(np.float32))), error)
         narrow |= single.head_box[pairs.person, None]
         return np.where(narrow, error.astype(np.float32) / size.astype(np.float32), error / size)
@@ -94,7 +97,7 @@ def distances(groups: Groups, pairs: Pairs, joints: list[int]) -> Floats:
 
 def _by_axis(points: Floats, joints: list[int], rows: Ints) -> Floats:
     """(2, rows, joints), with x and y each contiguous, which NumPy works through much faster."""
-    return points.transpose(2, 0, 1).take(joints, axis=2).take(rows, axis=1)
+    return points.take(rows, axis=0).transpose(2, 0, 1).take(joints, axis=2)
 
 
 def fit(matches: Bools, annotated: Bools, pairs: Pairs) -> Floats:

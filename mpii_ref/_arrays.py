@@ -9,6 +9,8 @@ Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
 Ints = NDArray[np.intp]
 
+_BLOCK_ROWS = 4096
+
 
 def as_rows(name: str, values: ArrayLike, row_shape: tuple[int, ...], rows: int | None = None) -> Floats:
     """Return `values` as float64 of shape (rows, *row_shape). Nothing is broadcast or cut to fit."""
@@ -35,3 +37,8 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
     offsets = np.cumsum(lengths) - lengths
     joined: Ints = np.repeat(starts - offsets, lengths) + np.arange(lengths.sum())
     return joined
+
+
+def blocks(rows: int) -> list[slice]:
+    """At least one slice. Work done a block at a time fits in the processor's cache."""
+    return [slice(start, start + _BLOCK_ROWS) for start in range(0, max(rows, 1), _BLOCK_ROWS)]

@@ -79,7 +79,7 @@ def pack_groups(groups: Iterable[Mapping[str, ArrayLike]]) -> Groups:
         head_box=head_box,
         head_size=scaled_diagonal(head_box),
         poses_per_group=np.array([len(rows) for rows in poses[1:]], dtype=np.intp),
-        pred=pred[..., :2],
+        pred=np.ascontiguousarray(pred[..., :2]),
         predicted=is_present(pred),
         scores=pred[..., 2],
     )

@@ -84,11 +84,12 @@ def _groups(truth: Truth, predictions: Predictions, split: Split | None) -> Scor
         truth, members.rows, predictions, multi_objections(labels, members, poses)
     )
     groups = paired_groups(labels, members, poses)
-    pairs = pair_up(groups.people_per_group, groups.poses_per_group)
-    copied = pairs.person[is_copy(groups.gt[pairs.person], groups.pred[pairs.pose])]
+    copied = np.zeros(len(groups.gt), dtype=bool)
+    for pose, person in pair_up(groups.people_per_group, groups.poses_per_group).in_blocks():
+        copied[person[is_copy(groups.gt[person], groups.pred[pose])]] = True
     caveats += group_traps(labels, predictions, members)
     caveats += wrong_units(groups.pred, groups.gt)
-    caveats += copied_labels(len(np.unique(copied)), len(groups.gt))
+    caveats += copied_labels(int(copied.sum()), len(groups.gt))
     return ScoringInput(groups, _activities(truth, members.images), truth_caveats, caveats)
 
 

@@ -14,7 +14,7 @@ from mpii_ref._arrays import Floats, as_rows, is_present
 from mpii_ref._errors import InputError
 from mpii_ref._geometry import THRESHOLD
 from mpii_ref._joints import HEAD_TOP, JOINT_NAMES, SCORED, UPPER_BODY, UPPER_NECK, named_columns
-from mpii_ref._pckh import THRESHOLDS, PCKhResult, Tally, count_correct, distances, pool, rates, summarise
+from mpii_ref._pckh import PCKhResult, count_correct, count_curve, distances, pool, rates, summarise
 
 PCK_THRESHOLD = 0.2
 
@@ -63,10 +63,6 @@ def length(start: Floats, end: Floats) -> Floats:
 
 def relative_distances(gt: Floats, pred: Floats, size: Floats) -> Floats:
     return distances(gt, pred, np.where(size > 0, size, np.nan))
-
-
-def count_curve(distance: Floats) -> Tally:
-    return count_correct(distance, np.asarray(THRESHOLDS, dtype=np.float64))
 
 
 def summarise_at(distance: Floats, threshold: float) -> PCKhResult:

@@ -13,11 +13,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mpii_ref._arrays import Bools, Floats, Ints, as_rows
+from mpii_ref._arrays import Bools, Floats, Ints, as_rows, blocks
 from mpii_ref._joints import SCORED, UPPER_BODY, named_columns
 
 # Not k / 100, which differs at k = 35, 41 and 47 (S7).
 THRESHOLDS: Floats = np.arange(51, dtype=np.float64) * 0.01
+_THRESHOLDS_AND_INF = np.append(THRESHOLDS, np.inf)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,8 @@ def pckh(gt: ArrayLike, pred: ArrayLike, head_size: ArrayLike) -> PCKhResult:
     gt = as_rows("gt", gt, (16, 2))
     pred = as_rows("pred", pred, (16, 2), len(gt))
     head_size = as_rows("head_size", head_size, (), len(gt))
-    return summarise(count_correct(distances(gt, pred, head_size), THRESHOLDS))
+    tallies = [count_curve(distances(gt[rows], pred[rows], head_size[rows])) for rows in blocks(len(gt))]
+    return summarise(Tally(*map(np.add.reduce, zip(*tallies, strict=True))))
 
 
 def distances(gt: Floats, pred: Floats, head_size: Floats) -> Floats:
@@ -71,6 +73,17 @@ def first_correct(distance: Floats, thresholds: Floats) -> Ints:
     return np.searchsorted(thresholds, distance)
 
 
+def first_correct_on_curve(distance: Floats) -> Ints:
+    """`first_correct` for the curve's thresholds. They are evenly spaced, so no search is needed.
+
+    Rounding finds the nearest threshold, and an exact comparison with it decides.
+    """
+    bounded = np.fmin(distance, 0.51).clip(min=0)  # NaN goes past the end too.
+    nearest = (100 * bounded + 0.5).astype(np.intp)
+    nearest += distance > _THRESHOLDS_AND_INF.take(nearest)
+    return nearest
+
+
 def is_counted(distance: Floats) -> Bools:
     """A NaN distance leaves numerator and denominator alike (S4)."""
     return ~np.isnan(distance)
@@ -85,6 +98,10 @@ def tally(first: Ints, counted: Bools, steps: int) -> Tally:
 
 def count_correct(distance: Floats, thresholds: Floats) -> Tally:
     return tally(first_correct(distance, thresholds), is_counted(distance), len(thresholds))
+
+
+def count_curve(distance: Floats) -> Tally:
+    return tally(first_correct_on_curve(distance), is_counted(distance), len(THRESHOLDS))
 
 
 def rates(counts: Tally) -> Floats:

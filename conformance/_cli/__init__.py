@@ -1,5 +1,7 @@
 """The `mpii` command. Each subcommand has a module, which imports its heavy work only when it runs."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -46,6 +48,9 @@ def _app(arguments: list[str]) -> typer.Typer:
 
 
 def main() -> None:
+    # Imports make many objects and no garbage. Searching them, now and at exit, is a tenth of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     # Unwind on SIGTERM as on Ctrl-C, so that child processes and scratch files go too.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

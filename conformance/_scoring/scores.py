@@ -80,8 +80,10 @@ def _signature(metric: Metric, data: People | Groups, origin: int) -> str:
         labels += [data.annotated.astype(np.float64), data.people_per_group.astype(np.float64)]
         size = f"groups:{len(data.people_per_group)}"
     digest = hashlib.sha256()
-    for values in labels:  # NaN and zero each have several bit patterns.
-        digest.update(np.where(np.isnan(values), np.nan, values + 0.0).astype("<f8").tobytes())
+    for values in labels:
+        canonical = np.add(values, 0.0, order="C")  # Zero and NaN each have several bit patterns.
+        canonical[np.isnan(values)] = np.nan
+        digest.update(canonical.astype("<f8", copy=False).data)
     return (
         f"mpii-conformance:{__version__}|{metric}|rules:{metric.rules}|gt:{digest.hexdigest()[:12]}|{size}"
         f"|origin:{origin}"

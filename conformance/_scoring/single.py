@@ -125,7 +125,7 @@ def _nan_columns(result: Result, items: _Items) -> Iterator[Caveat]:
 
 
 def _curves(distance: Floats, items: _Items, result: Result) -> Iterator[Curve]:
-    counts, thresholds = _pck.count_curve(distance), np.asarray(_pckh.THRESHOLDS, dtype=np.float64)
+    counts, thresholds = _pckh.count_curve(distance), _pckh.THRESHOLDS
     yield Curve("total", thresholds, _pckh.pool(counts, items.pooled), result.total)
     for column, places in items.columns.items():
         rates = _pckh.rates(counts)[:, list(places)].mean(axis=1)

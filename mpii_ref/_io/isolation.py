@@ -11,9 +11,8 @@ import signal
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
-from typing import NoReturn
+from typing import BinaryIO, NoReturn
 
 from mpii_ref._errors import InputError
 from mpii_ref._io.limits import require_unpacked_size
@@ -36,8 +35,8 @@ def decode_isolated(decode: Decode, advance: Advance) -> bytes:
     """The decoded arrays, packed. Any failure is an InputError."""
     if not hasattr(os, "fork"):
         return _decode(decode, _SizeMonitor(advance))
-    receiver, sender = Pipe(duplex=False)
-    with receiver, sender:
+    read_end, write_end = os.pipe()
+    with os.fdopen(read_end, "rb") as receiver, os.fdopen(write_end, "wb") as sender:
         with warnings.catch_warnings():
             # The warning is about locks that other threads hold. The child only decodes bytes.
             warnings.simplefilter("ignore", DeprecationWarning)
@@ -70,22 +69,24 @@ def _decode(decode: Decode, monitor: Monitor) -> bytes:
         raise damaged(printable(error)[:120] or type(error).__name__) from error
 
 
-def _receive(receiver: Connection, advance: Advance) -> bytes:
-    try:
-        while (kind := receiver.recv_bytes()) == _SHARE:
-            advance(float(receiver.recv_bytes()))
-        body = receiver.recv_bytes()
-    except (EOFError, OSError):
-        raise damaged("the library that reads it crashed or did not finish") from None
-    if kind == _COMPLAINT:
-        raise InputError(body.decode())
-    return body
+def _receive(receiver: BinaryIO, advance: Advance) -> bytes:
+    """A message is a line with its kind and its length, and then its body."""
+    while header := receiver.readline():
+        kind, length = header[:1], int(header[1:])
+        if len(body := receiver.read(length)) < length:
+            break
+        if kind == _RESULT:
+            return body
+        if kind == _COMPLAINT:
+            raise InputError(body.decode())
+        advance(float(body))
+    raise damaged("the library that reads it crashed or did not finish")
 
 
-def _serve(decode: Decode, receiver: Connection, sender: Connection) -> NoReturn:
+def _serve(decode: Decode, receiver: BinaryIO, sender: BinaryIO) -> NoReturn:
     def send(kind: bytes, body: bytes) -> None:
-        sender.send_bytes(kind)
-        sender.send_bytes(body)
+        sender.writelines([b"%s%d\n" % (kind, len(body)), body])
+        sender.flush()
 
     try:
         receiver.close()

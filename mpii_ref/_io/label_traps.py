@@ -35,7 +35,8 @@ def is_copy(gt: Floats, pred: Floats) -> Bools:
     """For each row: the person has scored joints, and the pose is on every one of them."""
     annotated = is_present(gt)[:, SCORED]
     with np.errstate(all="ignore"):
-        near = np.abs(pred - gt) <= _COPY_NOISE
+        error = pred - gt
+    near = np.abs(error, out=error) <= _COPY_NOISE
     on_it = (near[..., 0] & near[..., 1])[:, SCORED]
     return np.asarray(annotated.any(axis=1) & (on_it | ~annotated).all(axis=1))
 

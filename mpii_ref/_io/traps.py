@@ -64,7 +64,7 @@ def group_traps(truth: Annolist, predictions: Predictions, members: Members) -> 
 
 def wrong_units(pred: Floats, reference: Floats) -> Iterator[Caveat]:
     """Predictions that stay near the origin, while the people are all over the images."""
-    reach, wanted = (np.abs(values[np.isfinite(values)]).max(initial=0) for values in (pred, reference))
+    reach, wanted = _reach(pred), _reach(reference)
     if 0 < reach <= _CROP_REACH and 2 * reach < wanted:
         code, look = ("normalised", "normalised")
         if reach > _NORMALISED_REACH:
@@ -74,6 +74,11 @@ def wrong_units(pred: Floats, reference: Floats) -> Iterator[Caveat]:
             f"the coordinates look {look}: they reach {reach:.4g}, and the ground truth's {wanted:.0f}. "
             "Transform them back to the pixels of the whole image.",
         )
+
+
+def _reach(points: Floats) -> float:
+    finite = np.isfinite(points)
+    return float(max(points.max(where=finite, initial=0), -points.min(where=finite, initial=0)))
 
 
 def _shift(truth: Annolist, submission: Annolist, pairing: Pairing) -> Iterator[Caveat]:
