@@ -1,0 +1,93 @@
+"""Other evaluators, with the clock on their own scoring call alone.
+
+Each function prepares the peer's input, and returns another that scores it once and gives the seconds and the
+Total. Some write files into the working folder.
+"""
+
+import logging
+import os
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from benchmarks.timing import timed
+from conformance._evaluators.worker import layouts
+from conformance._evaluators.worker.adapters.poseval import _IDS, _frame
+from conformance._evaluators.worker.foreign import import_package, run_file
+from conformance._evaluators.worker.gt_mat import write_gt_mat
+from matlab_eval._files import multi_files, single_files
+
+
+def checkout(name):
+    variable = f"MPII_SOURCE_{name.upper()}"
+    if not os.environ.get(variable):
+        pytest.skip(f"no checkout of {name}: set {variable}")
+    return Path(os.environ[variable])
+
+
+def mmeval(people):
+    metric = import_package("mmeval", None, "mmeval==0.2.1", unused=("cv2",)).MpiiPCKAccuracy()
+    logging.disable(logging.INFO)
+    truths = [
+        {"coords": points[None], "mask": annotated[None], "head_size": size.repeat(2)[None]}
+        for points, annotated, size in zip(*layouts.masked(people.gt), people.head_size, strict=True)
+    ]
+
+    def score():
+        seconds, values = timed(metric, [{"coords": pose[None]} for pose in people.pred - 1], truths)
+        return seconds, values["PCKh"]
+
+    return score
+
+
+def hrnet(people):
+    """Its `evaluate` reads the ground truth from a file, which is part of the call."""
+    module = run_file(checkout("hrnet") / "lib/dataset/mpii.py", unused=("dataset", "torch", "cv2"))
+    dataset = object.__new__(module.MPIIDataset)
+    config = SimpleNamespace(DATASET=SimpleNamespace(ROOT=".", TEST_SET="valid"))
+    write_gt_mat(Path("annot/gt_valid.mat"), people.gt, people.head_box)
+    pred = layouts.with_scores(people.pred - 1)
+
+    def score():
+        seconds, (_, total) = timed(dataset.evaluate, config, pred, None)
+        return seconds, total
+
+    return score
+
+
+def poseval(groups):
+    module = import_package(
+        "poseval.evaluateAP", checkout("poseval"), "", unused=("click", "shapely", "tqdm")
+    )
+
+    def score():
+        truths = [_frame(group["gt"], group["head_box"].tolist()) for group in groups]
+        poses = [_frame(group["pred"], [()] * len(group["pred"])) for group in groups]
+        seconds, (ap, _, _) = timed(module.evaluateAP, truths, poses, ".", False, False)
+        return seconds, np.ravel(ap)[list(_IDS.values())].mean()
+
+    return score
+
+
+def toolkit_single(oracle, people):
+    arrays = people.gt, people.pred, people.head_box
+    return _toolkit(oracle, single_files(*arrays), single_files(*(array[:1] for array in arrays)))
+
+
+def toolkit_multi(oracle, groups):
+    return _toolkit(oracle, multi_files(groups), multi_files(groups[:1]))
+
+
+def _toolkit(oracle, whole, tiny):
+    """Octave is running already. The time of a tiny case is taken off, since it includes the oracle's own."""
+    for name, files in {"whole": whole, "tiny": tiny}.items():
+        Path(name).mkdir()
+        files.write(Path(name))
+
+    def score():
+        seconds, result = timed(oracle.run_folder, whole.task, Path("whole"))
+        return seconds - timed(oracle.run_folder, tiny.task, Path("tiny"))[0], result.total
+
+    return score
