@@ -11,6 +11,7 @@ from conformance._deviations import CATALOGUE
 from conformance._deviations.chain import Run
 from conformance._deviations.record import Applied
 from conformance._scenes import Task
+from mpii_ref import pcp, pcpm
 from mpii_ref._geometry import SC_BIAS
 from mpii_ref._inputs import Groups
 from mpii_ref._pck import head_segment
@@ -27,6 +28,7 @@ def run_experiments(public: dict[Task, PublicFiles], separated: Variables) -> di
         "nan_for_unannotated": _nan_for_unannotated(groups),
         "segment_gain": _segment_gain(single),
         "segment_share": _segment_share(single),
+        "parts": _parts(single),
         "extra_rectangle": _extra_rectangle(single.variables),
         "separated_only": _separated_only(separated),
     }
@@ -63,14 +65,25 @@ def _nan_for_unannotated(groups: Groups) -> Results:
 
 
 def _segment_gain(single: PublicFiles) -> Results:
-    return {row.name: row.deviating - row.official for row in single.data.ranking(_only("head-segment"))}
+    gains = [row.deviating - row.official for row in single.data.ranking(_only("head-segment"))]
+    return {"files": len(gains), "least": min(gains), "most": max(gains)}
 
 
 def _segment_share(single: PublicFiles) -> Results:
     people = single.data.scored[0]
     share = head_segment(people.gt) / (people.head_size / SC_BIAS)
     near = np.abs(share - SEGMENT_SHARE) <= SEGMENT_TOLERANCE
-    return {"people": int((~np.isnan(share)).sum()), "near": int(near.sum())}
+    return {
+        "share": SEGMENT_SHARE,
+        "tolerance": SEGMENT_TOLERANCE,
+        "people": int((~np.isnan(share)).sum()),
+        "near": int(near.sum()),
+    }
+
+
+def _parts(single: PublicFiles) -> Results:
+    people = single.data.scored[0]
+    return {metric.__name__: metric(people.gt, people.pred).total for metric in (pcp, pcpm)}
 
 
 def _extra_rectangle(variables: Variables) -> Results:
@@ -79,7 +92,7 @@ def _extra_rectangle(variables: Variables) -> Results:
     middle = pred.size // 2
     pred["annorect"][0, middle] = np.tile(pred["annorect"][0, middle], 2)
     run = run_with("single", (), Run(files=variables | {"pred": pred}))
-    return {"entry": middle + 1, "official": float(run.values[TOTAL])}
+    return {"entry": middle + 1, "entries": pred.size, "official": float(run.values[TOTAL])}
 
 
 def _separated_only(separated: Variables) -> Results:

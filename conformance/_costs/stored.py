@@ -74,4 +74,4 @@ def stored_cost(task: Task, applied: Applied) -> tuple[Applied, Cost] | None:
 
 
 def why_no_figure(task: Task, deviation: Deviation) -> str:
-    return stored().tasks[task].reasons[deviation.id]
+    return stored().tasks[task].reasons.get(deviation.id, "It is newer than the stored costs.")

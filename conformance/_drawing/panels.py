@@ -52,7 +52,7 @@ class Panel:
 
 
 def panels_of(scene: Scene, applied: Sequence[Applied]) -> list[Panel]:
-    chain, start = reference_chain(scene.task, with_curve=False), start_of(scene)
+    chain, start = reference_chain(scene.task, ["total"]), start_of(scene)
     run = evaluate(chain, start)
     try:
         other = evaluate(altered(chain, in_order(applied)), start)
