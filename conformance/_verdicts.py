@@ -50,6 +50,10 @@ class Verdict:
         return WrongValue(KEYS[slot], str(OUTPUT_OF[slot]), float(expected), float(actual))
 
 
+def number(value: float, digits: int = 6) -> str:
+    return "NaN" if np.isnan(value) else f"{value:.{digits}g}"
+
+
 def tolerance(decimals: int | None) -> Floats:
     """In points, for each of `KEYS`."""
     return _TOLERANCE + (0 if decimals is None else 0.5 * 10.0**-decimals)

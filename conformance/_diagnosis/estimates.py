@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from conformance._deviations.record import Applied, Deviation, Offset, Permutation, Radius
-from conformance._diagnosis.evidence import Clue, Evidence, Hypothesis
+from conformance._diagnosis.evidence import Clue, Hypothesis
 
 _Trial = Callable[[Any], Hypothesis]
 _MAX_OFFSET = 12.0  # Further out, the rulers' 15 px radius no longer spans it.
@@ -29,7 +29,7 @@ def candidates(base: Hypothesis, deviation: Deviation) -> list[Applied]:
         values = _radius(on_rulers, trials(on_rulers), parameter)
         present = [each.value for each in base.applied if each.deviation is deviation]
         for value in values or present:
-            if not trials(on_rulers)(value).total_misfit(_radius_rulers(rulers)):
+            if not trials(on_rulers)(value).total_misfit(rulers.named("ruler/r")):
                 values = [*values, *_refined(trials(base), value)]
     elif isinstance(parameter, Offset):
         values = _offset(on_rulers, trials(on_rulers))
@@ -58,17 +58,19 @@ def _simplest_root(excess: Callable[[float], float], low: float, high: float, di
     return above / unit
 
 
-def _radius_rulers(evidence: Evidence) -> list[Clue]:
-    return evidence.named("ruler/radius") or evidence.named("ruler/right") + evidence.named("ruler/left")
-
-
 def _radius(base: Hypothesis, trial: _Trial, radius: Radius) -> list[float]:
-    rulers = _radius_rulers(base.evidence)
-    if not base.total_misfit(rulers):
-        return []
-    if _excess(trial(radius.low), rulers) >= 0 or _excess(trial(radius.high), rulers) <= 0:
-        return []
-    return [_simplest_root(lambda value: _excess(trial(value), rulers), radius.low, radius.high, 4)]
+    """The giant rulers are blind to pixel-sized mistakes, but also to a radius of a few pixels."""
+    named = base.evidence.named
+    for rulers in filter(None, (named("ruler/radius"), named("ruler/right") + named("ruler/left"))):
+
+        def excess(value: float, rulers: list[Clue] = rulers) -> float:
+            return _excess(trial(value), rulers)
+
+        if not base.total_misfit(rulers):
+            break
+        if excess(radius.low) < 0 < excess(radius.high):
+            return [_simplest_root(excess, radius.low, radius.high, 4)]
+    return []
 
 
 def _refined(trial: _Trial, value: float) -> list[float]:

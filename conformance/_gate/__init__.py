@@ -1,0 +1,1 @@
+"""The regression gate: a baseline pins each known failure and its wrong value."""

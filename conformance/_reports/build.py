@@ -1,0 +1,128 @@
+"""From a check to its report."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import get_args
+
+import msgspec
+import numpy as np
+
+from conformance._answers import KEYS, SLOTS
+from conformance._cases.case import TIERS
+from conformance._check import Check
+from conformance._costs import UserData, stored_cost, stored_label
+from conformance._deviations.mutant import TASK_OUTPUTS
+from conformance._diagnosis import Finding
+from conformance._gate.compare import Gate
+from conformance._reports import model
+from conformance._rules import RULES
+from conformance._scenes import TASKS
+from conformance._verdicts import FAILURES, Outcome, Verdict, WrongValue
+from mpii_ref import __version__
+from mpii_ref._arrays import Bools
+from mpii_ref._io.messages import printable
+
+USER_DATA = "your files"
+
+
+def report_of(check: Check, wanted: Bools, data: UserData | None, gate: Gate | None) -> model.Report:
+    reported = np.any([verdict.judged for verdict in check.verdicts], axis=0)
+    causes = sorted((_cause(each, data, reported) for each in check.findings), key=_weight, reverse=True)
+    applied = [finding.applied for finding in check.findings if data and finding.task == data.task]
+    return model.Report(
+        format_version=model.FORMAT_VERSION,
+        suite_version=__version__,
+        name=printable(check.identity.name),
+        version=check.identity.version,
+        conforms=check.conforms,
+        explained=check.explained,
+        deviations=list(dict.fromkeys(cause.id for cause in causes)),
+        causes=causes,
+        unexplained=list(map(case_result, check.unexplained)),
+        tiers=list(_tiers(check.verdicts)),
+        outputs=list(_outputs(check.verdicts, wanted)),
+        rules=list(_rules(check)),
+        ranking=[model.Standing(*row) for row in data.ranking(applied)] if data and applied else [],
+        gate=gate,
+        cases=list(map(case_result, check.verdicts)),
+    )
+
+
+def case_result(verdict: Verdict, only: Sequence[WrongValue] = ()) -> model.CaseResult:
+    case, values = verdict.case, only or verdict.wrong_values()
+    wrong = [model.WrongValue(each.key, each.expected, each.actual) for each in values]
+    message = printable(verdict.message)
+    return model.CaseResult(printable(case.id), case.scene.task, case.tier, verdict.outcome, message, wrong)
+
+
+def _cause(finding: Finding, data: UserData | None, reported: Bools) -> model.Cause:
+    applied, deviation = finding.applied, finding.applied.deviation
+    data = data if data and data.task == finding.task else None
+    measured, cost, label = applied, data.cost(applied) if data else None, USER_DATA
+    reorders = bool(data and cost and any(row[-2] != row[-1] for row in data.ranking(applied)))
+    if cost is None:
+        measured, cost = stored_cost(finding.task, applied) or (applied, None)
+        label = stored_label(finding.task) if cost else ""
+    if cost and cost.other_output and not reported[KEYS.index(cost.other_output)]:
+        cost = msgspec.structs.replace(cost, other_output="", other=0.0)
+    return model.Cause(
+        id=deviation.id,
+        task=finding.task,
+        parameter=applied.value,
+        rule=deviation.rule,
+        says=applied.sentence,
+        fix=deviation.fix,
+        outputs=list(finding.outputs),
+        cases=len(finding.cases),
+        witness=case_result(finding.witness, [finding.shown_by] if finding.shown_by else ()),
+        equally={other.deviation.id: other.sentence for other in finding.equally},
+        cost=cost,
+        cost_parameter=measured.value,
+        cost_data=label,
+        reorders=reorders,
+    )
+
+
+def _weight(cause: model.Cause) -> tuple[float, bool, int]:
+    """The largest change in any number; then ordinary cases before degenerate ones."""
+    return max(cause.cost.severity) if cause.cost else 0, cause.witness.tier == "core", cause.cases
+
+
+def _tiers(verdicts: Sequence[Verdict]) -> Iterator[model.Tally]:
+    for task in TASKS:
+        for tier in TIERS:
+            if counts := Counter(
+                v.outcome for v in verdicts if (v.case.scene.task, v.case.tier) == (task, tier)
+            ):
+                failed = any(counts[outcome] for outcome in FAILURES)
+                outcomes = {outcome: counts[outcome] for outcome in get_args(Outcome)}
+                yield model.Tally(
+                    task, tier, "fail" if failed else "pass" if counts["pass"] else "unjudged", outcomes
+                )
+
+
+def _outputs(verdicts: Sequence[Verdict], wanted: Bools) -> Iterator[model.OutputVerdict]:
+    for task in dict.fromkeys(verdict.case.scene.task for verdict in verdicts):
+        of_task = [verdict for verdict in verdicts if verdict.case.scene.task == task]
+        for output in TASK_OUTPUTS[task]:
+            if wanted[slots := SLOTS[output]].any():
+                judged = dict(Counter(each.case.tier for each in of_task if each.judged[slots].any()))
+                wrong = dict(Counter(each.case.tier for each in of_task if each.wrong[slots].any()))
+                yield model.OutputVerdict(
+                    task, output, "fail" if wrong else "pass" if judged else "not_reported", judged, wrong
+                )
+
+
+def _rules(check: Check) -> Iterator[model.RuleVerdict]:
+    broken = {finding.applied.deviation.rule for finding in check.findings}
+    doubted = {rule for verdict in check.unexplained for rule in verdict.case.rules}
+    tested = {
+        rule for each in check.verdicts if each.outcome in ("pass", "wrong") for rule in each.case.rules
+    }
+    for rule in RULES:
+        if rule in broken:
+            yield model.RuleVerdict(rule, "broken")
+        elif rule in doubted:
+            yield model.RuleVerdict(rule, "unexplained")
+        else:
+            yield model.RuleVerdict(rule, "pass" if rule in tested else "untested")

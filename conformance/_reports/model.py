@@ -1,0 +1,119 @@
+"""A report on one evaluator. Its fields are the JSON format, so they can be added to but never changed."""
+
+from typing import Any, Literal
+
+import msgspec
+
+from conformance._cases.case import Tier
+from conformance._costs import Cost
+from conformance._gate.compare import Gate
+from conformance._scenes import Task
+from conformance._verdicts import FAILURES, Outcome
+
+FORMAT_VERSION = 1
+
+
+class WrongValue(msgspec.Struct):
+    key: str
+    expected: float
+    actual: float
+
+
+class CaseResult(msgspec.Struct):
+    id: str
+    task: Task
+    tier: Tier
+    outcome: Outcome
+    message: str
+    wrong: list[WrongValue]
+
+    @property
+    def failed(self) -> bool:
+        return self.outcome in FAILURES
+
+
+class Tally(msgspec.Struct):
+    """The cases of one task and tier."""
+
+    task: Task
+    tier: Tier
+    verdict: Literal["pass", "fail", "unjudged"]
+    outcomes: dict[Outcome, int]
+
+    @property
+    def failed(self) -> int:
+        return sum(self.outcomes[outcome] for outcome in FAILURES)
+
+
+class OutputVerdict(msgspec.Struct):
+    task: Task
+    output: str
+    verdict: Literal["pass", "fail", "not_reported"]
+    judged: dict[Tier, int]
+    wrong: dict[Tier, int]
+
+
+class RuleVerdict(msgspec.Struct):
+    rule: str
+    verdict: Literal["pass", "broken", "unexplained", "untested"]
+    """`pass`: the causes, which break other rules, account for all that its cases show."""
+
+
+class Standing(msgspec.Struct):
+    name: str
+    official: float
+    deviating: float
+    official_rank: int
+    deviating_rank: int
+
+
+class Cause(msgspec.Struct):
+    id: str
+    task: Task
+    parameter: Any
+    rule: str
+    says: str
+    fix: str
+    outputs: list[str]
+    cases: int
+    """The failing cases in which it has a part."""
+    witness: CaseResult
+    """With the one value that shows this cause."""
+    equally: dict[str, str]
+    """Other deviations that fit the answers just as well, with their sentences."""
+    cost: Cost | None
+    cost_parameter: Any
+    """The parameter at which the cost was measured. A stored figure may be for another one."""
+    cost_data: str
+    """The files that it was measured on."""
+    reorders: bool
+    """It changes the ranking of the user's prediction files."""
+
+
+class Report(msgspec.Struct):
+    format_version: int
+    suite_version: str
+    name: str
+    version: str
+    conforms: bool
+    explained: bool
+    deviations: list[str]
+    causes: list[Cause]
+    """Costliest first."""
+    unexplained: list[CaseResult]
+    """Smallest first."""
+    tiers: list[Tally]
+    outputs: list[OutputVerdict]
+    rules: list[RuleVerdict]
+    ranking: list[Standing]
+    """The user's prediction files, officially and under all the causes."""
+    gate: Gate | None
+    cases: list[CaseResult]
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} {self.version}".strip()
+
+    @property
+    def accepted(self) -> bool:
+        return self.gate.passed if self.gate else self.conforms
