@@ -79,7 +79,7 @@ def first_correct_on_curve(distance: Floats) -> Ints:
     Rounding finds the nearest threshold, and an exact comparison with it decides.
     """
     bounded = np.fmin(distance, 0.51).clip(min=0)  # NaN goes past the end too.
-    nearest = (100 * bounded + 0.5).astype(np.intp)
+    nearest: Ints = (100 * bounded + 0.5).astype(np.intp)
     nearest += distance > _THRESHOLDS_AND_INF.take(nearest)
     return nearest
 

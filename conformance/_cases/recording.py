@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -24,7 +25,10 @@ MANIFEST = "manifest.json"
 def answered(design: Design, reply: Reply, source: Literal["toolkit", "reference"]) -> Case:
     raises = isinstance(reply, NoAnswer)
     expected = Raises(reply.message) if isinstance(reply, NoAnswer) else with_thresholds(reply)
-    last_bit = () if raises else last_bit_steps(read_scene(design.scene))
+    last_bit: tuple[int, ...] = ()
+    if not raises:
+        with suppress(InputError):  # A case that shows the reference to be wrong is worth keeping.
+            last_bit = last_bit_steps(read_scene(design.scene))
     return Case(design.id, design.tier, design.rules, design.why, design.scene, expected, last_bit, source)
 
 

@@ -29,3 +29,8 @@ def launch_from(task: Task | None, source: Path | None, python: Path | None, tim
     if not 0 < timeout <= 86400:
         raise InputError(f"--timeout is in seconds. Give a number above 0 and up to 86400, not {timeout}.")
     return Launch(task.value if task else None, source, python, timeout)
+
+
+def split_commas(values: list[str] | None) -> list[str]:
+    """The names in a repeatable option, each of whose values may be a list."""
+    return [part.strip().lower() for value in values or [] for part in value.split(",")]

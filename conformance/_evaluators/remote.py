@@ -21,6 +21,8 @@ PATIENCE = {"timeout": 3, "crash": 20}
 """Children lost in a row before giving up on an evaluator that has never replied."""
 PROVEN_FACTOR = 4
 """One that has replied gets more, since cases of a kind come together."""
+NOT_RUN = "not run:"
+"""Opens the message for every scene after giving up."""
 
 
 class RemoteEvaluator:
@@ -56,7 +58,7 @@ class RemoteEvaluator:
                 self.start()
         except (ChildLost, Refusal, OSError) as error:
             self.stop()
-            self._given_up = NoAnswer("crash", f"not run: the evaluator did not start again: {error}")
+            self._given_up = NoAnswer("crash", f"{NOT_RUN} the evaluator did not start again: {error}")
             return self._given_up
         try:
             reply = self._exchange(scene)
@@ -78,7 +80,7 @@ class RemoteEvaluator:
     def _count(self, loss: ChildLost) -> None:
         self._losses[loss.outcome] += 1
         if self._losses[loss.outcome] >= PATIENCE[loss.outcome] * (PROVEN_FACTOR if self._has_replied else 1):
-            message = f"not run: gave up after {self._losses.total()} cases in a row; on the last it {loss}"
+            message = f"{NOT_RUN} gave up after {self._losses.total()} cases in a row; on the last it {loss}"
             self._given_up = NoAnswer(loss.outcome, message)
 
 

@@ -2,7 +2,10 @@
 
 A body is one choice for most of its joints plus a few exceptions, so that it takes few draws and shrinks to
 a few points. Every choice lists its plainest value first. Coordinates are binary fractions, so that an
-adapter's shift of one pixel is exact. `edge` allows degenerate numbers.
+adapter's shift of one pixel is exact.
+
+An ordinary scene ends with a complete person, so that an evaluator's way with a joint type that nobody has,
+or with a lone group, does not hide all else. An `edge` scene may lack that, and has degenerate numbers.
 """
 
 import math
@@ -13,13 +16,26 @@ from functools import cache
 import numpy as np
 from hypothesis import strategies as st
 
-from conformance._cases.designs.figures import ABSENT, BODY, EXACT, HIT, INF, MISS, NAN, Error, Figure
-from conformance._scenes import MultiScene, SingleScene
+from conformance._cases.designs.figures import (
+    ABSENT,
+    BODY,
+    EXACT,
+    HIT,
+    INF,
+    MISS,
+    NAN,
+    Error,
+    Figure,
+    figure,
+    groups,
+)
+from conformance._scenes import MultiScene, Scene, SingleScene, Task
 from mpii_ref._arrays import Floats
 from mpii_ref._geometry import SC_BIAS
 
 _GRID = 2.0**-40
 _JOINTS = st.integers(0, 15)
+_FAVOURITES = st.lists(_JOINTS, min_size=1, max_size=2)  # The joints on which the people of a scene meet.
 _SEEDS = st.integers(0, 2**16)
 # Whole head sizes; then Pythagorean pairs whose length Octave rounds otherwise than `hypot` does (C7).
 _HEADS = [(30, 40), (60, 80), (300, 400), (80, 60), (15, 20), (20, 21), (9, 40), (33, 56), (48, 55)]
@@ -31,6 +47,11 @@ _SCORES = [0.5, 0.75, 0.25, 1, 0, 0.5 + 2**-30, 2**-10, 8, -0.5]
 _DEGENERATE_SCORES = [NAN, INF, -INF]
 
 
+def array_scenes(task: Task, edge: bool) -> st.SearchStrategy[Scene]:
+    return _single_scenes(edge) if task == "single" else _multi_scenes(edge)
+
+
+@cache
 def _errors(size: float, edge: bool) -> st.SearchStrategy[Error]:
     def near_threshold(step: int, direction: Error, nudge: float) -> Error:
         length = step * size / 100 + nudge
@@ -53,7 +74,7 @@ def _uniform(seed: int, *shape: int) -> Floats:
 def _guesses(draw: st.DrawFn, body: Floats, head_box: Floats, chosen: list[int], edge: bool) -> Floats:
     """A prediction for the `chosen` joints of `body`, and at times for the others."""
     size = SC_BIAS * math.hypot(head_box[2] - head_box[0], head_box[3] - head_box[1])
-    errors = _cached_errors(size if 0 < size < INF else 30, edge)
+    errors = _errors(size if 0 < size < INF else 30, edge)
     error = np.full((16, 2), NAN)
     if rest := draw(st.sampled_from([None, "alike", "scattered"])):
         error[:] = draw(errors) if rest == "alike" else np.round(_uniform(draw(_SEEDS), 16, 2) * 256) / 8 - 16
@@ -61,9 +82,6 @@ def _guesses(draw: st.DrawFn, body: Floats, head_box: Floats, chosen: list[int],
         error[joint] = draw(errors)
     guess: Floats = body + error
     return guess
-
-
-_cached_errors = cache(_errors)
 
 
 @st.composite
@@ -84,13 +102,11 @@ def _people(draw: st.DrawFn, edge: bool, favourites: list[int]) -> tuple[Figure,
     return Figure(gt, np.concatenate([corner, corner + head]), body), chosen
 
 
-_FAVOURITES = st.lists(_JOINTS, min_size=1, max_size=2)
-"""Joints on which the people of a scene meet."""
-
-
 @st.composite
-def single_scenes(draw: st.DrawFn, edge: bool) -> SingleScene:
+def _single_scenes(draw: st.DrawFn, edge: bool) -> SingleScene:
     figures = draw(st.lists(_predicted(edge, draw(_FAVOURITES)), min_size=1, max_size=5))
+    if not edge or draw(st.booleans()):
+        figures.append(figure())
     return SingleScene(
         gt=np.array([each.gt for each in figures]),
         pred=np.array([each.pred for each in figures]),
@@ -105,8 +121,9 @@ def _predicted(draw: st.DrawFn, edge: bool, favourites: list[int]) -> Figure:
 
 
 @st.composite
-def multi_scenes(draw: st.DrawFn, edge: bool) -> MultiScene:
-    return MultiScene(draw(st.lists(_groups(edge, draw(_FAVOURITES)), min_size=1, max_size=3)))
+def _multi_scenes(draw: st.DrawFn, edge: bool) -> MultiScene:
+    drawn = draw(st.lists(_groups(edge, draw(_FAVOURITES)), min_size=1, max_size=3))
+    return groups(*drawn) if not edge or draw(st.booleans()) else MultiScene(drawn)
 
 
 @st.composite

@@ -11,7 +11,7 @@ from hypothesis import assume
 from hypothesis import strategies as st
 
 from conformance._cases.designs.figures import INF, NAN
-from conformance._fuzz.arrays import multi_scenes, single_scenes
+from conformance._fuzz.arrays import array_scenes
 from conformance._scenes import FileScene, Task, as_files
 from matlab_eval._files import Record
 from mpii_ref._annolist import HEAD_FIELDS
@@ -25,8 +25,7 @@ _RARELY = st.sampled_from([False, False, False, True])
 
 @st.composite
 def file_scenes(draw: st.DrawFn, task: Task) -> FileScene:
-    arrays = single_scenes if task == "single" else multi_scenes
-    plain = as_files(draw(arrays(edge=draw(_RARELY))))
+    plain = as_files(draw(array_scenes(task, edge=draw(st.booleans()))))
     scene = replace(plain, single_person=[list(listed) for listed in plain.single_person])  # Not shared.
     for oddities, most in ((_LAYOUTS, 3), (_FLAWS, 5)):
         for _ in range(draw(st.integers(0, most))):
@@ -196,7 +195,7 @@ def _is_scored(scene: FileScene) -> list[bool]:
 
 
 _HEAD_SETS = [*((field,) for field in HEAD_FIELDS), ("x1", "x2"), ("x1", "y1"), ("x1", "y2"), HEAD_FIELDS]
-_NO_POINTS = [{"point": []}, None, ..., {"points": 1}, {"point": EmptyStruct(("id", "x", "y"))}]
+_NO_POINTS: list[Any] = [{"point": []}, None, ..., {"points": 1}, {"point": EmptyStruct(("id", "x", "y"))}]
 
 _LAYOUTS: list[Oddity] = [_merge_images, _add_training_image, _relist]
 """These keep the files consistent."""

@@ -1,6 +1,7 @@
 """Seeded runs of Hypothesis that leave nothing in the working folder."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from tempfile import TemporaryDirectory
 
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir
 
 from conformance._cases.case import Design, Tier
-from conformance._fuzz.arrays import multi_scenes, single_scenes
+from conformance._fuzz.arrays import array_scenes
 from conformance._fuzz.files import file_scenes
 from conformance._scenes import Task
 
@@ -20,15 +21,22 @@ def designs(tasks: Sequence[Task], tiers: Sequence[Tier]) -> st.SearchStrategy[D
 
 
 def _designs(task: Task, tier: Tier) -> st.SearchStrategy[Design]:
-    arrays = single_scenes if task == "single" else multi_scenes
-    scenes = file_scenes(task) if tier == "file" else arrays(edge=tier == "edge")
+    scenes = file_scenes(task) if tier == "file" else array_scenes(task, edge=tier == "edge")
     return scenes.map(partial(Design, f"{task}/fuzz/scene", tier, (), "A generated scene."))
 
 
+class _Interesting(Exception):
+    """What Hypothesis shrinks."""
+
+
+class _Escape(BaseException):
+    """Carries any other exception past Hypothesis, which would shrink that too."""
+
+
 def explore(
-    strategy: st.SearchStrategy[Design], visit: Callable[[Design], None], seed: int, count: int
+    strategy: st.SearchStrategy[Design], visit: Callable[[Design], bool | None], seed: int | str, count: int
 ) -> None:
-    """Visit up to `count` designs. If `visit` raises, visit ever simpler ones, and raise for the simplest."""
+    """Visit up to `count` designs. Once `visit` returns True, visit ever simpler ones that are like it."""
 
     @hypothesis.seed(seed)
     @hypothesis.settings(
@@ -43,11 +51,19 @@ def explore(
     )
     @hypothesis.given(strategy)
     def run(design: Design) -> None:
-        visit(design)
+        try:
+            interesting = visit(design)
+        except Exception as error:
+            raise _Escape(error) from None
+        if interesting:
+            raise _Interesting
 
     with TemporaryDirectory(prefix="mpii-") as home:
         set_hypothesis_home_dir(home)
         try:
-            run()
+            with suppress(_Interesting):
+                run()
+        except _Escape as escape:
+            raise escape.args[0] from None
         finally:
             set_hypothesis_home_dir(None)

@@ -19,6 +19,7 @@ def designs() -> Iterator[Design]:
         yield core(
             f"combination/nobody-has-{name}",
             "C6 M8 M9",
-            "Joints that are predicted but never annotated have AP NaN, which reaches their column and Total.",
+            "Joints that are predicted but never annotated have AP NaN, "
+            "which reaches their column and Total.",
             MultiScene([group([person], person.pose(0.75)), group([person], person.pose(0.5))]),
         )
