@@ -124,7 +124,7 @@ DEVIATIONS = [
         SINGLE,
         "S6",
         "A joint type that nobody has makes Total NaN.",
-        _POOL,
+        "Pool the counts, not the rates: NaN times a weight of 0 is still NaN.",
         "pooling",
         then=_nan_if_a_joint_is,
     ),

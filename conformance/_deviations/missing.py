@@ -84,6 +84,22 @@ DEVIATIONS = [
         _missing,
     ),
     _treating(
+        "missing-prediction-always-wrong",
+        "S4",
+        "A joint that is not predicted is wrong even if its head box or ground truth makes the distance NaN.",
+        "Put a missing prediction at infinity, and then leave out NaN distances.",
+        _WRONG,
+        _missing,
+    ),
+    _treating(
+        "infinite-truth-unpredicted-wrong",
+        "S4",
+        "A joint that is annotated at infinity and not predicted is wrong, not left out.",
+        "Put a missing prediction at infinity before you subtract: Inf - Inf is NaN.",
+        _WRONG,
+        lambda run: _missing(run) & np.isinf(run.gt).any(axis=-1),
+    ),
+    _treating(
         "infinite-truth-skipped",
         "S4",
         "A joint annotated at infinity is left out, not wrong.",

@@ -123,10 +123,7 @@ def _permutation(base: Hypothesis, trial: _Trial) -> list[tuple[int, ...]]:
 
         if excess(0) == excess(15):
             continue  # Nothing that was reported depends on this joint.
-        source = joint if not excess(joint) else _simplest_root(excess, -1, 16, 0)
-        if source > 15 or excess(source):
-            return []
-        order[joint] = int(source)
+        order[joint] = min(int(_simplest_root(excess, -1, 16, 0)), 15) if excess(joint) else joint
     spare = [joint for joint in identity if joint not in order.values() and joint in order]
     found = tuple(order[j] if j in order else spare.pop(0) if j in order.values() else j for j in identity)
     return [found] if found != identity else []

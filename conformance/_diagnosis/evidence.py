@@ -60,7 +60,7 @@ class Evidence:
 
     @cached_property
     def rulers(self) -> "Evidence":
-        """The rulers alone, and if possible their Totals alone, which mistakes in other outputs do not blur."""
+        """The rulers, if possible by their Totals alone, which mistakes in other outputs do not blur."""
         verdicts = [clue.verdict for clue in self.named("ruler/")]
         if all(verdict.judged[TOTAL] for verdict in verdicts):
             verdicts = [replace(verdict, judged=OUTPUT_OF == "total") for verdict in verdicts]

@@ -17,12 +17,15 @@ from conformance._gate.compare import Gate
 from conformance._reports import model
 from conformance._rules import RULES
 from conformance._scenes import TASKS
+from conformance._selection import named_keys
 from conformance._verdicts import FAILURES, Outcome, Verdict, WrongValue
 from mpii_ref import __version__
 from mpii_ref._arrays import Bools
 from mpii_ref._io.messages import printable
 
 USER_DATA = "your files"
+_SHOWS_ONLY_IN = {"C6": ["columns"], "S7": ["curve", "at", "auc"], "S8": ["auc"]}
+_LAST_BIT_RULE = "C7"
 
 
 def report_of(check: Check, wanted: Bools, data: UserData | None, gate: Gate | None) -> model.Report:
@@ -41,7 +44,7 @@ def report_of(check: Check, wanted: Bools, data: UserData | None, gate: Gate | N
         unexplained=list(map(case_result, check.unexplained)),
         tiers=list(_tiers(check.verdicts)),
         outputs=list(_outputs(check.verdicts, wanted)),
-        rules=list(_rules(check)),
+        rules=list(_rules(check, reported)),
         ranking=[model.Standing(*row) for row in data.ranking(applied)] if data and applied else [],
         gate=gate,
         cases=list(map(case_result, check.verdicts)),
@@ -113,12 +116,13 @@ def _outputs(verdicts: Sequence[Verdict], wanted: Bools) -> Iterator[model.Outpu
                 )
 
 
-def _rules(check: Check) -> Iterator[model.RuleVerdict]:
+def _rules(check: Check, reported: Bools) -> Iterator[model.RuleVerdict]:
     broken = {finding.applied.deviation.rule for finding in check.findings}
     doubted = {rule for verdict in check.unexplained for rule in verdict.case.rules}
-    tested = {
-        rule for each in check.verdicts if each.outcome in ("pass", "wrong") for rule in each.case.rules
-    }
+    answered = [verdict for verdict in check.verdicts if verdict.outcome in ("pass", "wrong")]
+    tested = {rule for verdict in answered for rule in verdict.case.rules}
+    tested -= {rule for rule, outputs in _SHOWS_ONLY_IN.items() if not reported[named_keys(outputs)].any()}
+    tested -= set() if check.identity.exact else {_LAST_BIT_RULE}
     for rule in RULES:
         if rule in broken:
             yield model.RuleVerdict(rule, "broken")

@@ -34,7 +34,7 @@ class _Printer:
             self._table(wording.table(report, task))
         self._line(wording.table_notes(report), "dim")
         for place, cause in enumerate(report.causes):
-            self._cause(place, cause)
+            self._cause(place, cause, self._details or place < _IN_FULL or len(report.causes) == _IN_FULL + 1)
         self._line(wording.cost_basis(report), "dim")
         if report.ranking:
             self._line(wording.ranking_verdict(report), gap=True)
@@ -52,12 +52,12 @@ class _Printer:
             self._list("", list(map(str, gate.changes)))
             self._list("", [f"new: {case}" for case in gate.new_cases])
 
-    def _cause(self, place: int, cause: Cause) -> None:
+    def _cause(self, place: int, cause: Cause, in_full: bool) -> None:
         name = Text.assemble(f"{place + 1}. ", (cause.id, "bold"), f" ({cause.rule}) {cause.says}")
         self._line(name, gap=not place)
         for other, says in cause.equally.items():
             self._line(f"Or, fitting equally well, {other}: {says}", indent=3)
-        if self._details or place < _IN_FULL:
+        if in_full:
             self._line(f"Cost: {wording.cost(cause)}. Affects {wording.affected(cause)}.", indent=3)
             self._line(f"Witness {cause.witness.id}: {wording.outcome(cause.witness)}", indent=3)
             self._line(f"Fix: {cause.fix}", indent=3)
