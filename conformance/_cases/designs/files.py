@@ -18,6 +18,7 @@ def designs() -> Iterator[Design]:
     for task in TASKS:
         yield from _points(task)
         yield from _rectangles(task)
+    yield from _single_precision()
     yield from _selection()
     yield from _shifts()
     yield from _groups()
@@ -206,6 +207,46 @@ def _points(task: Task) -> Iterator[Design]:
         ),
     ):
         yield _file(f"points/{id_}", rules, why, _pair(task, _rect(*truth), _rect(*pred)))
+
+
+def _single_precision() -> Iterator[Design]:
+    """Each step of a distance in turn (M10). All errors are within a rounding of the 15 px that match."""
+    single = np.float32
+    lost = 2.0**-19  # Single precision loses it from a coordinate near 100, but not from an error of 15.
+    narrow, wide = _point(0, single(115), single(100)), _point(1, 115 + _ON_TOP, 200)
+    for id_, why, person, pose in (
+        (
+            "truth-is-rounded",
+            "Ground truth is rounded before it is subtracted from a single-class prediction.",
+            _rect(_point(0, 100 - lost)),
+            _rect(narrow),
+        ),
+        (
+            "prediction-is-rounded",
+            "A prediction is rounded before single-class ground truth is subtracted from it.",
+            _rect(_point(0, single(100), single(100))),
+            _rect(_point(0, 115 + lost)),
+        ),
+        (
+            "head-size-is-rounded",
+            "A head size is rounded before it divides a single-class error.",
+            _rect(_point(0), y2=60 - _ON_TOP),
+            _rect(narrow),
+        ),
+        (
+            "error-is-rounded",
+            "An error is rounded before a single-class head size divides it.",
+            _rect(_point(1, 100, 200), x1=single(85)),
+            _rect(wide),
+        ),
+        (
+            "others-stay-double",
+            "A single-class point does not narrow the other points of its pose.",
+            _rect(_point(0), _point(1, 100, 200), _point(2)),
+            _rect(narrow, wide, _point(2, 102)),
+        ),
+    ):
+        yield _file(f"precision/{id_}", "M10", why, _pair("multi", person, pose))
 
 
 def _rectangles(task: Task) -> Iterator[Design]:

@@ -322,6 +322,11 @@ def _ranking() -> Iterator[Design]:
             "The sort is stable beyond 16 detections, where quicksort stops being so.",
             _ranked(*((place % 3 == 0, 0.5) for place in range(20))),
         ),
+        (
+            "tie-two-levels",
+            "The sort is stable where it has to move tied scores, which a vectorised sort is not.",
+            _ranked(*((place % 3 == 0, (0.5, 0.75)[place % 2]) for place in range(20))),
+        ),
         ("negative", "Negative scores are ordinary.", _ranked((no, -2), (yes, -1))),
         ("zero", "A score of 0 is ordinary.", _ranked((yes, 0), (no, 0.5))),
         ("above-one", "Scores need not be probabilities.", _ranked((no, 2), (yes, 30))),
