@@ -1,4 +1,4 @@
-"""Array types, and the shape check at the public entry points."""
+"""Array types, and the checks at the public entry points."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -24,6 +24,19 @@ def as_rows(name: str, values: ArrayLike, row_shape: tuple[int, ...], rows: int 
         wanted = ", ".join(map(str, ("N" if rows is None else rows, *row_shape)))
         raise InputError(f"{name} must have shape ({wanted}{'' if row_shape else ','}), not {array.shape}")
     return array
+
+
+def as_paired_points(gt: ArrayLike, pred: ArrayLike) -> tuple[Floats, Floats]:
+    gt = as_rows("gt", gt, (16, 2))
+    return gt, as_rows("pred", pred, (16, 2), len(gt))
+
+
+def as_lengths(name: str, values: ArrayLike, rows: int) -> Floats:
+    """A negative length would make every error pass its threshold, and so would -0."""
+    lengths = as_rows(name, values, (), rows)
+    if (negative := lengths < 0).any():
+        raise InputError(f"{name} is negative in row {negative.argmax() + 1:,}. A length must be 0 or more.")
+    return np.abs(lengths)
 
 
 def is_present(points: Floats) -> Bools:

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mpii_ref._arrays import Floats, as_rows, is_present
+from mpii_ref._arrays import Floats, as_paired_points, is_present
 from mpii_ref._errors import InputError
 from mpii_ref._geometry import THRESHOLD
 from mpii_ref._joints import HEAD_TOP, JOINT_NAMES, SCORED, UPPER_BODY, UPPER_NECK, named_columns
@@ -80,8 +80,7 @@ def summarise_at(distance: Floats, threshold: float) -> PCKhResult:
 
 def paired_rows(gt: ArrayLike, pred: ArrayLike, threshold: float) -> tuple[Floats, Floats]:
     require_threshold(threshold)
-    gt = as_rows("gt", gt, (16, 2))
-    return gt, as_rows("pred", pred, (16, 2), len(gt))
+    return as_paired_points(gt, pred)
 
 
 def require_threshold(threshold: float) -> None:

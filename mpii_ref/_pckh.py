@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mpii_ref._arrays import Bools, Floats, Ints, as_rows, blocks
+from mpii_ref._arrays import Bools, Floats, Ints, as_lengths, as_paired_points, blocks
 from mpii_ref._joints import SCORED, UPPER_BODY, named_columns
 
 # Not k / 100, which differs at k = 35, 41 and 47 (S7).
@@ -50,9 +50,8 @@ def pckh(gt: ArrayLike, pred: ArrayLike, head_size: ArrayLike) -> PCKhResult:
     >>> result.columns["head"], round(result.total, 2)
     (50.0, 92.86)
     """
-    gt = as_rows("gt", gt, (16, 2))
-    pred = as_rows("pred", pred, (16, 2), len(gt))
-    head_size = as_rows("head_size", head_size, (), len(gt))
+    gt, pred = as_paired_points(gt, pred)
+    head_size = as_lengths("head_size", head_size, len(gt))
     tallies = [count_curve(distances(gt[rows], pred[rows], head_size[rows])) for rows in blocks(len(gt))]
     return summarise(Tally(*map(np.add.reduce, zip(*tallies, strict=True))))
 
@@ -78,7 +77,7 @@ def first_correct_on_curve(distance: Floats) -> Ints:
 
     Rounding finds the nearest threshold, and an exact comparison with it decides.
     """
-    bounded = np.fmin(distance, 0.51).clip(min=0)  # NaN goes past the end too.
+    bounded = np.fmin(distance, 0.51)  # NaN goes past the end too.
     nearest: Ints = (100 * bounded + 0.5).astype(np.intp)
     nearest += distance > _THRESHOLDS_AND_INF.take(nearest)
     return nearest

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mpii_ref._annolist import Annolist, Release
-from mpii_ref._arrays import Bools, Floats, Ints
+from mpii_ref._arrays import Bools, Floats, Ints, as_lengths
 from mpii_ref._errors import InputError
 from mpii_ref._io.files import Progress, read_arrays
 from mpii_ref._io.messages import about
@@ -112,17 +112,21 @@ def _newell(path: Path, arrays: Arrays) -> Truth:
     occluded = ~_mask(arrays, "visible", missing.shape) & ~missing if "visible" in arrays else None
     names = _names(arrays, "imgname", len(points))
     annolist = annolist_of(_without(points, missing), occluded=occluded, names=names)
-    return Truth(path, annolist, head_size=numbers(arrays, "normalize", (len(points),)), flat=True)
+    return Truth(path, annolist, head_size=_lengths(arrays, "normalize", len(points)), flat=True)
 
 
 def _hrnet(path: Path, arrays: Arrays) -> Truth:
     points = numbers(arrays, "joints", (-1, 16, 2))
     missing = ~_mask(arrays, "joints_vis", points.shape[:2])
-    scale = numbers(arrays, "scale", (len(points),))
+    scale = _lengths(arrays, "scale", len(points))
     if np.isnan(scale).any():
         raise InputError(f"its record {np.isnan(scale).argmax() + 1:,} has no scale. Use the complete file.")
     annolist = annolist_of(_without(points, missing), names=_names(arrays, "image", len(points)))
     return Truth(path, annolist, head_size=HEAD_SIZE_PER_SCALE * scale, flat=True)
+
+
+def _lengths(arrays: Arrays, name: str, count: int) -> Floats:
+    return as_lengths(f"its {name}", numbers(arrays, name, (count,)), count)
 
 
 def _mask(arrays: Arrays, name: str, shape: tuple[int, ...]) -> Bools:

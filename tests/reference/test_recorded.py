@@ -2,17 +2,21 @@
 
 from collections import defaultdict
 
+import numpy as np
 import pytest
 
-from conformance._answers import Answer
+from conformance._answers import SLOTS, Answer
 from conformance._cases.corpus import all_recorded_cases
 from conformance._evaluators.interface import Identity
 from conformance._evaluators.official import reference_reply, result_reply
-from conformance._scenes import TASKS, SingleScene
+from conformance._scenes import TASKS, MultiScene, SingleScene
 from conformance._verdicts import judge
-from mpii_ref import head_size
+from mpii_ref import average_precision, head_size
 from mpii_ref._pck import summarise_at
 from mpii_ref._pckh import distances
+
+# Degenerate numbers have defined answers, so NumPy must not warn of them.
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 EXACT = Identity("reference", TASKS, "", reads_files=True, exact=True)
 TOPICS = defaultdict(list)
@@ -20,10 +24,26 @@ for recorded in all_recorded_cases():
     TOPICS[recorded.id.rpartition("/")[0]].append(recorded)
 
 
+def answered(kind):
+    cases = [case for case in all_recorded_cases() if isinstance(case.expected, Answer)]
+    return [case for case in cases if isinstance(case.scene, kind)]
+
+
 def failures(cases, reply_to):
     verdicts = [judge(case, reply_to(case.scene), EXACT) for case in cases]
     assert verdicts
-    return {each.case.id: each.message or each.wrong_values() for each in verdicts if each.outcome != "pass"}
+    return {each.case.id: fault for each in verdicts if (fault := fault_of(each))}
+
+
+def fault_of(verdict):
+    if verdict.outcome != "pass":
+        return verdict.message or verdict.wrong_values() or verdict.outcome
+    # Other evaluators may leave outputs out. The reference may not; its `at` is its curve.
+    if isinstance(verdict.case.expected, Answer):
+        left_out = verdict.case.expected.reported & ~verdict.judged
+        left_out[SLOTS["at"]] = False
+        return "an output is left out" if left_out.any() else None
+    return None
 
 
 @pytest.mark.parametrize("topic", TOPICS)
@@ -35,5 +55,18 @@ def test_so_does_the_path_for_any_threshold_which_mpii_score_takes():
     def reply_to(scene):
         return result_reply(summarise_at(distances(scene.gt, scene.pred, head_size(scene.head_box)), 0.5))
 
-    answered = [case for case in all_recorded_cases() if isinstance(case.expected, Answer)]
-    assert failures([case for case in answered if isinstance(case.scene, SingleScene)], reply_to) == {}
+    assert failures(answered(SingleScene), reply_to) == {}
+
+
+def test_the_precision_recall_curves_enclose_the_toolkits_ap():
+    def area(precision, recall):
+        best_from_here = np.maximum.accumulate(precision[::-1])[::-1]
+        return np.diff(recall, prepend=0) @ best_from_here / 100
+
+    cases = answered(MultiScene)
+    assert cases
+    for case in cases:
+        result = average_precision(case.scene.groups)
+        areas = list(map(area, result.precision, result.recall))
+        wanted = case.expected.values[SLOTS["joints"]]
+        assert areas == pytest.approx(wanted, abs=1e-9, nan_ok=True), case.id

@@ -147,3 +147,8 @@ def test_options_that_a_flat_file_cannot_serve(refusal, tmp_path, pred, options,
 def test_a_subset_of_another_release(refusal, tmp_path, gt, pred, change):
     files.hdf5(tmp_path / "index", **{"index": [0], "person": [0]} | change)
     assert refusal("score", gt, pred, "--subset", "index").startswith("error: index: ")
+
+
+def test_a_negative_head_size_which_would_make_everything_correct(refusal, tmp_path, pred):
+    files.hdf5(tmp_path / "truth", part=np.nan_to_num(files.GT), normalize=[30, 30, -1, 30, 30])
+    assert refusal("score", "truth", pred).startswith("error: truth: its normalize is negative in row 3")

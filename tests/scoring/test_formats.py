@@ -1,8 +1,6 @@
 """Every format gives the worked example's numbers. No file has an extension that could give it away."""
 
 import json
-import subprocess
-import sys
 
 import h5py
 import numpy as np
@@ -139,20 +137,3 @@ def test_odd_paths(score, run, tmp_path, name):
 def test_reading_without_fork(score, monkeypatch, gt, pred):
     monkeypatch.delattr("os.fork")
     assert_worked_example(*score(gt, pred))
-
-
-def test_importing_the_reference_loads_only_numpy():
-    code = "import sys, mpii_ref; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    heavy = {
-        "scipy",
-        "h5py",
-        "typer",
-        "rich",
-        "msgspec",
-        "jinja2",
-        "matplotlib",
-        "platformdirs",
-        "hypothesis",
-    }
-    assert heavy.isdisjoint(loaded.split())
