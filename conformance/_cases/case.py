@@ -9,9 +9,11 @@ import numpy as np
 from conformance._answers import KEYS, SLOTS, Answer
 from conformance._scenes import Scene, point_count
 from mpii_ref._arrays import Bools
+from mpii_ref._pckh import area
 
 Tier = Literal["core", "edge", "file"]
 TIERS: tuple[Tier, ...] = ("core", "edge", "file")
+_STRAY = 5e-4  # Half of what a verdict allows for AUC. The rest is the evaluator's.
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,14 @@ class Case(Design):
         return point_count(self.scene)
 
     @cached_property
+    def auc_strays(self) -> bool:
+        """Once in a while the toolkit's quadrature misses the area under its own curve by far (S8)."""
+        if isinstance(self.expected, Raises):
+            return False
+        values = self.expected.values
+        return bool(abs(values[SLOTS["auc"]].item() - area(values[SLOTS["curve"]])) > _STRAY)
+
+    @cached_property
     def fair(self) -> Bools:
         """The values that every correct evaluator gets right, whatever its formulas."""
         fair = np.zeros(len(KEYS), dtype=bool)
@@ -48,6 +58,6 @@ class Case(Design):
             steady = ~np.isin(np.arange(51), self.last_bit)
             fair[:] = steady[-1]
             fair[SLOTS["curve"]] = fair[SLOTS["at"]] = steady
-            fair[SLOTS["auc"]] = steady.all()
+            fair[SLOTS["auc"]] = steady.all() and not self.auc_strays
             fair &= self.expected.reported
         return fair

@@ -4,14 +4,18 @@ MPII_DIFFERENTIAL_CASES sets how many, and MPII_DIFFERENTIAL_SEED which.
 """
 
 import os
+import subprocess
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
+import scipy.integrate
 
+from conformance._answers import SLOTS
 from conformance._cases.case import Case, Raises
-from conformance._cases.storage import cases_text, scene_text, with_thresholds
+from conformance._cases.storage import cases_text, read_cases, scene_text, with_thresholds
 from conformance._evaluators.interface import Identity
 from conformance._evaluators.official import reference_reply, toolkit_reply
 from conformance._fuzz.generation import designs, explore
@@ -19,6 +23,7 @@ from conformance._reading import read_scene
 from conformance._scenes import TASKS, as_files
 from conformance._verdicts import judge
 from matlab_eval import Oracle, ToolkitFailure
+from matlab_eval._status import octave_executable
 from mpii_ref import _pckh, average_precision
 from mpii_ref._joints import SCORED
 
@@ -59,6 +64,28 @@ def has_same_bits(scene, result):
     )
 
 
+def quadgk(curve):
+    """Octave's own adaptive quadrature, which by experiment gives the toolkit's AUC to the last bit."""
+    script = f"printf('%.17g', quadgk(@(t) interp1((0:0.01:0.5) / 0.5, {curve.tolist()}, t), 0, 1))"
+    return float(subprocess.check_output([octave_executable(), "--norc", "--quiet", "--eval", script]))
+
+
+def agrees(case, result):
+    reply = reference_reply(case.scene)
+    verdict = judge(case, reply, EXACT)
+    if verdict.outcome == "wrong" and case.auc_strays:
+        # The known difference of S8. It passes only if the toolkit's quadrature is the whole of it.
+        [(key, _, theirs, ours), *others] = verdict.wrong_values()
+        print(f"the toolkit's quadrature strays by {theirs - ours:.2g}")
+        exact_area = scipy.integrate.trapezoid(result.curve, dx=1 / 50)
+        ours_by_quadrature = quadgk(reply.values[SLOTS["curve"]])
+        is_all = key == "auc" and not others and has_same_bits(case.scene, result)
+        return is_all and abs(ours - exact_area) < 1e-9 and abs(ours_by_quadrature - theirs) < 1e-9
+    return verdict.outcome == "pass" and (
+        isinstance(result, ToolkitFailure) or has_same_bits(case.scene, result)
+    )
+
+
 @pytest.mark.parametrize("tier", SHARES)
 @pytest.mark.parametrize("task", TASKS)
 def test_reference_agrees_with_toolkit(oracle, tmp_path, task, tier):
@@ -66,15 +93,24 @@ def test_reference_agrees_with_toolkit(oracle, tmp_path, task, tier):
     disagreements, kinds = [], Counter()
     for design, result in zip(generated, oracle.run(as_files(each.scene) for each in generated), strict=True):
         raises = isinstance(result, ToolkitFailure)
-        assert not raises or result.kind == "error", result.message
+        assert not raises or result.kind == "error", f"{result.message}: {scene_text(design.scene)}"
         kinds["raised" if raises else "answered"] += 1
         expected = Raises(result.message) if raises else with_thresholds(toolkit_reply(result))
         case = Case(**vars(design), expected=expected, last_bit=())
-        agrees = judge(case, reference_reply(design.scene), EXACT).outcome == "pass"
-        if not (agrees and (raises or has_same_bits(design.scene, result))):
+        if not agrees(case, result):
             disagreements.append(replace(case, id=f"{case.id}-{len(disagreements)}"))
 
     print(f"{task} {tier}: {kinds.total()} cases, the toolkit raised on {kinds['raised']}")
     (tmp_path / "cases.json").write_text(cases_text(disagreements), encoding="utf-8")
     assert len(disagreements) == 0, f"see: mpii check reference --cases {tmp_path / 'cases.json'}"
     assert kinds["answered"] > kinds["raised"]
+
+
+def test_a_stray_auc_is_the_toolkits_quadrature_and_nothing_else(oracle):
+    [case] = read_cases(Path(__file__).with_name("stray_auc.json"))
+    [result] = oracle.run([as_files(case.scene)])
+    assert [each.key for each in judge(case, reference_reply(case.scene), EXACT).wrong_values()] == ["auc"]
+    assert agrees(case, result)
+    moved = case.expected.values.copy()
+    moved[SLOTS["auc"]] += 1e-6
+    assert not agrees(replace(case, expected=replace(case.expected, values=moved)), result)
