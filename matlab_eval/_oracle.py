@@ -41,6 +41,7 @@ class Oracle:
         self.octave_version = ""
 
     def __enter__(self) -> "Oracle":
+        _require_usable(Path(tempfile.gettempdir()).resolve())
         self._scratch = tempfile.TemporaryDirectory(prefix="mpii-octave-")
         self._root = Path(self._scratch.name)
         try:
@@ -147,6 +148,18 @@ class Oracle:
             if time.monotonic() > deadline:
                 return ToolkitFailure("timeout", f"Octave gave no answer in {seconds:g} s")
             time.sleep(0.004)
+
+
+def _require_usable(temporary: Path) -> None:
+    """oct2py puts paths between double quotes unescaped, and Octave's addpath splits them.
+
+    No other path matters, since whatever Octave reads is first copied into this folder.
+    """
+    if odd := sorted(set(temporary.as_posix()) & {'"', "\\", os.pathsep}):
+        raise InputError(
+            f"Octave cannot work in {temporary}, whose path has {' and '.join(odd)} in it. "
+            "Set TMPDIR to another folder."
+        )
 
 
 def _copy_files(task: Task, source: Path, target: Path) -> None:
