@@ -1,12 +1,13 @@
 """Turning designs into cases by asking the toolkit, and laying the corpus out as files."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
+
+import msgspec
 
 from conformance._answers import NoAnswer, Reply
 from conformance._cases.case import Case, Design, Raises
@@ -15,11 +16,17 @@ from conformance._cases.storage import VERSION, cases_text, read_cases, readable
 from conformance._evaluators.official import toolkit_reply
 from conformance._reading import read_scene
 from conformance._scenes import as_files
+from conformance._stored import read_stored
 from matlab_eval import Oracle, ToolkitFailure
 from matlab_eval._toolkit import known_hashes
 from mpii_ref._errors import InputError
 
 MANIFEST = "manifest.json"
+_FORMAT = "mpii-corpus"
+
+
+class _Manifest(msgspec.Struct):
+    octave: str
 
 
 def answered(design: Design, reply: Reply, source: Literal["toolkit", "reference"]) -> Case:
@@ -45,7 +52,7 @@ def corpus_files(cases: Iterable[Case], octave_version: str) -> dict[str, str]:
     for case in cases:
         topics[case.id.rpartition("/")[0] + ".json"].append(case)
     manifest = {
-        "format": "mpii-corpus",
+        "format": _FORMAT,
         "version": VERSION,
         "octave": octave_version,
         "toolkit": known_hashes(),
@@ -54,7 +61,7 @@ def corpus_files(cases: Iterable[Case], octave_version: str) -> dict[str, str]:
 
 
 def recorded_octave(folder: Path) -> str:
-    return str(json.loads((folder / MANIFEST).read_text(encoding="utf-8"))["octave"])
+    return read_stored(folder / MANIFEST, _FORMAT, VERSION, _Manifest).octave
 
 
 def drift(folder: Path, cases: Sequence[Case], octave_version: str) -> list[str]:

@@ -66,6 +66,8 @@ def command(
 
     if (evaluator is None) == (program is None):
         raise InputError("give one evaluator: a name, file.py:function, module:function or --exec COMMAND.")
+    if evaluator == "reference" and not live:
+        raise InputError("the reference would be compared with itself. Add --live, to run the toolkit.")
     if seconds is not None and not seconds > 0:
         raise InputError(f"--seconds must be above 0, not {seconds:g}.")
     launch = launch_from(task, source, python, timeout)

@@ -35,7 +35,7 @@ def file_scenes(draw: st.DrawFn, task: Task) -> FileScene:
 
 
 def is_known_difference(scene: FileScene) -> bool:
-    """Broken files that the reference refuses, though the toolkit may answer. docs/toolkit.md lists them."""
+    """Broken files that the reference refuses, though the toolkit may answer. See docs/toolkit.md."""
     if len(scene.single_person) < len(scene.img_train) or not any("annorect" in e for e in scene.annolist):
         return True
     if scene.task == "single":

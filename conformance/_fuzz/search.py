@@ -2,9 +2,9 @@
 
 import hashlib
 import itertools
+import math
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from hypothesis import strategies as st
@@ -18,6 +18,8 @@ from conformance._evaluators.interface import Evaluator
 from conformance._evaluators.official import reference_reply
 from conformance._evaluators.remote import NOT_RUN
 from conformance._fuzz.generation import explore
+from conformance._fuzz.pruning import pruned
+from conformance._scenes import Scene
 from conformance._verdicts import Verdict, judge
 from matlab_eval import Oracle
 from mpii_ref._arrays import Bools
@@ -62,20 +64,39 @@ class Search:
 
     def run(self, designs: st.SearchStrategy[Design], seed: int) -> None:
         self._since = time.monotonic()
-        with suppress(_Over):
+        try:
             for round_ in itertools.count():
                 explore(designs, self._visit, f"{seed}/{round_}", _ROUND)
                 if self.finding:
-                    return
+                    break
+            while self._prune():
+                pass
+        except _Over:
+            pass
+        except KeyboardInterrupt:
+            if not self.finding:  # With one, it ends only the shrinking: a long search is not lost.
+                raise
+
+    def _prune(self) -> bool:
+        """Hypothesis simplifies draws, and a whole body is one draw. So go on, point by point."""
+        assert self.finding
+        before = self.finding
+        for scene in pruned(before.case.scene):
+            self._keep_within_bounds()
+            verdict = self._judge(replace(before.case, id=_id_of(scene), scene=scene))
+            if _is_same_fault(before, verdict) and self._is_new(verdict):
+                self.finding = verdict
+                return True
+        return False
 
     def _visit(self, design: Design) -> bool:
         """Each scene is asked once, so an evaluator that wavers cannot confuse the shrinking."""
         self._keep_within_bounds()
-        digest = hashlib.sha256(scene_text(design.scene).encode()).hexdigest()
-        if digest not in self._seen:
-            verdict = self._judge(replace(design, id=f"{design.scene.task}/fuzz/{digest[:8]}"))
-            self._seen[digest] = self._is_as_bad(verdict) if self.finding else self._is_first(verdict)
-        return self._seen[digest]
+        id_ = _id_of(design.scene)
+        if id_ not in self._seen:
+            verdict = self._judge(replace(design, id=id_))
+            self._seen[id_] = self._is_as_bad(verdict) if self.finding else self._is_first(verdict)
+        return self._seen[id_]
 
     def _keep_within_bounds(self) -> None:
         elapsed = time.monotonic() - self._since
@@ -111,9 +132,8 @@ class Search:
         return True
 
     def _is_as_bad(self, verdict: Verdict) -> bool:
-        """A wrong value must not shrink into a crash on an empty scene, which is another fault."""
         assert self.finding
-        if verdict.outcome != self.finding.outcome or not self._is_new(verdict):
+        if not (_is_same_fault(self.finding, verdict) and self._is_new(verdict)):
             return False
         if verdict.case.size <= self.finding.case.size:
             self.finding = verdict
@@ -122,3 +142,16 @@ class Search:
     def _is_new(self, verdict: Verdict) -> bool:
         decimals = self.evaluator.identity.decimals
         return verdict.failed and not (self.known and accounts_for(self.known, verdict, decimals))
+
+
+def _id_of(scene: Scene) -> str:
+    return f"{scene.task}/fuzz/{hashlib.sha256(scene_text(scene).encode()).hexdigest()[:12]}"
+
+
+def _is_same_fault(first: Verdict, second: Verdict) -> bool:
+    """A wrong number must not shrink into a crash, or a NaN, on an empty scene: those are other faults."""
+    return first.outcome == second.outcome and _symptoms(second) <= _symptoms(first)
+
+
+def _symptoms(verdict: Verdict) -> set[tuple[bool, bool]]:
+    return {(math.isnan(each.expected), math.isnan(each.actual)) for each in verdict.wrong_values()}

@@ -15,7 +15,7 @@ from conformance._fuzz.generation import designs
 from conformance._fuzz.search import Bound, Search
 from conformance._progress import progress_bar
 from conformance._selection import Selection
-from conformance._verdicts import Verdict
+from conformance._verdicts import Verdict, number
 from matlab_eval import Oracle
 from mpii_ref._atomic import write_text
 from mpii_ref._errors import InputError
@@ -80,7 +80,7 @@ class Fuzzing:
 def _shown(verdict: Verdict) -> list[str]:
     case = verdict.case
     lines = [
-        f"  {each.key}: expected {each.expected:.10g}, got {each.actual:.10g}"
+        f"  {each.key}: expected {number(each.expected, 10)}, got {number(each.actual, 10)}"
         for each in verdict.wrong_values()
     ]
     if len(lines) > _SHOWN:
@@ -90,5 +90,5 @@ def _shown(verdict: Verdict) -> list[str]:
 
 
 def _unused(path: Path) -> Path:
-    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    numbered = (path.with_stem(f"{path.stem}-{count}") for count in itertools.count(2))
     return next(each for each in itertools.chain([path], numbered) if not os.path.lexists(each))
