@@ -13,8 +13,11 @@ _Trial = Callable[[Any], Hypothesis]
 _MAX_OFFSET = 12.0  # Further out, the rulers' 15 px radius no longer spans it.
 
 
-def candidates(base: Hypothesis, deviation: Deviation) -> list[Applied]:
-    """The deviation with each plausible value: none, if the answers show no sign of it."""
+def candidates(base: Hypothesis, deviation: Deviation, refine: bool = True) -> list[Applied]:
+    """The deviation with each plausible value: none, if the answers show no sign of it.
+
+    To `refine` a radius beyond the rulers' marks takes every case, and so is slow.
+    """
     parameter = deviation.parameter
     if parameter is None:
         return [Applied(deviation)]
@@ -29,7 +32,7 @@ def candidates(base: Hypothesis, deviation: Deviation) -> list[Applied]:
         values = _radius(on_rulers, trials(on_rulers), parameter)
         present = [each.value for each in base.applied if each.deviation is deviation]
         for value in values or present:
-            if not trials(on_rulers)(value).total_misfit(rulers.named("ruler/r")):
+            if refine and not trials(on_rulers)(value).total_misfit(rulers.named("ruler/r")):
                 values = [*values, *_refined(trials(base), value)]
     elif isinstance(parameter, Offset):
         values = _offset(on_rulers, trials(on_rulers))
@@ -61,16 +64,21 @@ def _simplest_root(excess: Callable[[float], float], low: float, high: float, di
 def _radius(base: Hypothesis, trial: _Trial, radius: Radius) -> list[float]:
     """The giant rulers are blind to pixel-sized mistakes, but also to a radius of a few pixels."""
     named = base.evidence.named
-    for rulers in filter(None, (named("ruler/radius"), named("ruler/right") + named("ruler/left"))):
+    giants, small = named("ruler/radius"), named("ruler/right") + named("ruler/left")
 
-        def excess(value: float, rulers: list[Clue] = rulers) -> float:
+    def roots(rulers: list[Clue]) -> list[float]:
+        def excess(value: float) -> float:
             return _excess(trial(value), rulers)
 
-        if not base.total_misfit(rulers):
-            break
-        if excess(radius.low) < 0 < excess(radius.high):
-            return [_simplest_root(excess, radius.low, radius.high, 4)]
-    return []
+        crosses = excess(radius.low) < 0 < excess(radius.high)
+        return [_simplest_root(excess, radius.low, radius.high, 4)] if crosses else []
+
+    if giants and not base.total_misfit(giants):
+        return []
+    rough = roots(giants)
+    if rough and (trial(rough[0]).total_misfit(giants) or not trial(rough[0]).total_misfit(small)):
+        return rough
+    return list(dict.fromkeys(rough + roots(giants + small)))
 
 
 def _refined(trial: _Trial, value: float) -> list[float]:

@@ -75,7 +75,7 @@ class Search:
         spread = [clue for row in itertools.zip_longest(*topics.values()) for clue in row if clue]
         for start in range(0, len(spread), _SAMPLE):
             yield spread[start : start + _SAMPLE]
-        yield spread[:_SAMPLE]  # Once more, for the runners-up.
+        yield from itertools.repeat(spread[:_SAMPLE], 5)  # Again, for the runners-up.
 
     def _additions(self, base: Hypothesis) -> list[Applied]:
         if base not in self._options:
@@ -107,7 +107,7 @@ class Search:
             for child in children
             if factor in child.applied
             and any(each.deviation.stage == "head_size" for each in set(child.applied) - set(base.applied))
-            for applied in candidates(child, factor.deviation)
+            for applied in candidates(child, factor.deviation, refine=False)
         ]
 
     def _misfit_below(self, hypothesis: Hypothesis, limit: float) -> float:

@@ -1,0 +1,47 @@
+"""The reference with deviations applied, checked as any evaluator is."""
+
+import random
+from functools import cache
+
+from conformance._check import check
+from conformance._deviations import for_task
+from conformance._deviations.chain import READING
+from conformance._deviations.mutant import Mutant
+from conformance._deviations.record import conflict
+from conformance._scenes import TASKS
+from conformance._selection import Selection
+
+EACH = [(task, deviation) for task in TASKS for deviation in for_task(task)]
+IDS = [f"{task}-{deviation.id}" for task, deviation in EACH]
+
+# Arrays cannot hold visibility, or a point that is present and NaN.
+_ABOUT_POINTS_IN_FILES = {"visible-only", "nan-truth-is-absent", "nan-prediction-is-absent"}
+
+
+def needs_files(deviation):
+    return deviation.id in _ABOUT_POINTS_IN_FILES or (deviation.stage in READING and not deviation.raises_on)
+
+
+@cache
+def cases_for(identity):
+    return Selection().cases_for(identity)
+
+
+def mutant(task, deviations, outputs=()):
+    applied = [each.example() for each in deviations]
+    return Mutant(task, applied, outputs, reads_files=any(map(needs_files, deviations)))
+
+
+def checked(evaluator):
+    return check(evaluator, cases_for(evaluator.identity))
+
+
+def drawn_sets(task, size, count, seed):
+    """Sets of deviations that can hold together."""
+    chance, found = random.Random(f"{task}/{size}/{seed}"), []
+    pool = [each for each in for_task(task) if not each.raises_on]
+    while len(found) < count:
+        drawn = chance.sample(pool, size)
+        if not any(conflict(a, b) for place, a in enumerate(drawn) for b in drawn[:place]):
+            found.append(drawn)
+    return found

@@ -1,0 +1,61 @@
+"""The suite's power: each deviation is caught, and named, from all outputs and from Total alone."""
+
+import os
+
+import pytest
+
+from conformance._deviations import CATALOGUE
+from conformance._rules import RULES
+from conformance._scenes import TASKS
+from tests.diagnosis.mutants import EACH, IDS, checked, drawn_sets, mutant
+
+# Total is not computed from any of these.
+BESIDE_TOTAL = {"rates", "upper_body", "joints", "columns", "grid", "curve", "at", "auc"}
+SETS = int(os.environ.get("MPII_DIAGNOSIS_SETS", 20))
+
+
+def assert_named(deviation, result):
+    assert not result.conforms
+    assert (result.explained, result.unexplained) == (True, [])
+    (finding,) = result.findings
+    assert deviation in [each.deviation for each in (finding.applied, *finding.equally)]
+    assert finding.witness.failed
+
+
+@pytest.mark.parametrize(("task", "deviation"), EACH, ids=IDS)
+def test_each_deviation_is_caught_and_named(task, deviation):
+    assert_named(deviation, checked(mutant(task, [deviation])))
+
+
+@pytest.mark.parametrize(("task", "deviation"), EACH, ids=IDS)
+def test_and_from_total_alone_if_it_can_change_total(task, deviation):
+    result = checked(mutant(task, [deviation], ["total"]))
+    if deviation.stage in BESIDE_TOTAL or deviation.id == "joints-in-id-order":
+        assert result.conforms
+    else:
+        assert_named(deviation, result)
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_the_chain_without_deviations_conforms(task):
+    assert checked(mutant(task, [])).conforms
+
+
+def test_pairs_and_triples_are_recovered():
+    """Recovered: no failure is left unexplained, by a set that is no larger than the true one."""
+    tried, missed = 0, []
+    for task in TASKS:
+        for size in (2, 3):
+            before = len(missed)
+            for deviations in drawn_sets(task, size, SETS, seed=1):
+                result = checked(mutant(task, deviations))
+                tried += 1
+                if result.conforms or result.unexplained or len(result.findings) > size:
+                    missed.append(result.identity.name)
+            print(f"{task}, sets of {size}: {SETS - len(missed) + before} of {SETS}")
+    assert len(missed) <= 0.05 * tried, missed
+
+
+def test_each_rule_that_a_program_can_break_has_a_deviation():
+    assert len(CATALOGUE) >= 50
+    assert set(RULES) - {each.rule for each in CATALOGUE.values()} == {"C7"}  # It binds the reference alone.
