@@ -1,19 +1,35 @@
 """Writing a file so that an error or Ctrl-C never leaves half of it."""
 
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from mpii_ref._errors import InputError
+from mpii_ref._io.messages import about
+
+
+def real_target(path: Path) -> Path:
+    """The file that `path` leads to. A rename would replace a link or a device, and not write to it."""
+    target = Path(os.path.realpath(path))
+    with about(path):
+        if any(each.exists() and not each.is_file() for each in (path, target)):
+            raise InputError("it is a folder, pipe or device. Give the path of a file to write.")
+        if in_the_way := [parent for parent in target.parents if parent.is_file()]:
+            raise InputError(f"{in_the_way[0].name} is a file, not a folder. Choose another place to write.")
+    return target
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path with the same name, and move it to `path` if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".mpii-") as folder:
+    target = real_target(path)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".mpii-") as folder:
         scratch = Path(folder, path.name)
         yield scratch
-        scratch.replace(path)
+        scratch.replace(target)
 
 
 def write_text(path: Path, text: str) -> None:

@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from mpii_ref._atomic import replacing
+from mpii_ref._errors import InputError
 from mpii_ref._version import __version__
 
 KEPT_ENTRIES = 16
@@ -45,7 +46,7 @@ def load(entry: Path) -> bytes | None:
 
 
 def store(entry: Path, packed: bytes) -> None:
-    with suppress(OSError):
+    with suppress(OSError, InputError):
         with replacing(entry) as scratch:
             scratch.write_bytes(_checksum(entry, packed) + packed)
         for old in sorted(entry.parent.glob("*.entry"), key=os.path.getmtime)[:-KEPT_ENTRIES]:

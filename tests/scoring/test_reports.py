@@ -211,3 +211,11 @@ def test_precision_recall_plots(run, tmp_path, drawn):
 
 def test_a_plot_never_replaces_an_input(refusal, tmp_path, gt):
     assert "also an input" in refusal("score", gt, files.npy(tmp_path / "pckh-hip.png", PRED), "--plots", ".")
+
+
+def test_output_is_utf_8_under_a_code_page_that_lacks_the_letters(mpii, tmp_path, gt, pred):
+    windows = {"PYTHONIOENCODING": "cp1252"}
+    assert "\n模型 " in mpii("score", gt, pred, "--name", "模型", env=windows).stdout
+    assert mpii("submit", gt, pred, "--output", "模型", cwd=tmp_path, env=windows).stdout.startswith(
+        "wrote 模型:"
+    )

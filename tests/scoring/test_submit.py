@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -8,6 +9,8 @@ import numpy as np
 import pytest
 from scipy.io import loadmat, savemat
 
+from mpii_ref import InputError
+from mpii_ref._atomic import write_text
 from tests.scoring import files
 from tests.scoring.files import SAMPLE
 
@@ -219,3 +222,21 @@ def test_an_interrupt_leaves_the_old_file(tmp_path, gt, pred, stop):
         assert b"Traceback" not in process.communicate()[1]
     assert process.returncode != 0
     assert {path: path.read_text() for path in output.parent.iterdir()} == {output: "old"}
+
+
+def test_a_link_is_written_through_and_stays_a_link(run, score, tmp_path, gt, pred):
+    (real := tmp_path / "real.mat").write_text("old")
+    (link := tmp_path / "link.mat").symlink_to(real)
+    assert run("submit", gt, pred, "--output", link).status == 0
+    assert link.is_symlink()
+    assert score(gt, real)[0]["total"] == pytest.approx(files.TOTAL)
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="Windows has no named pipes among its files")
+@pytest.mark.parametrize("name", ["pipe", "link"])
+def test_no_writer_replaces_a_pipe(tmp_path, name):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    (tmp_path / "link").symlink_to(pipe)
+    with pytest.raises(InputError, match="pipe or device"):
+        write_text(tmp_path / name, "text")
+    assert (tmp_path / name).is_fifo()
