@@ -156,7 +156,7 @@ def _match_rows(truth: Truth, release: Release, predictions: Predictions, split:
         positioned = positioned_rows(truth.annolist, split_images(release, name == "train"))
         lists[name] = [positioned[np.isin(positioned, single)], positioned]
     counts = {name: [len(rows) for rows in each] for name, each in lists.items()}
-    remedy = "To score other people, list them with --subset, as in --subset valid.h5."
+    remedy = "Give one row for each. To score validation people, use mpii score with --subset valid.h5."
     chosen = _fitting(predictions, counts, "people", remedy)
     rows = lists[chosen][counts[chosen].index(len(predictions.annolist))]
     return _match_listed(truth, rows, predictions, single)

@@ -38,6 +38,8 @@ def read_predictions(path: Path, origin: int = 1, progress: Progress | None = No
     arrays = read_arrays(path, progress)
     with about(path):
         predictions = _recognise(path, arrays)
+        if not len(predictions.annolist):
+            raise InputError("its predictions are an empty list. Check the code that saved them.")
     if origin == 1:
         return predictions
     given = predictions.annolist
@@ -64,7 +66,10 @@ def _recognise(path: Path, arrays: Arrays) -> Predictions:
             "Give the number of poses in each group, with 0 for an empty one."
         )
     if poses.shape[2] != 3:
-        raise InputError("its poses for groups have no scores. Give each joint as x, y and score.")
+        raise InputError(
+            "its poses are in groups, but have no scores. Give each joint as x, y and score, or save single "
+            "people as N x 16 x 2."
+        )
     return Predictions(path, "groups", annolist_of(poses, per_entry=per_group))
 
 
@@ -74,8 +79,8 @@ def _variable(arrays: Arrays) -> str:
     candidates = [name for name, array in arrays.items() if array.ndim == 3 and "/" not in name]
     if len(candidates) != 1:
         raise InputError(
-            f"it has no variable preds: it holds {inventory(arrays)}. Save the N x 16 x 2 predictions as "
-            "preds."
+            f"it has no array of numbers named preds: it holds {inventory(arrays)}. Save the N x 16 x 2 "
+            "predictions as preds, outside any cell, struct or group."
         )
     return candidates[0]
 

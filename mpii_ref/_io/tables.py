@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 Arrays = dict[str, NDArray[Any]]
 Record = TypeVar("Record")
 
+_IN_WORDS = {"Release": "RELEASE", "Annolist": "an annolist", "GroupsFile": "the cell groups"}
+
 
 class Monitor(Protocol):
     """What a decoder reports to while it works."""
@@ -49,5 +51,6 @@ def record_from_arrays(kind: type[Record], arrays: Arrays) -> Record | None:
 def inventory(arrays: Arrays) -> str:
     """What a file holds, for a message."""
     listed = [f"{name} {array.shape}" for name, array in arrays.items() if "/" not in name]
-    listed += sorted({name.partition("/")[0].lower() for name in arrays if "/" in name})
-    return ", ".join(listed[:8]) + ", ..." * (len(listed) > 8) or "no arrays of numbers"
+    kinds = {name.partition("/")[0] for name in arrays if "/" in name}
+    listed += [words for kind, words in _IN_WORDS.items() if kind in kinds]
+    return ", ".join(listed[:8]) + ", ..." * (len(listed) > 8) or "no plain arrays"

@@ -17,6 +17,7 @@ from mpii_ref._objections import Objection
 from mpii_ref._pairing import Members, Pairing
 
 _NORMALISED_REACH, _CROP_REACH = 2, 512
+_SAMPLED_ROWS = 1000
 _FLAWS = {
     Flaw.REPEATED_ID: ("repeated-id", "a joint id twice. Only the first point counts (C3)."),
     Flaw.UNKNOWN_ID: ("unknown-id", "a point whose id is empty or outside 0-15. It is ignored (C3)."),
@@ -65,20 +66,22 @@ def group_traps(truth: Annolist, predictions: Predictions, members: Members) -> 
 def wrong_units(pred: Floats, reference: Floats) -> Iterator[Caveat]:
     """Predictions that stay near the origin, while the people are all over the images."""
     reach, wanted = _reach(pred), _reach(reference)
-    if 0 < reach <= _CROP_REACH and 2 * reach < wanted:
+    if reach <= _CROP_REACH and 2 * reach < wanted:
         code, look = ("normalised", "normalised")
         if reach > _NORMALISED_REACH:
             code, look = ("heatmap-space", "like those of a heatmap or crop")
         yield Caveat(
             code,
-            f"the coordinates look {look}: they reach {reach:.4g}, and the ground truth's {wanted:.0f}. "
-            "Transform them back to the pixels of the whole image.",
+            f"the coordinates look {look}: 99% are within {reach:.4g}, and the ground truth's within "
+            f"{wanted:.0f}. Transform them back to the pixels of the whole image.",
         )
 
 
 def _reach(points: Floats) -> float:
-    finite = np.isfinite(points)
-    return float(max(points.max(where=finite, initial=0), -points.min(where=finite, initial=0)))
+    """What 99% of the coordinates stay within, so that a stray point hides nothing. NaN if there is none."""
+    sample = points[:: len(points) // _SAMPLED_ROWS + 1]
+    sizes = np.sort(np.abs(sample[np.isfinite(sample)]))
+    return float(sizes[len(sizes) * 99 // 100]) if len(sizes) else np.nan
 
 
 def _shift(truth: Annolist, submission: Annolist, pairing: Pairing) -> Iterator[Caveat]:

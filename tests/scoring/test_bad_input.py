@@ -39,6 +39,10 @@ BAD_PREDICTIONS = {
     "14-joints": (lambda path: files.npy(path, PRED[:, :14]), "(5, 14, 2)"),
     "one-pose": (lambda path: files.npy(path, PRED[0]), "(16, 2)"),
     "one-row": (lambda path: files.npy(path, PRED[:1]), "this ground truth has 5 people"),
+    "no-rows": (lambda path: files.npy(path, PRED[:0]), "an empty list"),
+    "cell": (lambda path: files.mat(path, preds=tuple(PRED)), "outside any cell"),
+    "batches-of-one": (lambda path: files.as_json(path, PRED[:, None]), "single people as N x 16 x 2"),
+    "groups-file": (lambda path: files.mat(path, groups=(([1, 2],),)), "it holds the cell groups"),
     "extra-row": (lambda path: files.npy(path, PRED[[0, 1, 2, 3, 4, 4]]), "it has 6 rows"),
     "complex": (lambda path: files.npy(path, PRED + 1j), "real numbers"),
     "complex-mat": (lambda path: files.mat(path, preds=PRED + 1j), "complex"),
@@ -100,7 +104,7 @@ def test_nothing_is_unpickled(refusal, tmp_path, gt, container):
 def test_hdf5_links_to_other_files_are_not_followed(refusal, tmp_path, gt):
     other = files.hdf5(tmp_path / "other", preds=PRED)
     link = files.hdf5(tmp_path / "link", preds=h5py.ExternalLink(str(other), "preds"))
-    assert "no variable preds" in refusal("score", gt, link)
+    assert "no array of numbers named preds" in refusal("score", gt, link)
 
 
 @pytest.mark.parametrize(
@@ -120,7 +124,7 @@ def test_hdf5_links_to_other_files_are_not_followed(refusal, tmp_path, gt):
         (["--labels", "pred.npy"], "pred.npy: it has no annolist"),
         (["--labels", SAMPLE / "release.mat"], "144 entries, but RELEASE describes 5"),
         (["--subset", "pred.npy"], "pred.npy: it has no indices"),
-        (["--plots", "pred.npy"], "pred.npy"),
+        (["--plots", "pred.npy"], "pred.npy is a file, not a folder"),
     ],
 )
 def test_bad_options(refusal, gt, pred, options, cause):

@@ -98,10 +98,16 @@ def test_a_joint_that_is_never_predicted(submitted):
 
 
 @pytest.mark.parametrize(
-    ("reach", "code"), [(1, "normalised"), (64, "heatmap-space"), (256, "heatmap-space")]
+    ("reach", "code"), [(0, "normalised"), (1, "normalised"), (64, "heatmap-space"), (256, "heatmap-space")]
 )
 def test_wrong_units(submitted, reach, code):
     assert submitted(files.submission(PRED / np.nanmax(PRED) * reach))["codes"] == [code]
+
+
+def test_a_stray_point_does_not_hide_wrong_units(submitted):
+    pred = PRED / np.nanmax(PRED) * 64
+    pred[0, 0, 0] = 1e6
+    assert submitted(files.submission(pred))["codes"] == ["heatmap-space"]
 
 
 def test_nan_columns(score, grouped, tmp_path, pred):
