@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from conformance._cases.case import Design
-from conformance._cases.designs.figures import NAN, design
+from conformance._cases.designs.figures import INF, NAN, design
 from conformance._scenes import TASKS, FileScene, Task
 from matlab_eval._files import Record
 from mpii_ref._matlab import EmptyStruct
@@ -213,7 +213,7 @@ def _single_precision() -> Iterator[Design]:
     """Each step of a distance in turn (M10). All errors are within a rounding of the 15 px that match."""
     single = np.float32
     lost = 2.0**-19  # Single precision loses it from a coordinate near 100, but not from an error of 15.
-    narrow, wide = _point(0, single(115), single(100)), _point(1, 115 + _ON_TOP, 200)
+    narrow = _point(0, single(115), single(100))
     for id_, why, person, pose in (
         (
             "truth-is-rounded",
@@ -236,14 +236,14 @@ def _single_precision() -> Iterator[Design]:
         (
             "error-is-rounded",
             "An error is rounded before a single-class head size divides it.",
-            _rect(_point(1, 100, 200), x1=single(85)),
-            _rect(wide),
+            _rect(_point(0), x1=single(85)),  # In single precision, half its head size is 15 + 2**-20.
+            _rect(_point(0, 115 + 2**-20 + _ON_TOP)),
         ),
         (
             "others-stay-double",
             "A single-class point does not narrow the other points of its pose.",
             _rect(_point(0), _point(1, 100, 200), _point(2)),
-            _rect(narrow, wide, _point(2, 102)),
+            _rect(narrow, _point(1, 115 + _ON_TOP, 200), _point(2, 102)),
         ),
     ):
         yield _file(f"precision/{id_}", "M10", why, _pair("multi", person, pose))
@@ -277,6 +277,13 @@ def _rectangles(task: Task) -> Iterator[Design]:
             "A head box of single class is measured in single precision.",
             plain | {"x1": np.float32(85), "y2": 60 - 2**-20},
             _at(115),
+        ),
+        (
+            "head-at-infinity",
+            "C1 S4" if task == "single" else "C1 M2",
+            "A head box with both sides at infinity has a size of NaN.",
+            plain | {"x1": INF, "x2": INF},
+            plain,
         ),
         (
             "empty-corner",
