@@ -24,7 +24,11 @@ def last_bit_steps(scored: People | Groups) -> tuple[int, ...]:
     """The steps of the curve at which the usual formulas for a length do, or could, decide differently."""
     with np.errstate(all="ignore"):
         if isinstance(scored, People):
-            error = np.where(np.isnan(scored.pred), np.inf, scored.pred) - scored.gt
+            missing = np.isnan(scored.pred)
+            error = np.where(missing, np.inf, scored.pred) - scored.gt
+            # Where the error is NaN, reading half a prediction as none changes nothing, except to `hypot`.
+            as_none = missing.any(axis=-1) & np.isnan(error).any(axis=-1)
+            error[as_none] = np.inf - scored.gt[as_none]
             return tuple(np.flatnonzero(_unsteady(error[:, SCORED], scored.head_box)).tolist())
         pairs = _ap.pair_up(scored.people_per_group, scored.poses_per_group)
         error = scored.pred[pairs.pose] - scored.gt[pairs.person]

@@ -47,7 +47,7 @@ def _without_points(arrays: Arrays) -> Iterator[Arrays]:
     """A joint type on both sides at once, since half of a hit is a miss; then single points."""
     there = {side: ~np.isnan(arrays[side]).all(axis=-1) for side in ("gt", "pred")}
     for joint in np.flatnonzero(there["gt"].any(axis=0) & there["pred"].any(axis=0)):
-        yield arrays | {side: _blanked(arrays[side], slice(None), joint) for side in there}
+        yield arrays | {side: _blanked(arrays[side], slice(None), int(joint)) for side in there}
     for side, present in there.items():
         for row, joint in np.argwhere(present):
             yield arrays | {side: _blanked(arrays[side], row, joint)}

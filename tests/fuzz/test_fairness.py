@@ -1,0 +1,35 @@
+"""Scenes on which a correct evaluator parts from the toolkit, and which must not count against it."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from conformance._answers import SLOTS, parse_reply
+from conformance._cases.case import Design
+from conformance._cases.designs.figures import INF, NAN, figure, people
+from conformance._cases.recording import answered
+from conformance._cases.storage import read_cases
+from conformance._evaluators.interface import Identity
+from conformance._evaluators.official import reference_reply
+from conformance._verdicts import judge
+from examples import plain_evaluator as plain
+
+
+def outcomes(case):
+    """When it is held to the last bit, and when it is judged as any evaluator is."""
+    reply = parse_reply(plain.single(case.scene.gt, case.scene.pred, case.scene.head_box))
+    return [judge(case, reply, Identity("plain", ("single",), exact=held)).outcome for held in (True, False)]
+
+
+@pytest.mark.parametrize("pred", [(NAN, NAN), (NAN, 330)])
+def test_hypot_of_nan_and_infinity(pred):
+    scene = people(figure().placing(10, (INF, 330), pred))
+    case = answered(Design("single/x", "edge", (), "", scene), reference_reply(scene), "reference")
+    assert outcomes(case) == ["wrong", "unjudged"]
+
+
+def test_an_auc_that_the_toolkits_quadrature_missed():
+    [case] = read_cases(Path(__file__).parents[1] / "differential" / "stray_auc.json")
+    assert outcomes(case) == ["wrong", "pass"]
+    assert np.flatnonzero(~case.fair).tolist() == [SLOTS["auc"].start]
