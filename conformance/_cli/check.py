@@ -12,6 +12,7 @@ from conformance._cli._evaluator_options import (
     TaskOption,
     TimeoutOption,
     launch_from,
+    split_commas,
 )
 from conformance._cli._file_options import GroupsOption, OriginOption
 
@@ -97,13 +98,9 @@ def command(
         require_writable(path, read if path is baseline else [*read, baseline])
 
     launch = launch_from(task, source, python, timeout)
-    selection = Selection(_split(tiers), _split(outputs), patterns or [], case_files or [])
+    selection = Selection(split_commas(tiers), split_commas(outputs), patterns or [], case_files or [])
     openings = [open_evaluator(spec, launch) for spec in specs]
     openings += [open_command(each, launch) for each in commands or []]
     results = Checking(selection, launch.task, files, baseline, update).run(openings)
     publish(results, reports, as_json, details)
     raise typer.Exit(0 if all(report.accepted for report, _ in results) else 1)
-
-
-def _split(values: list[str] | None) -> list[str]:
-    return [part.strip().lower() for value in values or [] for part in value.split(",")]

@@ -51,9 +51,8 @@ def _open_adapter(name: str, launch: Launch) -> Iterator[Evaluator]:
     source = str(launch.source.absolute()) if launch.source else ""
     with _open_worker(name, ["adapter", ADAPTERS[name].module, source], launch) as evaluator:
         commit = checkout_version(launch.source) if launch.source else ""
-        evaluator.identity = replace(
-            evaluator.identity, name=name, version=commit or evaluator.identity.version
-        )
+        version, supplied = commit or evaluator.identity.version, ADAPTERS[name].supplied
+        evaluator.identity = replace(evaluator.identity, name=name, version=version, supplied=supplied)
         yield evaluator
 
 

@@ -18,17 +18,19 @@ class Adapter:
     """On GitHub."""
     installable: bool = False
     """Without a checkout, it runs an installed package."""
+    supplied: tuple[str, ...] = ()
+    """Rules that the adapter applies: C1 for an evaluator that takes head sizes."""
 
 
 ADAPTERS = {
-    "mmeval": Adapter("mmeval", "open-mmlab/mmeval", installable=True),
-    "mmpose": Adapter("mmpose", "open-mmlab/mmpose", installable=True),
+    "mmeval": Adapter("mmeval", "open-mmlab/mmeval", installable=True, supplied=("C1",)),
+    "mmpose": Adapter("mmpose", "open-mmlab/mmpose", installable=True, supplied=("C1",)),
     "hrnet": Adapter("hrnet", "leoxiaobin/deep-high-resolution-net.pytorch"),
     "simplebaseline": Adapter("hrnet", "microsoft/human-pose-estimation.pytorch"),
     "paddledetection": Adapter("paddledetection", "PaddlePaddle/PaddleDetection", installable=True),
     "vitpose": Adapter("vitpose", "ViTAE-Transformer/ViTPose", installable=True),
     "bearpaw": Adapter("bearpaw", "bearpaw/pytorch-pose"),
-    "princeton-vl": Adapter("princeton_vl", "princeton-vl/pytorch_stacked_hourglass"),
+    "princeton-vl": Adapter("princeton_vl", "princeton-vl/pytorch_stacked_hourglass", supplied=("C1",)),
     "poseval": Adapter("poseval", "leonid-pishchulin/poseval", installable=True),
     "pytorch-ppn": Adapter("pytorch_ppn", "NieXC/pytorch-ppn"),
 }

@@ -33,6 +33,8 @@ class Identity:
     """It reads official files, and so takes the `file` tier."""
     exact: bool = False
     """It is held to the last bit, and must raise where the toolkit does."""
+    supplied: tuple[str, ...] = ()
+    """Rules that its adapter applies for it, and for which it gets no credit."""
 
 
 class Evaluator(Protocol):

@@ -26,6 +26,7 @@ from mpii_ref._io.messages import printable
 USER_DATA = "your files"
 _SHOWS_ONLY_IN = {"C6": ["columns"], "S7": ["curve", "at", "auc"], "S8": ["auc"]}
 _LAST_BIT_RULE = "C7"
+_SHOWS_ONLY_IN_FILES = {"C5", "M2"}
 
 
 def report_of(check: Check, wanted: Bools, data: UserData | None, gate: Gate | None) -> model.Report:
@@ -123,6 +124,8 @@ def _rules(check: Check, reported: Bools) -> Iterator[model.RuleVerdict]:
     tested = {rule for verdict in answered for rule in verdict.case.rules}
     tested -= {rule for rule, outputs in _SHOWS_ONLY_IN.items() if not reported[named_keys(outputs)].any()}
     tested -= set() if check.identity.exact else {_LAST_BIT_RULE}
+    tested -= set() if any(verdict.case.tier == "file" for verdict in answered) else _SHOWS_ONLY_IN_FILES
+    tested -= set(check.identity.supplied)
     for rule in RULES:
         if rule in broken:
             yield model.RuleVerdict(rule, "broken")

@@ -99,7 +99,7 @@ def affected(cause: Cause) -> str:
     if len(columns) > 2:
         names = [name for name in names if name not in columns]
         names.insert("Total" in names, "columns")
-    return ", ".join(names) or "no answer"
+    return ", ".join(names) or "whether it answers at all"
 
 
 def cost(cause: Cause) -> str:

@@ -1,8 +1,24 @@
+import os
 import shlex
 import sys
 from textwrap import dedent
 
 import pytest
+
+from conformance._evaluators import open_evaluator
+from conformance._evaluators.builtin import ADAPTERS, variable
+from conformance._evaluators.interface import Launch
+
+
+@pytest.fixture(scope="module")
+def evaluator(request):
+    """The built-in evaluator that the test names. Only mmeval needs no environment variable."""
+    name = request.param
+    variables = [variable("source", name), variable("python", name)]
+    if name != "mmeval" and not any(map(os.environ.get, variables)):
+        pytest.skip(f"no {name}: set {' or '.join(variables[: 1 + ADAPTERS[name].installable])}")
+    with open_evaluator(name, Launch(timeout=300)) as opened:
+        yield opened
 
 
 @pytest.fixture

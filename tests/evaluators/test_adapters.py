@@ -1,7 +1,6 @@
 """Each adapter against the third party's real code. Only mmeval needs no environment variable."""
 
 import json
-import os
 import subprocess
 from functools import cache
 from pathlib import Path
@@ -10,7 +9,7 @@ import numpy as np
 import pytest
 
 from conformance._evaluators import open_evaluator
-from conformance._evaluators.builtin import ADAPTERS, variable
+from conformance._evaluators.builtin import variable
 from conformance._evaluators.interface import Launch
 from conformance._scenes import MultiScene
 from mpii_ref import InputError
@@ -31,16 +30,6 @@ STRICT = {"mmeval", "mmpose", "bearpaw", "princeton-vl"}
 MULTI_TOTALS = {"poseval": 74.0, "pytorch-ppn": 79.3}
 single = pytest.mark.parametrize("evaluator", SINGLE, indirect=True, scope="module")
 multi = pytest.mark.parametrize("evaluator", MULTI_TOTALS, indirect=True, scope="module")
-
-
-@pytest.fixture(scope="module")
-def evaluator(request):
-    name = request.param
-    variables = [variable("source", name), variable("python", name)]
-    if name != "mmeval" and not any(map(os.environ.get, variables)):
-        pytest.skip(f"no {name}: set {' or '.join(variables[: 1 + ADAPTERS[name].installable])}")
-    with open_evaluator(name, Launch(timeout=300)) as opened:
-        yield opened
 
 
 @cache

@@ -1,0 +1,79 @@
+"""What a check finds in each real evaluator, from its answers alone."""
+
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from conformance._deviations import CATALOGUE
+from conformance._deviations.mutant import Mutant
+from conformance._deviations.record import Applied
+from conformance._evaluators.builtin import ADAPTERS
+from conformance._scoreboard.page import full_report, real_scenes, section
+from tests.evaluators.scenes import ask
+
+# The departures that were seen by calling each evaluator directly. A check may find more.
+MMLAB = {
+    "head-top-only",
+    "strict-threshold",
+    "float32-distances",
+    "zero-head-skipped",
+    "empty-joint-minus-100",
+}
+VITPOSE = {"head-top-only", "total-nan-if-a-joint-is", "undefined-distance-wrong"}
+HRNET = {*VITPOSE, "at-next-threshold"}
+SEEN = {
+    "mmeval": MMLAB,
+    "mmpose": MMLAB,
+    "hrnet": HRNET,
+    "simplebaseline": HRNET,
+    "paddledetection": HRNET,
+    "vitpose": VITPOSE,
+    "bearpaw": {"head-top-only", "total-mean-of-joints", "strict-threshold"},
+    "princeton-vl": {
+        "head-top-only",
+        "total-with-pelvis-and-thorax",
+        "strict-threshold",
+        "columns-pooled",
+        "zero-x-unannotated",
+    },
+    "poseval": {"map-counts-a-nose", "empty-groups-counted", "score-ties-unordered"},
+    "pytorch-ppn": {
+        "score-ties-unordered",
+        "crash-on-one-point-pose",
+        "crash-on-one-group",
+        "jointless-person-takes-pose",
+    },
+}
+pytestmark = pytest.mark.parametrize("evaluator", ADAPTERS, indirect=True, scope="module")
+report_on, public_scenes = cache(full_report), cache(real_scenes)
+
+
+def test_every_failure_is_explained(evaluator):
+    report = report_on(evaluator)
+    assert (report.conforms, report.explained, report.unexplained) == (False, True, [])
+    assert SEEN[report.name] <= set(report.deviations)
+
+
+def test_a_head_size_from_the_adapter_earns_no_credit(evaluator):
+    verdicts = {each.rule: each.verdict for each in report_on(evaluator).rules}
+    takes_sizes = evaluator.identity.name in ("mmeval", "mmpose", "princeton-vl")
+    assert verdicts["C1"] == ("untested" if takes_sizes else "pass")
+
+
+@pytest.mark.data
+def test_the_diagnosis_predicts_its_figures_on_real_files(evaluator, data):
+    (task,), causes = evaluator.identity.tasks, report_on(evaluator).causes
+    scene = public_scenes(data)[task]
+    actual = ask(evaluator, scene)
+    predicted = ask(Mutant(task, [Applied(CATALOGUE[each.id], each.parameter) for each in causes]), scene)
+    half_a_digit = 0.5 * 10.0 ** -(evaluator.identity.decimals or 9)
+    assert actual == pytest.approx({key: predicted[key] for key in actual}, abs=half_a_digit, rel=0)
+
+
+def test_the_scoreboard_is_current(evaluator):
+    page = (Path(__file__).parents[2] / "docs/evaluators.md").read_text(encoding="utf-8")
+    report = report_on(evaluator)
+    if f"| {report.version} |" not in page:
+        pytest.skip(f"the scoreboard is for another version of {report.name}")
+    assert section(report) in page, "python -m conformance._scoreboard DATA_FOLDER"
