@@ -18,7 +18,7 @@ from conformance._scenes import TASKS, Task
 from conformance._scoring.notices import show_caveats
 from conformance._selection import Selection
 from mpii_ref._errors import InputError
-from mpii_ref._io.messages import printable
+from mpii_ref._io.messages import counted, printable
 
 
 class DataFiles(NamedTuple):
@@ -47,7 +47,7 @@ class Checking:
 
     def run(self, openings: Sequence[AbstractContextManager[Evaluator]]) -> list[tuple[Report, Check]]:
         baseline = self._read_baseline()
-        selection, data = self.selection, None
+        selection, data, changes = self.selection, None, 0
         results: list[tuple[Report, Check]] = []
         for opening in openings:
             with opening as evaluator:
@@ -64,14 +64,17 @@ class Checking:
             gate = None
             if baseline and entry:
                 selected = [case.id for case in selection.cases([self.task] if self.task else TASKS)]
+                judged = checked.verdicts, selection.wanted, identity.decimals, selected
                 if self.update:
+                    changes += len(compare(entry, *judged).changes)
                     entry = updated(entry, checked.verdicts, selection.wanted, selected)
                     baseline.evaluators[identity.name] = entry
-                gate = compare(entry, checked.verdicts, selection.wanted, identity.decimals, selected)
+                gate = compare(entry, *judged)
             results.append((report_of(checked, selection.wanted, data, gate), checked))
         if self.update and self.baseline and baseline:
             write_baseline(self.baseline, baseline)
-            print(printable(f"Wrote {self.baseline}"), file=sys.stderr)
+            accepted = f", accepting {counted(changes, 'changed case')}" if changes else ""
+            print(printable(f"Wrote {self.baseline}{accepted}"), file=sys.stderr)
         return results
 
     def _read_baseline(self) -> Baseline | None:

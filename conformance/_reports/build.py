@@ -37,7 +37,7 @@ def report_of(check: Check, wanted: Bools, data: UserData | None, gate: Gate | N
         format_version=model.FORMAT_VERSION,
         suite_version=__version__,
         name=printable(check.identity.name),
-        version=check.identity.version,
+        version=printable(check.identity.version),
         conforms=check.conforms,
         explained=check.explained,
         deviations=list(dict.fromkeys(cause.id for cause in causes)),

@@ -92,6 +92,11 @@ class _Printer:
 
 
 def _next_step(report: Report) -> str:
+    if all(case.outcome in ("not_reported", "unjudged") for case in report.cases):
+        return (
+            "Next: return Total as a number, or a mapping with any of "
+            "total, joints, columns, upper_body, auc, curve and at."
+        )
     if not report.causes:
         return "Next: --html FILE draws these cases, and --case ID runs one."
     steps = ["--details for every cost, witness and fix", f"mpii quirks {report.causes[0].id}"]

@@ -1,0 +1,119 @@
+"""`mpii check` as a user runs it."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from conformance._cases.corpus import all_recorded_cases
+from examples.flawed_evaluator import pckh
+from tests.check.conftest import ROOT
+from tests.evaluators.scenes import real_people
+
+FLAWED = "examples/flawed_evaluator.py:pckh"
+SAMPLE = ROOT / "examples/sample"
+
+
+def test_the_reference_passes_every_case(check_json):
+    status, (report,) = check_json("reference")
+    assert (status, report["conforms"], report["explained"], report["deviations"]) == (0, True, True, [])
+    assert [case["outcome"] for case in report["cases"]] == ["pass"] * len(all_recorded_cases())
+
+
+@pytest.mark.live
+def test_so_does_the_toolkit(check_json):
+    status, (report,) = check_json("toolkit", "--case", "*/threshold/*", "--case", "*/entries/*")
+    assert (status, {case["outcome"] for case in report["cases"]}) == (0, {"pass"})
+
+
+def test_mmeval_shows_its_head_column_and_its_threshold(mpii):
+    result = mpii("check", "mmeval")
+    assert result.returncode == 1
+    assert "Witness single/joints/upper-neck: Head is 100, not 50" in result.stdout
+    assert "Witness single/threshold/exactly-half: Total is 92.8571, not 100" in result.stdout
+    assert "\x1b" not in result.stdout
+    assert len(result.stdout.splitlines()) <= 30
+
+
+def test_several_evaluators_give_a_report_each(check_json):
+    status, reports = check_json("examples.plain_evaluator:single", FLAWED, "--tier", "core")
+    assert (status, [report["conforms"] for report in reports]) == (1, [True, False])
+    assert reports[1]["deviations"] == ["head-factor", "total-with-pelvis-and-thorax"]
+    assert {case["tier"] for case in reports[0]["cases"]} == {"core"}
+
+
+def fields(value):
+    """Every path to a value, with a list standing for its first item."""
+    if isinstance(value, dict):
+        return {f"{key}.{path}".rstrip(".") for key, part in value.items() for path in fields(part)}
+    return fields(value[0]) if isinstance(value, list) and value else {""}
+
+
+def test_the_json_keeps_every_field_of_version_1(check_json, tmp_path):
+    baseline = Path(__file__).with_name("stored") / "baseline-1.json"
+    predictions = SAMPLE / "baseline.npy", SAMPLE / "improved.npy"
+    _, (report,) = check_json(FLAWED, "--baseline", baseline, "--data", SAMPLE / "release.mat", *predictions)
+    promised = json.loads(baseline.with_name("report-1-fields.json").read_text())
+    assert set(promised) <= fields(report)
+
+
+def test_a_few_cases_are_diagnosed_from_the_whole_corpus(check_json):
+    _, (report,) = check_json(FLAWED, "--case", "single/head/sc-bias")
+    assert [case["id"] for case in report["cases"]] == ["single/head/sc-bias"]
+    assert (report["causes"][0]["id"], report["causes"][0]["parameter"]) == ("head-factor", 1.0)
+
+
+def test_reporting_nothing_does_not_conform(mpii, tmp_path):
+    (tmp_path / "mine.py").write_text("def pckh(gt, pred, head_box): return {'PCKh': 90}")
+    result = mpii("check", "mine.py:pckh", cwd=tmp_path)
+    assert result.returncode == 1
+    assert "return Total as a number" in result.stdout
+
+
+@pytest.mark.data
+def test_costs_and_ranks_come_from_the_users_files(check_json, data):
+    methods = [f"val/predictions/{name}.h5" for name in ("newell", "tompson")]
+    _, (report,) = check_json(FLAWED, "--data", data / "val/detections.mat", *(data / m for m in methods))
+    toolkit = json.loads((data / "expected.json").read_text())["val/detections.mat"]
+    assert [row["official"] for row in report["ranking"]] == pytest.approx(
+        [toolkit[method]["total"] for method in methods], abs=1e-9, rel=0
+    )
+    people = real_people(data)
+    assert report["ranking"][0]["deviating"] == pytest.approx(pckh(people.gt, people.pred, people.head_box))
+    assert {cause["cost_data"] for cause in report["causes"]} == {"your files"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "name an evaluator"),
+        (["nobody"], "unknown evaluator 'nobody'"),
+        (["reference", "--update"], "--baseline FILE"),
+        (["reference", "--baseline", "absent.json"], "absent.json does not exist"),
+        (["reference", "--tier", "easy"], "'easy' is no tier"),
+        (["reference", "--output", "mean"], "'mean' is no output"),
+        (["reference", "--case", "single/absent"], "no case matches"),
+        (["reference", "--cases", "absent.json"], "absent.json"),
+        (["reference", "--origin", "0"], "--data"),
+        (["reference", "--html", "a", "--junit", "a"], "same file"),
+        (["mine.py:pckh", "--html", "mine.py"], "mine.py"),
+        (["mine.py:pckh", "--tier", "file"], "not the file tier"),
+    ],
+)
+def test_bad_usage_is_one_message(mpii, tmp_path, arguments, message):
+    code = "def pckh(gt, pred, head_box): return 0"
+    (tmp_path / "mine.py").write_text(code)
+    result = mpii("check", *arguments, cwd=tmp_path)
+    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
+    assert message in result.stderr
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"mine.py": code}
+
+
+def test_help_loads_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "conformance", "--help"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    assert "typer" in loaded
+    assert not loaded & {"numpy", "scipy", "h5py", "matplotlib", "hypothesis", "jinja2", "oct2py"}

@@ -1,0 +1,81 @@
+"""The pytest plugin, in a repository of its own."""
+
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter
+
+import pytest
+
+from tests.check.conftest import ROOT
+
+TEST = """
+import pytest
+
+@pytest.mark.mpii("mine.py:pckh", cases="single/head/*", tiers="core", {})
+def test_mpii(mpii_case):
+    mpii_case.check()
+"""
+
+
+@pytest.fixture
+def repository(tmp_path):
+    shutil.copy(ROOT / "examples/flawed_evaluator.py", tmp_path / "mine.py")
+    (tmp_path / "pytest.ini").touch()
+    return tmp_path
+
+
+def run_pytest(folder, *arguments):
+    command = [sys.executable, "-m", "pytest", "-v", "-p", "no:cacheprovider", *arguments]
+    output = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8").stdout
+    return dict(re.findall(r"::test_mpii\[(\S+)\] ([A-Z]+)", output)), output
+
+
+def test_each_case_is_a_test_and_a_baseline_holds_the_known_failures(repository, mpii):
+    (repository / "test_mine.py").write_text(TEST.format(""))
+    strict, output = run_pytest(repository)
+    assert strict["single/head/sc-bias"] == "FAILED"
+    assert "Total is 100, not 92.8571" in output
+
+    mpii("check", "mine.py:pckh", "--baseline", "b.json", "--update", cwd=repository)
+    (repository / "test_mine.py").write_text(TEST.format('baseline="b.json"'))
+    (repository / "docs").mkdir()
+    gated, _ = run_pytest(repository / "docs", "..")
+    assert gated == {case: result.replace("FAILED", "XFAIL") for case, result in strict.items()}
+
+    shutil.copy(ROOT / "examples/plain_evaluator.py", repository / "mine.py")
+    with (repository / "mine.py").open("a") as file:
+        file.write("pckh = single\n")
+    fixed, output = run_pytest(repository)
+    assert fixed == strict
+    assert "unexpected pass: single/head/sc-bias" in output
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ('baseline="absent.json"', "absent.json does not exist"),
+        ('output="total"', "unexpected keyword argument 'output'"),
+        ('python="nowhere"', "nowhere is not a program"),
+    ],
+)
+def test_a_mistake_in_the_marker_is_one_error(repository, option, message):
+    (repository / "test_mine.py").write_text(TEST.format(option))
+    results, output = run_pytest(repository)
+    assert (results, message in output, "1 error" in output) == ({}, True, True)
+
+
+def test_the_example_repository_passes():
+    results, output = run_pytest(ROOT / "examples/gate")
+    assert Counter(results.values()).keys() == {"PASSED", "XFAIL", "SKIPPED"}, output
+
+
+def test_other_runs_load_only_the_hooks(tmp_path):
+    (tmp_path / "test_other.py").write_text(
+        "import sys\n"
+        "def test_modules():\n"
+        "    print('loaded:', *sorted(m for m in sys.modules if m.startswith(('conformance', 'mpii_ref'))))"
+    )
+    _, output = run_pytest(tmp_path, "-s")
+    assert "loaded: conformance conformance._pytest conformance._pytest.plugin\n" in output

@@ -1,0 +1,132 @@
+"""Each format says the same, and an evaluator's words stay text in all of them."""
+
+import os
+import shutil
+import subprocess
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import pytest
+from markdown_it import MarkdownIt
+
+from conformance._answers import NoAnswer
+from conformance._check import check
+from conformance._gate.compare import Change, Gate
+from conformance._reports import html, junit, markdown, terminal
+from conformance._reports.build import report_of
+from conformance._selection import Selection
+from conformance._verdicts import EVERYTHING
+from tests.check.conftest import InProcess
+
+MARKUP = "<script>document.title='run'</script> [red]a[/] | *b* `c` [d](e) ]]> &amp; {{ 7*7 }} :smile: 姿"
+CONTROL = "\x1b[2J\x00\ud800\n# heading"
+
+
+def head_top_only(result, scene):
+    if len(scene.gt) == 3:
+        return NoAnswer("crash", MARKUP + CONTROL)
+    return {"total": result["total"], "columns": {"head": result["joints"][-1]}}
+
+
+@pytest.fixture(scope="module")
+def checked():
+    evaluator = InProcess(head_top_only, name=MARKUP + CONTROL, version=MARKUP + CONTROL)
+    return check(evaluator, Selection().cases_for(evaluator.identity))
+
+
+@pytest.fixture(scope="module")
+def report(checked):
+    return report_of(checked, EVERYTHING, None, None)
+
+
+class Page(HTMLParser):
+    def __init__(self, source):
+        super().__init__()
+        self.tags, self.links, self.ids, self.text = [], [], set(), ""
+        self.feed(source)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.links += [value for name, value in attributes if name in ("href", "src")]
+        self.ids |= {value for name, value in attributes if name == "id"}
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def assert_tells_all(text):
+    assert text.count(MARKUP) >= 3  # The name, the version and an error.
+    assert not set(text) & set("\x1b\x00\ud800")
+    for part in ("head-top-only", "Head is the head top alone.", "Head -0.89", "Head is 100, not 50"):
+        assert part in text
+
+
+def test_terminal(report, capsys):
+    terminal.show([report], details=False)
+    brief = capsys.readouterr().out
+    assert_tells_all(brief)
+    terminal.show([report], details=True)
+    failing, full = [case.id for case in report.cases if case.failed], capsys.readouterr().out
+    assert [all(f"{case}:" in text for case in failing) for text in (brief, full)] == [False, True]
+
+
+def test_markdown(report):
+    page = Page(MarkdownIt("commonmark").enable("table").render(markdown.render([report])))
+    assert_tells_all(page.text)
+    assert not {"script", "a", "em", "code", "h1"} & set(page.tags)
+
+
+def test_html(report, checked):
+    page = Page(html.render([report], [checked]))
+    assert_tells_all(page.text)
+    assert "script" not in page.tags
+    assert {"svg", "path", "details"} <= set(page.tags)
+    inner = {link for link in page.links if not link.startswith("data:")}
+    assert inner
+    assert inner <= {f"#{id_}" for id_ in page.ids}
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="no chromium")
+@pytest.mark.parametrize("width", [500, 1280])
+def test_the_page_fits_the_window_in_a_browser(report, checked, tmp_path, width):
+    probe = (
+        "<script>document.body.id = 'over-' + (document.documentElement.scrollWidth > innerWidth)</script>"
+    )
+    path = tmp_path / "page.html"
+    unguarded = html.render([report], [checked]).replace("Content-Security-Policy", "none")  # For the probe.
+    path.write_text(unguarded + probe, encoding="utf-8")
+    flags = [
+        *("--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking"),
+        *("--disable-component-update", "--disable-sync", "--disable-quic"),
+        *(f"--user-data-dir={tmp_path / 'profile'}", f"--window-size={width},900"),
+        *["--no-sandbox"] * (os.geteuid() == 0),  # Chromium has no sandbox for root.
+    ]
+    shown = subprocess.run(
+        ["chromium", *flags, "--dump-dom", path.as_uri()], capture_output=True, encoding="utf-8", timeout=120
+    ).stdout
+    assert "over-false" in Page(shown).ids
+    assert "<title>run</title>" not in shown
+
+
+def counts(suite):
+    return {name: int(suite.get(name)) for name in ("tests", "failures", "errors", "skipped")}
+
+
+def test_junit(report, checked):
+    (suite,) = ElementTree.fromstring(junit.render([report]).encode())
+    outcomes = [verdict.outcome for verdict in checked.verdicts]
+    assert counts(suite) == {
+        "tests": len(outcomes),
+        "failures": outcomes.count("wrong"),
+        "errors": outcomes.count("crash"),
+        "skipped": outcomes.count("unjudged"),
+    }
+    assert MARKUP in suite.get("name")
+    assert MARKUP in suite.find("testcase/error").get("message")
+
+
+def test_under_a_baseline_junit_fails_only_what_changed(checked):
+    gate = Gate(False, [Change("single/head/sc-bias", "unexpected_pass", "is now right")], 0, [], [])
+    (suite,) = ElementTree.fromstring(junit.render([report_of(checked, EVERYTHING, None, gate)]).encode())
+    assert (counts(suite)["failures"], counts(suite)["errors"]) == (1, 0)
+    assert suite.find("testcase[failure]").get("name") == "single/head/sc-bias"
