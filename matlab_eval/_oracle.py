@@ -4,6 +4,7 @@ import itertools
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -21,6 +22,7 @@ _RECORDED = ("getDistPCKh", "computePCK", "area_under_curve", "genTablePCK", "ge
 _RECORDER = "function varargout = {0}(varargin)\n  varargout = mpii_record('{0}', nargout, varargin);\nend\n"
 _BATCH = 50
 _START_SECONDS = 120
+_STOP_SECONDS = 10
 
 
 class Oracle:
@@ -107,9 +109,9 @@ class Oracle:
         driver, self._driver = self._driver, None
         if driver:
             try:
-                driver.communicate(timeout=10)
-            except subprocess.TimeoutExpired:
-                driver.kill()
+                driver.communicate(timeout=_STOP_SECONDS)
+            except subprocess.TimeoutExpired:  # It is stuck in starting Octave, so that must go too.
+                os.killpg(driver.pid, signal.SIGKILL)
                 driver.wait()
 
     def _run_batch(self, writers: Sequence[Callable[[Path], None]]) -> list[ToolkitResult | ToolkitFailure]:

@@ -29,10 +29,13 @@ def octave() -> Part:
     if executable is None:
         advice = "install GNU Octave (apt-get install octave), or set OCTAVE_EXECUTABLE to its program"
         return Part("Octave", False, advice)
-    ran = subprocess.run([executable, "--version"], capture_output=True, text=True, timeout=60)
-    if ran.returncode or not ran.stdout:
+    try:
+        said = subprocess.run([executable, "--version"], capture_output=True, check=True, timeout=60).stdout
+    except (OSError, subprocess.SubprocessError):
+        said = b""
+    if not said:
         return Part("Octave", False, f"{shlex.quote(executable)} --version fails: repair that installation")
-    return Part("Octave", True, f"{ran.stdout.splitlines()[0]} at {executable}")
+    return Part("Octave", True, f"{said.splitlines()[0].decode(errors='replace')} at {executable}")
 
 
 def oct2py() -> Part:

@@ -22,6 +22,7 @@ HOW_TO_GET = (
 _ENTRY_POINT = "evaluatePCKh.m"
 _MAX_FILE_BYTES = 4 << 20  # The largest real file has 85 kB.
 _MAX_FILES = 1000
+_UNREADABLE = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, UnicodeError)
 
 
 def known_hashes() -> dict[str, str]:
@@ -98,7 +99,7 @@ def read_copy(source: Path) -> Toolkit:
             members = {PurePosixPath(info.filename.replace("\\", "/")): info for info in archive.infolist()}
             wanted = _toolkit_files(source, {name: info.file_size for name, info in members.items()})
             return {name.name: archive.open(members[name]).read(_MAX_FILE_BYTES) for name in wanted}
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+    except _UNREADABLE as error:
         raise InputError(
             f"{source} is neither a folder nor a readable zip ({error}): {HOW_TO_GET}"
         ) from error

@@ -5,6 +5,7 @@ import os
 import re
 import select
 import shlex
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -129,12 +130,22 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
     assert output.startswith(b"tests.fuzz.planted:logged: no disagreement")
 
 
+@pytest.fixture
+def interruptible():
+    """A test run in the background ignores SIGINT, and would pass that on."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("interruptible")
 def test_ctrl_c_ends_the_search_and_leaves_nothing(fuzz, tmp_path):
     ran = fuzz(planted("interrupting"), TMPDIR=tmp_path)
     assert (ran.returncode, ran.stdout, ran.stderr.strip()) == (130, "", "")
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.usefixtures("interruptible")
 def test_ctrl_c_during_shrinking_keeps_the_finding(fuzz, saved):
     ran = fuzz(planted("wrong_then_interrupting"), "--tier", "core")
     assert ran.returncode == 1
