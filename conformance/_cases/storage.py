@@ -2,9 +2,11 @@
 
 import json
 import math
+import re
 from collections.abc import Iterable
+from numbers import Real
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
@@ -21,6 +23,8 @@ from mpii_ref._matlab import EmptyStruct
 FORMAT, VERSION = "mpii-cases", 1
 _WIDTH = 110
 _CLASSES = {"single": np.float32, "int16": np.int16, "int32": np.int32, "int64": np.int64, "uint8": np.uint8}
+_OUTPUTS = ("total", "upper_body", "auc", "columns", "joints", "curve")
+_FIELD_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,30}")
 _NOT_FINITE = ("NaN", "Infinity", "-Infinity")
 
 _Number = float | Literal["NaN", "Infinity", "-Infinity"]
@@ -47,7 +51,7 @@ class _Files(msgspec.Struct, forbid_unknown_fields=True):
     groups: list[list[list[int]]] = []
 
 
-class _Case(msgspec.Struct):
+class _Case(msgspec.Struct, forbid_unknown_fields=True):
     id: str
     task: Task
     tier: Tier
@@ -55,9 +59,9 @@ class _Case(msgspec.Struct):
     why: str
     source: Literal["toolkit", "reference"]
     expected: dict[str, Any]
-    last_bit: tuple[int, ...] = ()
-    people: list[_Person] = []
-    groups: list[_Group] = []
+    last_bit: tuple[Annotated[int, msgspec.Meta(ge=0, le=50)], ...] = ()
+    people: list[_Person] | None = None
+    groups: list[_Group] | None = None
     files: _Files | None = None
 
 
@@ -91,11 +95,15 @@ def scene_text(scene: Scene) -> str:
 
 
 def _scene(case: _Case) -> Scene:
-    if case.files is not None:
-        return FileScene(case.task, **_from_plain(msgspec.structs.asdict(case.files)))
-    if case.task == "single":
+    needed = "files" if case.tier == "file" else "people" if case.task == "single" else "groups"
+    if [name for name in ("people", "groups", "files") if getattr(case, name) is not None] != [needed]:
+        raise ValueError(f'task {case.task} in tier {case.tier} needs "{needed}", and no other scene')
+    if files := case.files:
+        annolist, pred = _from_plain(files.annolist), _from_plain(files.pred)
+        return FileScene(case.task, annolist, files.img_train, files.single_person, pred, files.groups)
+    if case.people is not None:
         return SingleScene(pred=_array([person.pred for person in case.people], 2), **_truth(case.people))
-    return MultiScene([{**_truth(group.people), "pred": _array(group.poses, 3)} for group in case.groups])
+    return MultiScene([{**_truth(each.people), "pred": _array(each.poses, 3)} for each in case.groups or []])
 
 
 def _truth(people: list[_Person]) -> dict[str, Floats]:
@@ -117,6 +125,9 @@ def _expected(stored: dict[str, Any]) -> Answer | Raises:
     answer = parse_reply(stored)
     if isinstance(answer, NoAnswer):
         raise ValueError(answer.message)
+    # An evaluator may return what it likes, but here a misspelt name would leave a value unchecked.
+    if unknown := (stored.keys() - _OUTPUTS) | (stored.get("columns", {}).keys() - COLUMNS):
+        raise ValueError(f"no output is called {', '.join(sorted(unknown))}")
     return with_thresholds(answer)
 
 
@@ -190,14 +201,25 @@ def _to_plain(value: Any) -> Any:
 
 def _from_plain(value: Any) -> Any:
     if isinstance(value, list):
-        return [_from_plain(item) for item in value]
+        items = [_from_plain(item) for item in value]
+        if not any(all(isinstance(item, kind) for item in items) for kind in (dict, Real)):
+            raise ValueError(f"a list holds either structs or numbers, not {json.dumps(value)[:60]}")
+        return items
     if not isinstance(value, dict):
         return float(value) if value in _NOT_FINITE else value
     if "empty struct" in value:
-        return EmptyStruct(tuple(value["empty struct"]))
-    if value.keys() == {"class", "value"} and value["class"] in _CLASSES:
+        return EmptyStruct(tuple(map(_field_name, value["empty struct"])))
+    if value.keys() == {"class", "value"}:
+        if value["class"] not in _CLASSES:
+            raise ValueError(f"a class is one of {', '.join(_CLASSES)}, not {value['class']!r}")
         return _CLASSES[value["class"]](_from_plain(value["value"]))
-    return {key: _from_plain(item) for key, item in value.items()}
+    return {_field_name(key): _from_plain(item) for key, item in value.items()}
+
+
+def _field_name(name: str) -> str:
+    if not _FIELD_NAME.fullmatch(name):
+        raise ValueError(f"{name!r} cannot name a field in a MAT file")
+    return name
 
 
 def readable_json(tree: Any) -> str:
