@@ -1,8 +1,7 @@
-"""From a ground-truth file and a prediction file to what the metrics score."""
+"""From ground truth and predictions, as read, to what the metrics score."""
 
 from dataclasses import dataclass, replace
 from os import PathLike
-from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -12,13 +11,12 @@ from mpii_ref._ap import pair_up
 from mpii_ref._arrays import Ints
 from mpii_ref._errors import InputError
 from mpii_ref._inputs import Groups, People
-from mpii_ref._io.files import Progress
 from mpii_ref._io.label_traps import copied_labels, inexact_labels, is_copy
 from mpii_ref._io.matching import Split, match_groups, match_people
 from mpii_ref._io.messages import Caveat, about
-from mpii_ref._io.predictions import Predictions, read_predictions
+from mpii_ref._io.predictions import Predictions
 from mpii_ref._io.traps import group_traps, people_traps, toolkit_failures, wrong_units
-from mpii_ref._io.truth import Truth, read_truth
+from mpii_ref._io.truth import Truth
 from mpii_ref._objections import Objection, multi_objections, single_objections
 from mpii_ref._pairing import paired_groups, paired_people
 
@@ -36,30 +34,8 @@ class ScoringInput:
     """Those about the predictions."""
 
 
-def load_scoring_input(
-    gt: AnyPath,
-    pred: AnyPath,
-    *,
-    task: Task,
-    groups: AnyPath | None = None,
-    split: Split | None = None,
-    subset: AnyPath | None = None,
-    origin: int = 1,
-    labels: AnyPath | None = None,
-    progress: Progress | None = None,
-) -> ScoringInput:
-    given = {"labels": labels, "subset": subset, "groups": groups}
-    beside = {name: Path(path) for name, path in given.items() if path is not None}
-    truth = read_truth(Path(gt), progress=progress, **beside)
-    return scoring_input(truth, read_predictions(Path(pred), origin, progress), task, split)
-
-
 def scoring_input(truth: Truth, predictions: Predictions, task: Task, split: Split | None) -> ScoringInput:
-    if task == "multi":
-        return _groups(truth, predictions, split)
-    if truth.groups is not None:
-        raise InputError("--groups is for the multi-person task. Give --task multi, or leave it out.")
-    return _people(truth, predictions, split)
+    return (_groups if task == "multi" else _people)(truth, predictions, split)
 
 
 def _people(truth: Truth, predictions: Predictions, split: Split | None) -> ScoringInput:

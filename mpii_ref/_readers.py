@@ -1,11 +1,14 @@
 """The public readers: the files that `mpii score` takes, as the arrays that the metrics take."""
 
 import warnings
+from pathlib import Path
 from typing import cast
 
 from mpii_ref._inputs import Groups, People
 from mpii_ref._io.matching import Split
-from mpii_ref._load import AnyPath, ScoringInput, load_scoring_input
+from mpii_ref._io.predictions import read_predictions
+from mpii_ref._io.truth import read_truth
+from mpii_ref._load import AnyPath, Task, scoring_input
 
 
 class InputWarning(UserWarning):
@@ -25,10 +28,7 @@ def read_people(
 
     The keywords are the options of `mpii score`. Raises InputError, and warns with InputWarning.
     """
-    loaded = load_scoring_input(
-        gt, pred, task="single", split=split, subset=subset, labels=labels, origin=origin
-    )
-    return cast(People, _warned(loaded))
+    return cast(People, _read("single", gt, pred, split, origin, subset=subset, labels=labels))
 
 
 def read_groups(
@@ -44,13 +44,15 @@ def read_groups(
 
     The keywords are the options of `mpii score`. Raises InputError, and warns with InputWarning.
     """
-    loaded = load_scoring_input(
-        gt, pred, task="multi", groups=groups, split=split, labels=labels, origin=origin
-    )
-    return cast(Groups, _warned(loaded))
+    return cast(Groups, _read("multi", gt, pred, split, origin, groups=groups, labels=labels))
 
 
-def _warned(loaded: ScoringInput) -> People | Groups:
+def _read(
+    task: Task, gt: AnyPath, pred: AnyPath, split: Split | None, origin: int, **beside: AnyPath | None
+) -> People | Groups:
+    paths = {name: Path(path) for name, path in beside.items() if path is not None}
+    truth = read_truth(Path(gt), progress=None, **paths)
+    loaded = scoring_input(truth, read_predictions(Path(pred), origin), task, split)
     for caveat in loaded.truth_caveats + loaded.caveats:
         warnings.warn(f"{caveat.message} [{caveat.code}]", InputWarning, stacklevel=3)
     return loaded.data

@@ -49,7 +49,7 @@ def command(
         require_writable(target, inputs=[release, pred, groups])
 
     truth = read_truth(release, groups=groups, progress=show_progress)
-    submissions.require_release(truth, Task.MULTI if export_groups else task)
+    submissions.require_release(truth)
     if pred is None:
         count = submissions.export_groups(truth, target, origin)
         print_result(printable(f"wrote {target}: {counted(count, 'group')}"))

@@ -36,12 +36,10 @@ class Review:
     caveats: list[Caveat]
 
 
-def require_release(truth: Truth, task: Task) -> None:
+def require_release(truth: Truth) -> None:
     with about(truth.path):
         if truth.release is None:
             raise InputError("it is not a RELEASE file. Put mpii_human_pose_v1_u12_1.mat first.")
-    if task is Task.SINGLE and truth.groups is not None:
-        raise InputError("--groups is for the multi-person task. Give --task multi, or leave it out.")
 
 
 def review(truth: Truth, predictions: Predictions, task: Task) -> Review:

@@ -38,6 +38,8 @@ class Match:
 
 
 def match_people(truth: Truth, predictions: Predictions, split: Split | None) -> Match:
+    if truth.groups is not None:
+        raise InputError("--groups is for the multi-person task. Give --task multi, or leave it out.")
     if split and (truth.release is None or truth.subset is not None):
         raise _split_unused(truth)
     with about(predictions.path):
