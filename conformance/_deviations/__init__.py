@@ -6,6 +6,7 @@ from conformance._deviations import (
     averages,
     coordinates,
     crashes,
+    curve,
     distance,
     head,
     matching,
@@ -18,7 +19,19 @@ from conformance._deviations.record import Applied, Deviation
 from conformance._scenes import Task
 
 # Where several explain the same answers, the earliest is named first. Wrappers apply in this order too.
-_MODULES = (head, distance, missing, coordinates, averages, matching, ranking, reading, reporting, crashes)
+_MODULES = (
+    head,
+    distance,
+    missing,
+    coordinates,
+    averages,
+    curve,
+    matching,
+    ranking,
+    reading,
+    reporting,
+    crashes,
+)
 CATALOGUE: dict[str, Deviation] = {each.id: each for module in _MODULES for each in module.DEVIATIONS}
 _PLACE = {deviation: place for place, deviation in enumerate(CATALOGUE.values())}
 

@@ -1,4 +1,4 @@
-"""Other ways from the counts to columns, Total, UBody and the curve (C6, S5-S8, M9)."""
+"""Other ways from the counts to columns, Total and UBody (C6, S5, S6, M9)."""
 
 from collections.abc import Callable
 
@@ -86,11 +86,6 @@ def _listed_by_id(values: Floats, run: Run) -> Floats:
     values = values.copy()
     values[SLOTS["joints"]] = values[SLOTS["joints"]][np.argsort(SCORED)]
     return values
-
-
-def _area_as(id_: str, says: str, area: Callable[[Floats], float]) -> Deviation:
-    fix = "Use the trapezoid rule over the 51 points, and divide by 0.5."
-    return Deviation(id_, SINGLE, "S8", says, fix, "auc", instead=lambda run: area(run.curve))
 
 
 DEVIATIONS = [
@@ -253,50 +248,6 @@ DEVIATIONS = [
         "Pool ids 10-15 only.",
         "upper_body",
         instead=lambda run: _pckh.pool(run.counts.tally, [UPPER_NECK, HEAD_TOP, *UPPER_BODY])[0],
-    ),
-    Deviation(
-        "at-next-threshold",
-        SINGLE,
-        "S7",
-        "A value given for a threshold is that of the next one: @0.1 is PCKh@0.11.",
-        "The grid starts at 0, so 0.1 is at index 10.",
-        "at",
-        then=lambda at, run: np.append(at[1:], at[-1]),
-    ),
-    Deviation(
-        "at-previous-threshold",
-        SINGLE,
-        "S7",
-        "A value given for a threshold is that of the one before: @0.1 is PCKh@0.09.",
-        "The grid starts at 0, so 0.1 is at index 10.",
-        "at",
-        then=lambda at, run: np.append(at[0], at[:-1]),
-    ),
-    Deviation(
-        "grid-starts-late",
-        SINGLE,
-        "S7",
-        "The curve's thresholds run from 0.01 to 0.51.",
-        "Use k * 0.01 for k from 0 to 50.",
-        "grid",
-        instead=lambda run: np.arange(1, 52) * 0.01,
-    ),
-    Deviation(
-        "grid-ends-early",
-        SINGLE,
-        "S7",
-        "The curve's 51 thresholds stop short of 0.5.",
-        "Use k * 0.01 for k from 0 to 50.",
-        "grid",
-        instead=lambda run: np.linspace(0, 0.5, 51, endpoint=False),
-    ),
-    _area_as("auc-mean-of-points", "AUC is the mean of the 51 points.", lambda curve: curve.mean()),
-    _area_as("auc-left-sum", "AUC is the mean of the first 50 points.", lambda curve: curve[:-1].mean()),
-    _area_as("auc-right-sum", "AUC is the mean of the last 50 points.", lambda curve: curve[1:].mean()),
-    _area_as(
-        "auc-not-rescaled",
-        "AUC is over thresholds up to 0.5, not rescaled, so it is half.",
-        lambda curve: _pckh.area(curve) / 2,
     ),
     Deviation(
         "map-skips-nan",

@@ -10,6 +10,7 @@ from conformance._scenes import TASKS, Task
 SINGLE: tuple[Task, ...] = ("single",)
 MULTI: tuple[Task, ...] = ("multi",)
 BOTH = TASKS
+_IN_MULTI = {"S5": "M8", "S6": "M9", "S9": "M10", "S11": "M11"}
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,10 @@ class Deviation:
     @property
     def loose(self) -> bool:
         return bool(self.between or self.slack)
+
+    def rule_in(self, task: Task) -> str:
+        """A deviation of both tasks may be filed under a single-person rule, which has a counterpart."""
+        return _IN_MULTI.get(self.rule, self.rule) if task == "multi" else self.rule
 
     def example(self) -> "Applied":
         return Applied(self, self.parameter.example if self.parameter else None)

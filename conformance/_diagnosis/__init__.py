@@ -86,7 +86,7 @@ def _finding(explanation: Hypothesis, member: Applied, equally: list[Applied]) -
         return (
             not shows,
             not is_sole_cause,
-            member.deviation.rule not in case.rules,
+            member.deviation.rule_in(case.scene.task) not in case.rules,
             case.tier != "core",
             case.size,
         )

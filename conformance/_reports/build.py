@@ -73,7 +73,7 @@ def _cause(finding: Finding, data: UserData | None, reported: Bools) -> model.Ca
         id=deviation.id,
         task=finding.task,
         parameter=applied.value,
-        rule=deviation.rule,
+        rule=deviation.rule_in(finding.task),
         says=applied.sentence,
         fix=deviation.fix,
         outputs=list(finding.outputs),
@@ -118,7 +118,7 @@ def _outputs(verdicts: Sequence[Verdict], wanted: Bools) -> Iterator[model.Outpu
 
 
 def _rules(check: Check, reported: Bools) -> Iterator[model.RuleVerdict]:
-    broken = {finding.applied.deviation.rule for finding in check.findings}
+    broken = {finding.applied.deviation.rule_in(finding.task) for finding in check.findings}
     doubted = {rule for verdict in check.unexplained for rule in verdict.case.rules}
     answered = [verdict for verdict in check.verdicts if verdict.outcome in ("pass", "wrong")]
     tested = {rule for verdict in answered for rule in verdict.case.rules}

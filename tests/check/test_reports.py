@@ -11,12 +11,14 @@ from markdown_it import MarkdownIt
 
 from conformance._answers import NoAnswer
 from conformance._check import check
+from conformance._deviations import CATALOGUE
 from conformance._gate.compare import Change, Gate
 from conformance._reports import html, junit, markdown, terminal
 from conformance._reports.build import report_of
 from conformance._selection import Selection
 from conformance._verdicts import EVERYTHING
 from tests.check.conftest import InProcess
+from tests.diagnosis import mutants
 
 MARKUP = "<script>document.title='run'</script> [red]a[/] | *b* `c` [d](e) ]]> &amp; {{ 7*7 }} :smile: 姿"
 CONTROL = "\x1b[2J\x00\ud800\n# heading"
@@ -130,3 +132,12 @@ def test_under_a_baseline_junit_fails_only_what_changed(checked):
     (suite,) = ElementTree.fromstring(junit.render([report_of(checked, EVERYTHING, None, gate)]).encode())
     assert (counts(suite)["failures"], counts(suite)["errors"]) == (1, 0)
     assert suite.find("testcase[failure]").get("name") == "single/head/sc-bias"
+
+
+@pytest.mark.parametrize(("task", "rule"), [("single", "S6"), ("multi", "M9")])
+def test_the_broken_rule_is_one_of_the_evaluators_task(task, rule):
+    checked = mutants.checked(mutants.mutant(task, [CATALOGUE["total-without-head"]]))
+    report = report_of(checked, EVERYTHING, None, None)
+    assert (
+        [each.rule for each in report.rules if each.verdict == "broken"] == [report.causes[0].rule] == [rule]
+    )
