@@ -41,6 +41,7 @@ class Flaw(enum.IntFlag):
     EMPTY_HEAD_CORNER = enum.auto()
     INTEGER_HEAD_BOX = enum.auto()
     SINGLE_HEAD_BOX = enum.auto()
+    NO_COORDINATE_FIELD = enum.auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -265,8 +266,10 @@ def _read_points(point_lists: list[MatValue], table: Annolist, first_row: int) -
         list(map(_gather(point_lists, field).__getitem__, kept))
         for field in ("x", "y", "score", "is_visible")
     )
-    lacking = np.repeat([not {"x", "y"}.issubset(_fields(points)) for points in point_lists], lengths)[first]
+    has_fields = [{"x", "y"}.issubset(_fields(points)) for points in point_lists]
+    lacking = ~np.repeat(has_fields, lengths)[first]
     unscored = np.array([not score.size for score in scores], dtype=bool)
+    table.flaws[at[0][lacking]] |= Flaw.NO_COORDINATE_FIELD.value
     table.present[at] = True
     table.points[at] = np.transpose([_numbers(xs), _numbers(ys)])
     table.scores[at] = _numbers(scores)

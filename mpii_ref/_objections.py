@@ -63,6 +63,10 @@ def multi_objections(truth: Annolist, members: Members, submission: Annolist) ->
     compared = (truth.present[people] & submission.present[poses])[:, SCORED]
     of_people = truth.point_flaws[people][:, SCORED] * compared
     of_poses = submission.point_flaws[poses][:, SCORED] * compared
+    # Two points without coordinates are no error, if the fields exist: they are at distance 0.
+    has_fields = (truth.flaws[people] | submission.flaws[poses]) & Flaw.NO_COORDINATE_FIELD == 0
+    both_empty = (of_people & of_poses & Flaw.EMPTY_COORDINATES) * has_fields[:, None]
+    of_people, of_poses = of_people ^ both_empty, of_poses ^ both_empty
 
     objections = []
     for side, annolist, rows, of_points, of_rect in (

@@ -127,16 +127,22 @@ def paired_groups(truth: Annolist, members: Members, submission: Annolist) -> Gr
     )
     return Groups(
         people_per_group=members.per_group,
-        gt=truth.points[rows],
+        gt=_with_empty_as_zero(truth, rows),
         annotated=truth.present[rows],
         head_box=truth.head_box[rows],
         head_size=head_sizes(truth, rows),
         poses_per_group=submission.rects_per_entry,
-        pred=np.ascontiguousarray(submission.points),
+        pred=_with_empty_as_zero(submission, slice(None)),
         predicted=submission.present,
         scores=submission.scores,
         single_class=single if single.gt.any() or single.head_box.any() or single.pred.any() else None,
     )
+
+
+def _with_empty_as_zero(annolist: Annolist, rows: Ints | slice) -> Floats:
+    """A point without coordinates matches another such. Against any other point it is refused (M11)."""
+    points, empty = annolist.points[rows], annolist.point_flaws[rows] & Flaw.EMPTY_COORDINATES > 0
+    return np.where(empty[..., None], 0.0, points) if empty.any() else np.ascontiguousarray(points)
 
 
 def _require_entries(submission: Annolist, wanted: int, unit: str) -> None:

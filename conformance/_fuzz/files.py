@@ -41,12 +41,15 @@ def is_known_difference(scene: FileScene) -> bool:
     if scene.task == "single":
         return not any(rect.get("objpos") for rect in _rects_of(scene.pred))
     is_stray = any(isinstance(entry.get("annorect"), int) for entry in scene.annolist)
-    return is_stray or bool(_lone_joints(scene.annolist) & _lone_joints(scene.pred))
+    return is_stray or any(
+        _joints_lacking(ours, scene.annolist) & _joints_lacking(theirs, scene.pred)
+        for ours, theirs in ((1, 1), (1, 2), (2, 1))
+    )
 
 
-def _lone_joints(entries: list[Record]) -> set[Any]:
+def _joints_lacking(coordinates: int, entries: list[Record]) -> set[Any]:
     points = chain.from_iterable(_point_lists(_rects_of(entries)))
-    return {point.get("id") for point in points if (point.get("x") is None) != (point.get("y") is None)}
+    return {each.get("id") for each in points if sum(each.get(axis) is None for axis in "xy") == coordinates}
 
 
 def _some(draw: st.DrawFn, items: list[Any]) -> list[Any]:
