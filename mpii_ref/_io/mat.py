@@ -33,6 +33,8 @@ def decode(content: bytes, monitor: Monitor) -> Arrays:
     stream = _Reporting(io.BytesIO(content), lambda at: monitor.advance(_LOADING_SHARE * at / len(content)))
     loaded = loadmat(io.BufferedReader(stream, _BLOCK), mat_dtype=True, variable_names=list(wanted))
     variables = {name: loaded[name] for name in wanted if isinstance(loaded[name], np.ndarray)}
+    # Freeing RELEASE's millions of arrays takes half a second. A cycle leaves them to the child's exit.
+    loaded["__cycle__"] = loaded
     plain = {name: value for name, value in variables.items() if value.dtype.kind in "biuf"}
     return plain | _structures(variables, monitor)
 
