@@ -1,11 +1,17 @@
 """Every target is a ratio within one run. The run closes with a table of them."""
 
 import operator
+import os
+import platform
+from importlib.metadata import version
 
+import cpuinfo
 import numpy as np
+import psutil
 import pytest
 
 import mpii_ref
+from conformance._scoring.tables import markdown_table
 from tests import conftest as shared
 from tests.conftest import data, pytest_runtest_setup  # noqa: F401
 
@@ -69,8 +75,14 @@ def pytest_terminal_summary(terminalreporter):
     passed = terminalreporter.stats.get("passed", [])
     rows = [row for test in passed for name, row in test.user_properties if name == "target"]
     rows.insert(0, ["Work", "Measured", "Figure", "Target", "Verdict"])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     terminalreporter.section("targets")
-    for row in [rows[0], ["-" * width for width in widths], *rows[1:]]:
-        terminalreporter.write_line(f"| {' | '.join(map(str.ljust, row, widths))} |")
+    terminalreporter.write_line("\n".join([machine(), "", *markdown_table(rows), ""]))
     shared.pytest_terminal_summary(terminalreporter)
+
+
+def machine():
+    versions = ", ".join(f"{name} {version(name)}" for name in ("NumPy", "SciPy", "h5py"))
+    return (
+        f"{cpuinfo.get_cpu_info()['brand_raw']}, {os.cpu_count()} cores, {platform.system()}, "
+        f"load average {psutil.getloadavg()[1]:.1f}. Python {platform.python_version()}, {versions}."
+    )

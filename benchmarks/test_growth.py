@@ -44,7 +44,7 @@ def growth(in_turns, report):
         def parts_seconds():
             return times * sum(min(timed(part)[0] for _ in range(5)) for part in parts)
 
-        ours, linear = in_turns(whole, parts_seconds, turns=10)
+        ours, linear = in_turns(whole, parts_seconds, turns=30)
         report(f"{work}: time over linear", against(ours, linear), ours / linear, "at most", target)
         ours, linear = peak_bytes(whole), times * sum(map(peak_bytes, parts))
         measured = f"{ours / 1e6:.3g} MB against {linear / 1e6:.3g} MB"
@@ -91,5 +91,5 @@ def test_a_million_people(benchmark, report, people, tmp_path):
     np.save(pred, repeated(people.pred, 10**6))
     command = [sys.executable, "-c", _PEAK_OF_COMMAND, sys.executable, "-m", "conformance", "score", gt, pred]
     peak = int(benchmark.pedantic(subprocess.check_output, (command,)))
-    measured = f"{benchmark.stats.stats.min:.3g} s"
+    measured = f"{peak / 1e6:,.0f} MB, in {benchmark.stats.stats.min:.3g} s"
     report("`mpii score` on a million people: peak GB", measured, peak / 1e9, "at most", 2)

@@ -1,9 +1,12 @@
 """How long reading takes, as ratios to a peer that is timed in the same run."""
 
+import gc
+import io
 import os
 import shutil
 import subprocess
 import sys
+from contextlib import redirect_stderr
 from functools import partial
 from pathlib import Path
 
@@ -11,14 +14,25 @@ import pytest
 from scipy.io import loadmat
 
 from benchmarks.timing import against, timed
+from conformance._scoring.notices import show_progress
 from mpii_ref._io.truth import read_truth
 from tests.scoring import twin
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
 
 
 @pytest.fixture(scope="module")
 def release(tmp_path_factory):
     data = os.environ.get("MPII_DATA")
-    return twin.build(tmp_path_factory.mktemp("twin"), Path(data) if data else None).release
+    path = twin.build(tmp_path_factory.mktemp("twin"), Path(data) if data else None).release
+    # Otherwise each collection during `loadmat` would also search all that this long process holds.
+    gc.collect()
+    gc.freeze()
+    yield path
+    gc.unfreeze()
 
 
 @pytest.fixture
@@ -27,7 +41,9 @@ def first_read(release, tmp_path, monkeypatch):
 
     def first_read():
         shutil.rmtree(tmp_path / "cache", ignore_errors=True)
-        read_truth(release, progress=lambda path, share: None)
+        with redirect_stderr(Terminal()) as shown:
+            read_truth(release, progress=show_progress)
+        assert "50%" in shown.getvalue()
 
     return first_read
 
@@ -48,7 +64,7 @@ def test_score_as_a_process(in_turns, report, data, monkeypatch):
 
 
 def test_first_read_of_release(in_turns, report, release, first_read):
-    ours, peer = in_turns(first_read, lambda: timed(partial(loadmat, release, mat_dtype=True))[0], turns=3)
+    ours, peer = in_turns(first_read, lambda: timed(partial(loadmat, release, mat_dtype=True))[0], turns=5)
     report("First read of RELEASE: time over `loadmat`'s", against(ours, peer), ours / peer, "at most", 1.5)
 
 
