@@ -20,6 +20,8 @@ from typing import Any
 def main() -> None:
     import oct2py
 
+    if not hasattr(oct2py, "octave"):  # The import prints why, and succeeds.
+        sys.exit("oct2py could not open a session.")
     root, session = Path.cwd(), oct2py.octave
     octave_pid = int(session.feval("getpid"))
     batches: queue.Queue[list[int]] = queue.Queue()

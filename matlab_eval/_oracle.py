@@ -101,7 +101,7 @@ class Oracle:
                 start_new_session=True,  # Ctrl-C reaches us alone, and we end it in order.
             )
         if self._wait_for(ready, _START_SECONDS):
-            said = log.read_text(encoding="utf-8", errors="replace").strip().splitlines()[-3:]
+            said = log.read_text(encoding="utf-8", errors="replace").strip().splitlines()[-1:]
             raise InputError(f"Octave did not start: {' '.join(said)} See: mpii toolkit status")
         self.octave_version = ready.read_text(encoding="utf-8")
 

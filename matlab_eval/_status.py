@@ -29,13 +29,14 @@ def octave() -> Part:
     if executable is None:
         advice = "install GNU Octave (apt-get install octave), or set OCTAVE_EXECUTABLE to its program"
         return Part("Octave", False, advice)
+    # fullfile is in Octave's own library, which a conda build does not find outside its environment.
+    probe = [executable, "--norc", "--no-history", "--quiet", "--eval", "disp(fullfile(OCTAVE_VERSION))"]
     try:
-        said = subprocess.run([executable, "--version"], capture_output=True, check=True, timeout=60).stdout
+        said = subprocess.run(probe, stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=60)
     except (OSError, subprocess.SubprocessError):
-        said = b""
-    if not said:
-        return Part("Octave", False, f"{shlex.quote(executable)} --version fails: repair that installation")
-    return Part("Octave", True, f"{said.splitlines()[0].decode(errors='replace')} at {executable}")
+        advice = "repair that installation or, for conda's, set OCTAVE_HOME to its environment's folder"
+        return Part("Octave", False, f"{shlex.quote(executable)} does not work: {advice}")
+    return Part("Octave", True, f"{said.stdout.decode(errors='replace').strip()} at {executable}")
 
 
 def oct2py() -> Part:

@@ -118,7 +118,7 @@ def test_ctrl_c_ends_a_busy_octave(sabotaged, scratch):
 
 def test_an_octave_that_hangs_as_it_starts_is_ended(tmp_path, monkeypatch):
     program = tmp_path / "my öctave"
-    program.write_text('#!/bin/sh\n[ "$1" = --version ] && echo "GNU Octave" || exec sleep 600\n')
+    program.write_text('#!/bin/sh\n[ "$1" = --norc ] && echo 9.1.0 || exec sleep 600\n')
     program.chmod(0o755)
     monkeypatch.setenv("OCTAVE_EXECUTABLE", str(program))
     monkeypatch.setattr(_oracle, "_START_SECONDS", 4)

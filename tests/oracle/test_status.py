@@ -32,6 +32,13 @@ def test_a_broken_octave_counts_as_missing(tmp_path, monkeypatch, program):
         Oracle()
 
 
+@pytest.mark.live
+def test_an_octave_that_cannot_find_its_library_counts_as_missing(tmp_path, monkeypatch):
+    monkeypatch.setenv("OCTAVE_HOME", str(tmp_path))
+    with pytest.raises(InputError, match=r"Octave is missing .*set OCTAVE_HOME"):
+        Oracle()
+
+
 def test_without_oct2py_the_extra_is_named(monkeypatch):
     def version(name):
         raise metadata.PackageNotFoundError(name)
