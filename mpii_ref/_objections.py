@@ -19,6 +19,7 @@ class Objection:
     message: str
     plain: bool
     """The meaning is plain all the same, so the reference's result can be trusted."""
+    of_truth: bool = False
 
 
 # What is wrong, what to do, and whether the meaning is plain.
@@ -51,7 +52,7 @@ def single_objections(truth: Annolist, submission: Annolist, pairing: Pairing) -
         positioned = annolist.entry_of_rect[positioned_rows(annolist, entries)]
         if len(nameless := positioned[~annolist.has_name[positioned]]):
             message = f"in the {side}, entry {nameless[0] + 1:,} has rectangles but no image.name. Add it."
-            objections.append(Objection("S11", message, plain=True))
+            objections.append(Objection("S11", message, plain=True, of_truth=side == _TRUTH))
     return objections
 
 
@@ -97,5 +98,6 @@ def _objections(rule: str, side: str, annolist: Annolist, rows: Ints, flaws: Int
             entry = annolist.entry_of_rect[flawed[0]]
             where = f"rectangle {flawed[0] - annolist.first_rect[entry] + 1} of entry {entry + 1:,}"
             others = f", as do {len(flawed) - 1:,} more" if len(flawed) > 1 else ""
-            objections.append(Objection(rule, f"in the {side}, {where} {what}{others}. {remedy}.", plain))
+            message = f"in the {side}, {where} {what}{others}. {remedy}."
+            objections.append(Objection(rule, message, plain, of_truth=side == _TRUTH))
     return objections

@@ -2,11 +2,12 @@
 
 import atexit
 import gc
+import io
 import os
 import signal
 import sys
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
@@ -53,6 +54,8 @@ def main() -> None:
     atexit.register(gc.freeze)
     # Unwind on SIGTERM as on Ctrl-C, so that child processes and scratch files go too.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # A redirected stream on Windows has a code page, which lacks most letters.
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         _app(sys.argv[1:])(prog_name="mpii")
     except (ValueError, OSError) as error:

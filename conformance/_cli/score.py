@@ -54,7 +54,6 @@ def command(
     from conformance._scoring.bootstrap import with_differences
     from conformance._scoring.json_report import render_json
     from conformance._scoring.notices import show_caveats, show_progress
-    from conformance._scoring.outputs import print_result
     from conformance._scoring.scores import Settings, method_names, score_file
     from conformance._scoring.tables import render
     from mpii_ref import InputError
@@ -81,7 +80,7 @@ def command(
     show_caveats(labels or gt, dict.fromkeys(caveat for score in scores for caveat in score.truth_caveats))
     for score in scores:
         show_caveats(score.file, score.caveats)
-    print_result(render_json(scores) if as_json else render(scores, form))
+    print(render_json(scores) if as_json else render(scores, form))
     if min_total is not None:
         _gate(scores, min_total)
 

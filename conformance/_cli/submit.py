@@ -30,7 +30,7 @@ def command(
     """Make or check a submission file for the test set."""
     from conformance._scoring import submissions
     from conformance._scoring.notices import show_caveats, show_progress
-    from conformance._scoring.outputs import print_result, require_writable
+    from conformance._scoring.outputs import require_writable
     from mpii_ref import InputError
     from mpii_ref._io.messages import about, counted, printable
     from mpii_ref._io.predictions import read_predictions
@@ -52,7 +52,7 @@ def command(
     submissions.require_release(truth)
     if pred is None:
         count = submissions.export_groups(truth, target, origin)
-        print_result(printable(f"wrote {target}: {counted(count, 'group')}"))
+        print(printable(f"wrote {target}: {counted(count, 'group')}"))
         return
 
     predictions = read_predictions(pred, origin, show_progress)
@@ -67,7 +67,7 @@ def command(
     show_caveats(pred, review.caveats)
     if check:
         verdict = counted(len(review.caveats), "warning") if review.caveats else "no problem found"
-        print_result(printable(f"{pred}: {review.summary}, {verdict}"))
+        print(printable(f"{pred}: {review.summary}, {verdict}"))
         raise typer.Exit(1 if review.caveats else 0)
     submissions.write(truth, predictions, task, target)
-    print_result(printable(f"wrote {target}: {review.summary}"))
+    print(printable(f"wrote {target}: {review.summary}"))

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from conformance._deviations import for_task
-from conformance._deviations.record import Applied, conflict
+from conformance._deviations.record import Applied, Radius, conflict
 from conformance._diagnosis.estimates import candidates
 from conformance._diagnosis.evidence import Clue, Evidence, Hypothesis
 
@@ -56,7 +56,7 @@ class Search:
                     best = child
                 if not misfit:
                     break
-        return self._borne_out(best) if misfits[best] else self._smallest(best)
+        return self._borne_out(best) if misfits[best] else self._with_round_values(self._smallest(best))
 
     def alternatives(self, explanation: Hypothesis, member: Applied) -> list[Applied]:
         """Other deviations that explain every answer equally well in this one's place."""
@@ -144,6 +144,16 @@ class Search:
             for applied in self._completions(rest):
                 if len(removed) == 2 or _freedom(applied) < _freedom(removed[0]):
                     return self._smallest(rest.plus(applied))
+        return explanation
+
+    def _with_round_values(self, explanation: Hypothesis) -> Hypothesis:
+        """A factor of 0.9998 is a factor of 1 and another deviation, such as `<`, in disguise."""
+        for deviation, value in explanation.applied:
+            if isinstance(deviation.parameter, Radius) and 0 < abs(round(value, 2) / value - 1) < 0.005:
+                rounded = explanation.plus(Applied(deviation, round(value, 2)))
+                for applied in self._completions(rounded):
+                    if not _freedom(applied):
+                        return rounded.plus(applied)
         return explanation
 
     def _borne_out(self, partial: Hypothesis) -> Hypothesis:

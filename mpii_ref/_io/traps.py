@@ -31,7 +31,7 @@ _FLAWS = {
 def toolkit_failures(objections: Iterable[Objection], *, of_truth: bool) -> Iterator[Caveat]:
     """Warn of what the toolkit would raise on in one file, if the meaning is plain. Otherwise raise."""
     for objection in objections:
-        if objection.message.startswith("in the ground truth") != of_truth:
+        if objection.of_truth != of_truth:
             continue
         if not objection.plain:
             raise InputError(objection.message)

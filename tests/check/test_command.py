@@ -40,7 +40,7 @@ def test_mmeval_shows_its_head_column_and_its_threshold(mpii):
 def test_several_evaluators_give_a_report_each(check_json):
     status, reports = check_json("examples.plain_evaluator:single", FLAWED, "--tier", "core")
     assert (status, [report["conforms"] for report in reports]) == (1, [True, False])
-    assert reports[1]["deviations"] == ["head-factor", "total-with-pelvis-and-thorax"]
+    assert reports[1]["deviations"] == ["head-factor", "total-with-pelvis-and-thorax", "strict-threshold"]
     assert {case["tier"] for case in reports[0]["cases"]} == {"core"}
 
 
@@ -109,6 +109,12 @@ def test_bad_usage_is_one_message(mpii, tmp_path, arguments, message):
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
     assert message in result.stderr
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"mine.py": code}
+
+
+def test_output_is_utf_8_under_any_code_page(mpii, tmp_path):
+    (tmp_path / "模型.py").write_text("def pckh(gt, pred, head_box): return None")
+    result = mpii("check", "模型.py:pckh", cwd=tmp_path, env={"PYTHONIOENCODING": "cp1252"})
+    assert result.stdout.startswith("模型.py:pckh does not conform")
 
 
 def test_help_loads_nothing_heavy():

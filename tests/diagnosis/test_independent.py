@@ -11,6 +11,7 @@ from tests.diagnosis.mutants import checked
 PLAIN = (Path(__file__).parents[2] / "examples/plain_evaluator.py").read_text(encoding="utf-8")
 
 FACTOR = "0.6 * math.hypot", "0.72 * math.hypot"
+NO_FACTOR = "0.6 * math.hypot", "math.hypot"
 STRICT = "counted <= threshold", "counted < threshold"
 OFFSET = "x - true[0], y - true[1]", "x - 1 - true[0], y + 2.5 - true[1]"
 MEAN_OF_JOINTS = '"total": pckh(SCORED)', '"total": np.mean([pckh([joint]) for joint in SCORED])'
@@ -36,6 +37,7 @@ MISTAKES = [
         [STRICT, HEAD_TOP, ("range(10, 16)", "range(8, 16)")],
         dict.fromkeys(["strict-threshold", "head-top-only", "upper-body-with-head"]),
     ),
+    ("single", [NO_FACTOR, STRICT], {"head-factor": 1, "strict-threshold": None}),
     ("single", [FACTOR, OFFSET], {"head-factor": 0.72, "pixel-offset": (-1, 2.5)}),
     ("multi", [EMPTY_GROUPS], {"empty-groups-counted": None}),
     ("multi", [("len(found) / max(len(joints), 1)", "len(found)")], {"fit-by-count": None}),

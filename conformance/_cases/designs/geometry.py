@@ -41,6 +41,12 @@ def _thresholds() -> Iterator[_Row]:
             "Exactly half a head size is correct to the left, right, up and down.",
             {0: (-15, 0), 5: (15, 0), 9: (0, -15), 15: (0, 15)},
         ),
+        (
+            "half-of-other-lengths",
+            "Half the box's diagonal, and half the head segment: both are wrong, but on the threshold "
+            "for an evaluator that divides by that length.",
+            {10: (25, 0), 15: (0, 20)},
+        ),
         ("pixel-inside", "One pixel inside the threshold is correct.", {10: (14, 0), 15: (-14, 0)}),
         ("pixel-outside", "One pixel outside the threshold is wrong.", {10: (16, 0), 15: (0, -16)}),
         ("barely-outside", "A distance of 0.502 is wrong: it is not rounded.", {10: (15.0625, 0)}),
