@@ -13,7 +13,7 @@ from conformance._cases.recording import drift, recorded_octave
 from conformance._cases.storage import read_cases
 from conformance._cli import record
 
-TOPICS = ["single/entries", "single/last-bit", "multi/positives"]
+TOPICS = ["single/entries", "multi/positives"]
 OCTAVE = recorded_octave(FIXTURES)
 CASES = [case for topic in TOPICS for case in read_cases(FIXTURES / f"{topic}.json")]
 

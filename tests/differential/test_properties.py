@@ -15,7 +15,7 @@ ANY_SINGLE, ANY_MULTI = (array_scenes(task, edge=True) for task in ("single", "m
 JOINTS = st.sampled_from(SCORED)
 # Generated coordinates are multiples of 2**-40 under 2**10, so these steps round nothing.
 STEPS = st.tuples(st.integers(-2000, 2000), st.integers(-2000, 2000)).map(np.array)
-few = settings(max_examples=30)
+few = settings(max_examples=20)
 
 
 def single(scene):

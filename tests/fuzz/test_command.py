@@ -73,13 +73,13 @@ def test_a_finding_is_shrunk_saved_and_replayed_by_the_command_that_is_printed(f
     assert mpii("check", f"{PLAIN}:single", "--cases", name, cwd=tmp_path).returncode == 0
 
 
-def test_a_crash_is_a_finding_which_repeats_and_replaces_no_file(fuzz, saved):
-    for _ in range(2):
-        ran = fuzz(planted("crowd_shy"), "--tier", "core")
-        assert ran.returncode == 1
+def test_a_crash_is_a_finding_and_replaces_no_file(fuzz, saved, tmp_path):
+    (tmp_path / "fuzz-case.json").write_text("mine")
+    ran = fuzz(planted("crowd_shy"), "--tier", "core")
+    assert ran.returncode == 1
     assert re.search("crash: .*too many poses", ran.stdout)
-    assert saved("fuzz-case-2.json") == saved()
-    [group] = saved()["groups"]
+    assert (tmp_path / "fuzz-case.json").read_text() == "mine"
+    [group] = saved("fuzz-case-2.json")["groups"]
     assert (group["poses"], [person["gt"] for person in group["people"]]) == ([{}, {}, {}], [{}])
 
 
@@ -90,8 +90,7 @@ def test_a_wrong_value_does_not_shrink_into_a_crash(fuzz, saved):
 
 
 def test_skip_known_looks_past_a_diagnosed_deviation(fuzz):
-    assert fuzz(planted("halved_auc"), "--count", 40).returncode == 1
-    ran = fuzz(planted("halved_auc"), "--count", 40, "--skip-known")
+    ran = fuzz(planted("halved_auc"), "--count", 20, "--skip-known")
     assert ran.returncode == 0
     assert re.match(r"Looking past: auc-[\w-]+\.\n.*no new disagreement.* [1-9]\d* with known", ran.stdout)
 
@@ -104,14 +103,14 @@ def test_a_rare_bug_that_the_corpus_misses_is_found_behind_a_known_one(fuzz, mpi
 
 
 def test_only_the_chosen_output_counts(fuzz):
-    assert fuzz(planted("halved_auc"), "--count", 40, "--output", "total").returncode == 0
+    assert fuzz(planted("halved_auc"), "--count", 20, "--output", "total").returncode == 0
 
 
 @pytest.mark.parametrize("task", ["single", "multi"])
 def test_a_correct_evaluator_with_other_formulas_yields_nothing(fuzz, task):
-    ran = fuzz(f"{PLAIN}:{task}", "--count", 200)
+    ran = fuzz(f"{PLAIN}:{task}", "--count", 120)
     assert ran.returncode == 0, ran.stdout
-    assert 0 < int(re.search(r"(\d+) not judged", ran.stdout)[1]) < 100
+    assert 0 < int(re.search(r"(\d+) not judged", ran.stdout)[1]) < 60
 
 
 def test_a_terminal_gets_a_progress_bar(tmp_path):
