@@ -25,6 +25,7 @@ OUTPUT_KEYS: dict[str, list[str]] = {
 KEYS = [key for keys in OUTPUT_KEYS.values() for key in keys]
 OUTPUT_OF = np.array([output for output, keys in OUTPUT_KEYS.items() for _ in keys])
 SLOTS = {output: slice(KEYS.index(keys[0]), KEYS.index(keys[-1]) + 1) for output, keys in OUTPUT_KEYS.items()}
+_RESULT_KEYS = {"columns", *OUTPUT_KEYS} - set(COLUMNS)
 TOTAL = KEYS.index("total")
 COLUMN_SLOTS = slice(KEYS.index("head"), KEYS.index("ankle") + 1)
 
@@ -34,6 +35,8 @@ class Answer:
     values: Floats
     """One for each of `KEYS`, in percent."""
     reported: Bools
+    ignored: tuple[str, ...] = ()
+    """Keys of the result that name no output."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,8 @@ def parse_reply(result: Any) -> Reply:
 
     Other keys, and thresholds in `at` for which the toolkit has no value, are not judged. Rubbish is a crash.
     """
-    answer = Answer(np.full(len(KEYS), np.nan), np.zeros(len(KEYS), dtype=bool))
+    ignored = [str(key) for key in result if key not in _RESULT_KEYS] if isinstance(result, Mapping) else []
+    answer = Answer(np.full(len(KEYS), np.nan), np.zeros(len(KEYS), dtype=bool), tuple(ignored))
     try:
         for slots, values in _reported_values({} if result is None else result):
             answer.values[slots], answer.reported[slots] = values, True
@@ -98,5 +102,6 @@ def _number(name: str, value: Any) -> float:
 def _numbers(name: str, values: Any) -> list[float]:
     wanted = len(OUTPUT_KEYS[name])
     if not isinstance(values, list | tuple | np.ndarray) or len(values) != wanted:
-        raise ValueError(f"{name} must be a list of {wanted} numbers, not {repr(values)[:60]}")
+        given = len(values) if isinstance(values, list) else repr(values)[:60]
+        raise ValueError(f"{name} must be a list of {wanted} numbers, not {given}")
     return [_number(name, value) for value in values]

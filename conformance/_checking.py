@@ -7,16 +7,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+
 from conformance._check import Check, check
 from conformance._costs import UserData, load_user_data
 from conformance._evaluators.interface import Evaluator
 from conformance._gate.baseline import Baseline, Entry, entry_for, read_baseline, updated, write_baseline
-from conformance._gate.compare import compare
+from conformance._gate.compare import Gate, compare
 from conformance._reports.build import report_of
 from conformance._reports.model import Report
 from conformance._scenes import TASKS, Task
 from conformance._scoring.notices import show_caveats
-from conformance._selection import Selection
+from conformance._selection import Selection, named_keys
 from mpii_ref._errors import InputError
 from mpii_ref._io.messages import counted, printable
 
@@ -47,7 +49,7 @@ class Checking:
 
     def run(self, openings: Sequence[AbstractContextManager[Evaluator]]) -> list[tuple[Report, Check]]:
         baseline = self._read_baseline()
-        selection, data, changes = self.selection, None, 0
+        selection, data = self.selection, None
         results: list[tuple[Report, Check]] = []
         for opening in openings:
             with opening as evaluator:
@@ -63,19 +65,35 @@ class Checking:
                 checked = check(evaluator, cases, selection.wanted, controls)
             gate = None
             if baseline and entry:
-                selected = [case.id for case in selection.cases([self.task] if self.task else TASKS)]
-                judged = checked.verdicts, selection.wanted, identity.decimals, selected
-                if self.update:
-                    changes += len(compare(entry, *judged).changes)
-                    entry = updated(entry, checked.verdicts, selection.wanted, selected)
-                    baseline.evaluators[identity.name] = entry
-                gate = compare(entry, *judged)
-            results.append((report_of(checked, selection.wanted, data, gate), checked))
+                baseline.evaluators[identity.name], gate = self._gate(entry, checked)
+            report = report_of(checked, selection.wanted, data, gate)
+            if data and not report.conforms and not report.ranking:
+                _note(f"note: {identity.name} has no diagnosed cause that the files of --data can show.")
+            results.append((report, checked))
         if self.update and self.baseline and baseline:
             write_baseline(self.baseline, baseline)
-            accepted = f", accepting {counted(changes, 'changed case')}" if changes else ""
-            print(printable(f"Wrote {self.baseline}{accepted}"), file=sys.stderr)
+            _note(f"Wrote {self.baseline}")
         return results
+
+    def _gate(self, entry: Entry, checked: Check) -> tuple[Entry, Gate]:
+        """The entry as it is to be stored, and the outcome."""
+        name, wanted = checked.identity.name, self.selection.wanted
+        selected = [case.id for case in self.selection.cases([self.task] if self.task else TASKS)]
+        judged = checked.verdicts, wanted, checked.identity.decimals, selected
+        answered = any(verdict.judged.any() for verdict in checked.verdicts)
+        if not answered and entry.reported and not (named_keys(entry.reported) & wanted).any():
+            raise InputError(
+                f"{name} reports none of the chosen outputs. Its baseline has {', '.join(entry.reported)}."
+            )
+        gate = compare(entry, *judged)
+        if not self.update:
+            return entry, gate
+        if gate.changes:
+            _note(f"{name}: accepting {counted(len(gate.changes), 'changed case')}")
+        if not answered:
+            _note(f"warning: {name} answered no case, so its baseline guards nothing.")
+        entry = updated(entry, checked.verdicts, wanted, selected)
+        return entry, msgspec.structs.replace(compare(entry, *judged), updated=True)
 
     def _read_baseline(self) -> Baseline | None:
         if self.baseline is None:
@@ -87,3 +105,7 @@ class Checking:
 
     def _entry(self, baseline: Baseline, name: str, alone: bool) -> Entry:
         return baseline.evaluators.get(name, Entry()) if self.update else entry_for(baseline, name, alone)
+
+
+def _note(text: str) -> None:
+    print(printable(text), file=sys.stderr)

@@ -214,6 +214,15 @@ DEVIATIONS = [
         instead=lambda run: _mean_of_known(run.joints[COLUMN_PLACES], axis=0),
     ),
     Deviation(
+        "elbow-and-wrist-swapped",
+        BOTH,
+        "C6",
+        "The Elbow and Wrist columns are exchanged.",
+        "The elbows are ids 11 and 14, and the wrists 10 and 15.",
+        "columns",
+        then=lambda columns, run: columns[[0, 1, 3, 2, 4, 5, 6]],
+    ),
+    Deviation(
         "joints-in-id-order",
         BOTH,
         "S5",

@@ -34,6 +34,14 @@ DEVIATIONS = [
         lambda people: not (is_present(people.gt) & ~np.isnan(people.head_size)[:, None])[:, SCORED].any(),
     ),
     crash(
+        "crash-on-nothing-annotated",
+        SINGLE,
+        "S11",
+        "It raises when no scored joint is annotated.",
+        "Report NaN.",
+        lambda people: not is_present(people.gt)[:, SCORED].any(),
+    ),
+    crash(
         "crash-on-missing-prediction",
         SINGLE,
         "S11",

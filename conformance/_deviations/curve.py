@@ -54,6 +54,15 @@ DEVIATIONS = [
     _area_as("auc-mean-of-points", "AUC is the mean of the 51 points.", lambda curve: curve.mean()),
     _area_as("auc-left-sum", "AUC is the mean of the first 50 points.", lambda curve: curve[:-1].mean()),
     _area_as("auc-right-sum", "AUC is the mean of the last 50 points.", lambda curve: curve[1:].mean()),
+    Deviation(
+        "auc-as-fraction",
+        SINGLE,
+        "S8",
+        "AUC alone is a fraction, not percent.",
+        "Multiply it by 100.",
+        "auc",
+        then=lambda auc, run: auc / 100,
+    ),
     _area_as(
         "auc-not-rescaled",
         "AUC is over thresholds up to 0.5, not rescaled, so it is half.",

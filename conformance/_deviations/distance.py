@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from conformance._deviations.chain import Run
-from conformance._deviations.record import BOTH, Deviation, Radius
+from conformance._deviations.record import BOTH, SINGLE, Deviation, Radius
+from mpii_ref import _pckh
 from mpii_ref._arrays import Floats
 from mpii_ref._inputs import People
 
@@ -78,6 +79,15 @@ DEVIATIONS = [
         "Take the root, or square the threshold too.",
         "distance",
         then=lambda distance, run: distance * distance,
+    ),
+    Deviation(
+        "truth-and-prediction-swapped",
+        SINGLE,
+        "S3",
+        "Ground truth and prediction are taken for each other.",
+        "The parameters are gt, pred and head_box, in that order.",
+        "distance",
+        instead=lambda run: _pckh.distances(run.pred, run.gt, run.head_size),
     ),
     Deviation(
         "float32-distances",

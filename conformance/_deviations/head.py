@@ -1,5 +1,7 @@
 """Other normalisers than 0.6 times the head box's diagonal (C1)."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from conformance._deviations.chain import Run, Stage
@@ -36,6 +38,13 @@ def _normaliser(id_: str, what: str, instead: Stage) -> Deviation:
     return Deviation(id_, BOTH, "C1", says, _USE_DIAGONAL, "head_size", instead=instead)
 
 
+def _box_measure(id_: str, what: str, measure: Callable[[Floats], Floats]) -> Deviation:
+    says = f"The head box is measured by its {what}, not by its diagonal."
+    return Deviation(
+        id_, BOTH, "C1", says, _USE_DIAGONAL, "head_size", instead=lambda run: SC_BIAS * measure(_sides(run))
+    )
+
+
 DEVIATIONS = [
     Deviation(
         "head-factor",
@@ -52,21 +61,11 @@ DEVIATIONS = [
         "the head segment (upper neck to head top)",
         lambda run: _span(run, UPPER_NECK, HEAD_TOP),
     ),
-    _normaliser(
-        "head-longer-side",
-        "0.6 times the head box's longer side",
-        lambda run: SC_BIAS * _sides(run).max(axis=1),
-    ),
-    _normaliser(
-        "head-mean-side", "0.6 times the head box's mean side", lambda run: SC_BIAS * _sides(run).mean(axis=1)
-    ),
-    _normaliser("head-height", "0.6 times the head box's height", lambda run: SC_BIAS * _sides(run)[:, 1]),
-    _normaliser("head-width", "0.6 times the head box's width", lambda run: SC_BIAS * _sides(run)[:, 0]),
-    _normaliser(
-        "head-area",
-        "0.6 times the root of the head box's area",
-        lambda run: SC_BIAS * np.sqrt(_sides(run).prod(axis=1)),
-    ),
+    _box_measure("head-longer-side", "longer side", lambda sides: sides.max(axis=1)),
+    _box_measure("head-mean-side", "mean side", lambda sides: sides.mean(axis=1)),
+    _box_measure("head-height", "height", lambda sides: sides[:, 1]),
+    _box_measure("head-width", "width", lambda sides: sides[:, 0]),
+    _box_measure("head-area", "root area", lambda sides: np.sqrt(sides.prod(axis=1))),
     # Both at their customary threshold of 0.2, which is half of 0.4.
     _normaliser(
         "joint-box-normaliser",
@@ -114,6 +113,15 @@ DEVIATIONS = [
         "Do not clamp it.",
         "head_size",
         then=lambda size, run: np.maximum(size, 1),
+    ),
+    Deviation(
+        "head-size-epsilon",
+        BOTH,
+        "C1",
+        "An epsilon of about 1e-6 is added to head size.",
+        "Add nothing, and leave 0/0 out.",
+        "head_size",
+        then=lambda size, run: size + 1e-6,
     ),
     Deviation(
         "head-box-inclusive",

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from conformance._deviations.chain import ALL_JOINTS, Run, Stage
-from conformance._deviations.record import MULTI, Deviation
+from conformance._deviations.record import MULTI, Choice, Deviation
 from mpii_ref import _ap
 from mpii_ref._arrays import Bools, Floats, Ints, is_present
 from mpii_ref._joints import SCORED
@@ -298,6 +298,16 @@ DEVIATIONS = [
         "nonpositive-scores-dropped",
         "Points with a score <= 0 are dropped.",
         lambda run: run.groups.scores[:, run.order] <= 0,
+    ),
+    Deviation(
+        "low-scores-dropped",
+        MULTI,
+        "M5",
+        "Points with a score <= {} are no detections.",
+        "Keep every point: a low score only ranks it late.",
+        "detected",
+        then=lambda detected, run, cutoff: detected & ~(run.groups.scores[:, run.order] <= cutoff),
+        parameter=Choice(0.1, (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.249, 0.25, 0.3, 0.4, 0.499, 0.5)),
     ),
     _ignoring(
         "nan-scores-dropped",

@@ -128,7 +128,21 @@ DEVIATIONS = [
         between=(_ties_by(lambda run: 1 * run.true), _ties_by(lambda run: -1 * run.true)),
     ),
     Deviation("nan-scores-last", MULTI, "M7", "NaN scores rank last.", _STABLE, "ranking", then=_nan_last),
-    _rescoring("scores-ignored", "Detections stay in file order, whatever their scores.", np.zeros_like),
+    # Not as equal scores: beside score-ties-unordered, that would fit any order at all.
+    Deviation(
+        "scores-ignored",
+        MULTI,
+        "M7",
+        "Detections stay in file order, whatever their scores.",
+        _STABLE,
+        "ranking",
+        instead=lambda run: _ap.rank(np.zeros_like(run.scores)),
+    ),
+    _rescoring(
+        "nan-scores-infinite",
+        "A NaN score ties with +Inf, and does not rank above it.",
+        lambda scores: np.where(np.isnan(scores), np.inf, scores),
+    ),
     _rescoring("scores-ascending", "The least confident detections rank first.", np.negative),
     _rescoring(
         "scores-clipped", "Scores are clipped to the range from 0 to 1.", lambda scores: scores.clip(0, 1)

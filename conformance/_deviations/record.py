@@ -27,6 +27,13 @@ class Radius(Parameter):
     high: float
 
 
+@dataclass(frozen=True)
+class Choice(Parameter):
+    """One of a few customary values."""
+
+    values: tuple[float, ...]
+
+
 class Offset(Parameter):
     """Pixels added to x and y."""
 

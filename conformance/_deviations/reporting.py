@@ -37,9 +37,9 @@ DEVIATIONS = [
     Deviation(
         "results-imprecise",
         BOTH,
-        "S9",
+        "S5",
         "Results are off by under 0.001, as from float32 or an epsilon in a denominator.",
-        "Count and divide in float64, with no epsilon.",
+        "Count and divide in float64, with no epsilon. Or set `decimals = 4` on the function.",
         "values",
         then=lambda values, run: values.astype(np.float32).astype(np.float64),
         slack=lambda _: 1e-3,

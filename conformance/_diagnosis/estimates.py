@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from conformance._deviations.record import Applied, Deviation, Offset, Permutation, Radius
+from conformance._deviations.record import Applied, Choice, Deviation, Offset, Permutation, Radius
 from conformance._diagnosis.evidence import Clue, Hypothesis
 
 _Trial = Callable[[Any], Hypothesis]
@@ -21,6 +21,8 @@ def candidates(base: Hypothesis, deviation: Deviation, refine: bool = True) -> l
     parameter = deviation.parameter
     if parameter is None:
         return [Applied(deviation)]
+    if isinstance(parameter, Choice):
+        return [Applied(deviation, value) for value in parameter.values]
     rulers = base.evidence.rulers
     on_rulers = rulers.suppose(base.applied, rulers.suppose())
 

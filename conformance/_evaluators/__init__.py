@@ -26,7 +26,8 @@ def open_evaluator(spec: str, launch: Launch) -> AbstractContextManager[Evaluato
     if spec in ADAPTERS:
         return _open_adapter(spec, with_environment(spec, launch))
     place, _, function = spec.rpartition(":")
-    if not place or not function:
+    place = place.removesuffix(":")  # file.py::function, as in pytest.
+    if not place or not function or function.endswith(".py"):
         raise InputError(
             f"unknown evaluator {spec!r}: give file.py:function, module:function or one of "
             + ", ".join(BUILTIN_NAMES)

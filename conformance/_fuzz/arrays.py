@@ -133,10 +133,15 @@ def _groups(draw: st.DrawFn, edge: bool, favourites: list[int]) -> dict[str, Flo
     if poses and draw(st.integers(0, 3)) == 3:  # A tie in fit, which the scores tell apart.
         poses.append(draw(st.sampled_from(poses)) * [1, 1, draw(st.sampled_from([1, 2, 0.5]))])
     return {
-        "gt": np.array([person.gt for person, _ in members]),
+        "gt": _whole_points(np.array([person.gt for person, _ in members])),
         "head_box": np.array([person.head_box for person, _ in members]),
-        "pred": np.array(poses).reshape(-1, 16, 3),
+        "pred": _whole_points(np.array(poses).reshape(-1, 16, 3)),
     }
+
+
+def _whole_points(points: Floats) -> Floats:
+    """In AP, half a NaN is ambiguous (M2), so an evaluator could not be held to either reading."""
+    return np.where(np.isnan(points[..., :2]).any(axis=-1, keepdims=True), NAN, points)
 
 
 @st.composite

@@ -34,6 +34,8 @@ class Gate(msgspec.Struct):
     """Newer than the baseline. They do not count."""
     unpinned_outputs: list[str]
     """Checked now, but not when the baseline was written. They do not count."""
+    updated: bool = False
+    """This run wrote the baseline."""
 
 
 def compare(

@@ -7,7 +7,7 @@ from typing import get_args
 import msgspec
 import numpy as np
 
-from conformance._answers import KEYS, SLOTS
+from conformance._answers import KEYS, SLOTS, Answer
 from conformance._cases.case import TIERS
 from conformance._check import Check
 from conformance._costs import UserData, stored_cost, stored_label
@@ -32,7 +32,11 @@ _SHOWS_ONLY_IN_FILES = {"C5", "M2"}
 def report_of(check: Check, wanted: Bools, data: UserData | None, gate: Gate | None) -> model.Report:
     reported = np.any([verdict.judged for verdict in check.verdicts], axis=0)
     causes = sorted((_cause(each, data, reported) for each in check.findings), key=_weight, reverse=True)
-    applied = [finding.applied for finding in check.findings if data and finding.task == data.task]
+    applied = [
+        each.applied
+        for each in check.findings
+        if data and each.task == data.task and data.shows(each.applied)
+    ]
     return model.Report(
         format_version=model.FORMAT_VERSION,
         suite_version=__version__,
@@ -45,6 +49,7 @@ def report_of(check: Check, wanted: Bools, data: UserData | None, gate: Gate | N
         unexplained=list(map(case_result, check.unexplained)),
         tiers=list(_tiers(check.verdicts)),
         outputs=list(_outputs(check.verdicts, wanted)),
+        ignored_keys=_ignored_keys(check.verdicts),
         rules=list(_rules(check, reported)),
         ranking=[model.Standing(*row) for row in data.ranking(applied)] if data and applied else [],
         gate=gate,
@@ -115,6 +120,12 @@ def _outputs(verdicts: Sequence[Verdict], wanted: Bools) -> Iterator[model.Outpu
                 yield model.OutputVerdict(
                     task, output, "fail" if wrong else "pass" if judged else "not_reported", judged, wrong
                 )
+
+
+def _ignored_keys(verdicts: Sequence[Verdict]) -> list[str]:
+    answers = (verdict.reply for verdict in verdicts if isinstance(verdict.reply, Answer))
+    keys = dict.fromkeys(key for answer in answers for key in answer.ignored)
+    return [printable(key[:40]) for key in list(keys)[:12]]
 
 
 def _rules(check: Check, reported: Bools) -> Iterator[model.RuleVerdict]:

@@ -26,7 +26,7 @@ def _blocks(report: Report) -> Iterator[str]:
         yield _bullets(list(map(str, report.gate.changes)))
     for task in wording.tasks(report):
         yield table(wording.table(report, task))
-    yield wording.table_notes(report)
+    yield for_markdown(wording.table_notes(report))
     for place, cause in enumerate(report.causes, 1):
         yield f"{place}. **{cause.id}** ({cause.rule}) {for_markdown(cause.says)}\n" + _bullets(
             [

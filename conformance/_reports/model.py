@@ -104,6 +104,8 @@ class Report(msgspec.Struct):
     """Smallest first."""
     tiers: list[Tally]
     outputs: list[OutputVerdict]
+    ignored_keys: list[str]
+    """In its results, and naming no output."""
     rules: list[RuleVerdict]
     ranking: list[Standing]
     """The user's prediction files, officially and under all the causes."""

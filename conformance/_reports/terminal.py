@@ -1,10 +1,10 @@
 """The report for a terminal: one screen, unless details are asked for. Plain when piped."""
 
+import itertools
 import sys
 from collections.abc import Sequence
 
 from rich.console import Console
-from rich.padding import Padding
 from rich.text import Text
 
 from conformance._reports import wording
@@ -53,8 +53,8 @@ class _Printer:
             self._list("", [f"new: {case}" for case in gate.new_cases])
 
     def _cause(self, place: int, cause: Cause, in_full: bool) -> None:
-        name = Text.assemble(f"{place + 1}. ", (cause.id, "bold"), f" ({cause.rule}) {cause.says}")
-        self._line(name, gap=not place)
+        name = Text.assemble((cause.id, "bold"), f" ({cause.rule}) {cause.says}")
+        self._line(name, indent=3, gap=not place, mark=f"{place + 1}. ")
         for other, says in cause.equally.items():
             self._line(f"Or, fitting equally well, {other}: {says}", indent=3)
         if in_full:
@@ -63,12 +63,18 @@ class _Printer:
             self._line(f"Fix: {cause.fix}", indent=3)
 
     def _table(self, rows: list[list[str]], gap: bool = True) -> None:
-        for place, row in enumerate(aligned(rows)):
-            line = Text("  ".join(row), "" if place else "bold")
+        """Columns that the terminal has no room for go below, with the first one repeated."""
+        cells = aligned(rows)
+        ends = itertools.accumulate(len(cell) + 2 for cell in cells[0])
+        fitting = max(2, sum(self._console.soft_wrap or end - 2 <= self._console.width for end in ends))
+        if gap:
+            self._console.print()
+        for place, row in enumerate(cells):
+            line = Text("  ".join(row[:fitting]), "" if place else "bold")
             line.highlight_regex(r"(?<= )ok\b", "green")
-            if gap and not place:
-                self._console.print()
             self._console.print(line, soft_wrap=True)
+        if fitting < len(rows[0]):
+            self._table([[row[0], *row[fitting:]] for row in rows], gap=False)
 
     def _list(self, title: str, lines: list[str]) -> None:
         if lines:
@@ -79,26 +85,27 @@ class _Printer:
         if len(lines) > len(shown):
             self._line(f"and {len(lines) - len(shown)} more: see --details", "dim", indent=2)
 
-    def _line(self, text: str | Text, style: str = "", indent: int = 0, gap: bool = False) -> None:
+    def _line(
+        self, text: str | Text, style: str = "", indent: int = 0, gap: bool = False, mark: str = ""
+    ) -> None:
+        """`mark` stands in the indent of the first line."""
         if not text:
             return
         if gap:
             self._console.print()
-        line = Text(text, style) if isinstance(text, str) else text
-        if self._console.soft_wrap:
-            self._console.print(Text(" " * indent) + line)
-        else:
-            self._console.print(Padding(line, (0, 0, 0, indent), expand=False))
+        line, console = Text(text, style) if isinstance(text, str) else text, self._console
+        margin = mark.ljust(indent)
+        for part in [line] if console.soft_wrap else line.wrap(console, console.width - len(margin)):
+            part.rstrip()
+            console.print(Text(margin) + part, soft_wrap=True)
+            margin = " " * len(margin)
 
 
 def _next_step(report: Report) -> str:
     if all(case.outcome in ("not_reported", "unjudged") for case in report.cases):
-        return (
-            "Next: return Total as a number, or a mapping with any of "
-            "total, joints, columns, upper_body, auc, curve and at."
-        )
+        return f"Next: return Total as a number, or a mapping with any of {wording.RESULT_KEYS}."
     if not report.causes:
-        return "Next: --html FILE draws these cases, and --case ID runs one."
+        return "Next: mpii quirks CASE_ID prints a case, --case ID runs one, and --html FILE draws them."
     steps = ["--details for every cost, witness and fix", f"mpii quirks {report.causes[0].id}"]
     return (
         "Next: "

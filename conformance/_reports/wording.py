@@ -8,6 +8,7 @@ from conformance._scoring.tables import heading
 from conformance._verdicts import number
 from mpii_ref._io.messages import counted
 
+RESULT_KEYS = "total, joints, columns, upper_body, auc, curve and at"
 UNJUDGED = "its answer hangs on the last bit, or the toolkit raises"
 
 
@@ -39,7 +40,7 @@ def verdict(report: Report) -> str:
 def table(report: Report, task: str) -> list[list[str]]:
     """Failing cases, by tier and output."""
     outputs = [each for each in report.outputs if each.task == task and each.judged]
-    return [[task, "cases failing", *(label(each.output) for each in outputs)]] + [
+    return [[task, "failing", *(label(each.output) for each in outputs)]] + [
         [tally.tier, _failing(tally), *(_cell(each, tally) for each in outputs)]
         for tally in report.tiers
         if tally.task == task
@@ -73,6 +74,8 @@ def table_notes(report: Report) -> str:
     lacking = [each.output for each in report.outputs if not each.judged]
     if absent := dict.fromkeys(label(output) for output in lacking if not (has_curve and output == "at")):
         notes.append(f"Not reported: {', '.join(absent)}.")
+    if report.ignored_keys:
+        notes.append(f"Ignored keys: {', '.join(report.ignored_keys)}. The known ones are {RESULT_KEYS}.")
     if "unjudged" in outcomes:
         notes.append(f"Not judged: {outcomes.count('unjudged')} (last bit, or the toolkit raises).")
     return " ".join(notes)
@@ -111,7 +114,7 @@ def cost(cause: Cause) -> str:
     if measured.other_output:
         changes[measured.other_output] = measured.other
     text = ", ".join(f"{label(key)} {points(change)}" for key, change in changes.items())
-    text = text if any(changes.values()) else "none on these files"
+    text = text if set(map(points, changes.values())) != {"0"} else "none on these files"
     if cause.cost_parameter != cause.parameter:
         text += f" if the value were {cause.cost_parameter}"
     return text + (", and it reorders your methods" if cause.reorders else "")
@@ -120,7 +123,7 @@ def cost(cause: Cause) -> str:
 def points(change: float) -> str:
     if math.isnan(change):
         return "undefined"
-    return "0" if not change else f"{change:+.2f}" if abs(change) >= 0.005 else f"{change:+.4f}"
+    return "0" if abs(change) < 0.00005 else f"{change:+.2f}" if abs(change) >= 0.005 else f"{change:+.4f}"
 
 
 def cost_basis(report: Report) -> str:
@@ -134,7 +137,7 @@ def cost_basis(report: Report) -> str:
 
 
 def ranking(report: Report) -> list[list[str]]:
-    return [["method", "official", "rank", "this evaluator", "rank"]] + [
+    return [["method", "official", "rank", "with the causes", "rank"]] + [
         [
             row.name,
             f"{row.official:.2f}",
@@ -149,13 +152,18 @@ def ranking(report: Report) -> list[list[str]]:
 def ranking_verdict(report: Report) -> str:
     moves = any(row.official_rank != row.deviating_rank for row in report.ranking)
     order = "" if len(report.ranking) < 2 else " The ranking changes." if moves else " The ranking stays."
-    return f"Total on {USER_DATA}, with all causes together.{order}"
+    left_out = ", ".join(cause.id for cause in report.causes if cause.cost_data != USER_DATA)
+    but = f" but {left_out}, which they cannot show" if left_out else ""
+    doubt = " Some cases are unexplained, so its own figures may differ." if report.unexplained else ""
+    return f"Total on {USER_DATA}, with all causes together{but}.{order}{doubt}"
 
 
 def gate_verdict(report: Report) -> str:
     assert report.gate
     gate, new = report.gate, set(report.gate.new_cases)
-    if gate.passed:
+    if gate.updated:
+        text = f"Baseline written, with {counted(gate.known_failures, 'known failure')}."
+    elif gate.passed:
         text = f"Gate passed: nothing changed, with {counted(gate.known_failures, 'known failure')}."
     else:
         text = f"Gate failed: {counted(len(gate.changes), 'case')} changed. If intended, run with --update."

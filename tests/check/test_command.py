@@ -69,7 +69,39 @@ def test_reporting_nothing_does_not_conform(mpii, tmp_path):
     (tmp_path / "mine.py").write_text("def pckh(gt, pred, head_box): return {'PCKh': 90}")
     result = mpii("check", "mine.py:pckh", cwd=tmp_path)
     assert result.returncode == 1
+    assert "Ignored keys: PCKh." in result.stdout
     assert "return Total as a number" in result.stdout
+
+
+def test_float32_results_conform_with_four_decimals(check_json, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        (ROOT / "examples/plain_evaluator.py").read_text()
+        + "def narrow(*arrays): return np.float32(single(*arrays)['total'] / 100) * np.float32(100)\n"
+        + "narrow.decimals = 4"
+    )
+    assert check_json("mine.py::narrow", cwd=tmp_path)[0] == 0
+
+
+@pytest.mark.data
+def test_a_cause_that_the_files_cannot_show_is_not_passed_off_as_measured(mpii, data, tmp_path):
+    plain = (ROOT / "examples/plain_evaluator.py").read_text()
+    xywh = plain.replace("box[2] - box[0], box[3] - box[1]", "box[2], box[3]")
+    (tmp_path / "alone.py").write_text(xywh)
+    (tmp_path / "both.py").write_text(xywh.replace('"head": (8, 9)', '"head": (9, 9)'))
+    without_boxes = data / "val/valid.json", data / "val/predictions/newell.h5"
+    result = mpii("check", "alone.py:single", "both.py:single", "--data", *without_boxes, cwd=tmp_path)
+    assert "alone.py:single has no diagnosed cause that the files of --data can show" in result.stderr
+    assert result.stdout.count("all causes together") == 1
+    assert "together but head-box-as-xywh, which they cannot show" in result.stdout
+
+
+def test_a_case_can_be_printed_and_replayed(mpii, check_json, tmp_path):
+    (tmp_path / "case.json").write_text(mpii("quirks", "single/head/sc-bias").stdout)
+    _, (report,) = check_json(FLAWED, "--cases", tmp_path / "case.json")
+    assert report["cases"][0]["wrong"] == [
+        {"key": "total", "expected": pytest.approx(1300 / 14), "actual": 100}
+    ]
+    assert mpii("quirks", "single/absent").returncode == 2
 
 
 @pytest.mark.data

@@ -155,3 +155,14 @@ def test_a_failed_gate_exits_1_and_says_what_changed(mpii, tmp_path):
     result = mpii(*command, cwd=tmp_path)
     assert result.returncode == 1
     assert f"changed value: {CASE}: total was 50, is 60.5, and should be 92.8571" in result.stdout
+
+
+def test_gating_on_an_output_that_was_never_reported_is_an_error(gate):
+    gate(giving(50.0), update=True)
+    with pytest.raises(InputError, match=r"reports none of the chosen outputs\. Its baseline has total"):
+        gate(giving(50.0), outputs=["head"])
+
+
+def test_pinning_an_evaluator_that_never_answers_warns(gate, capsys):
+    assert gate(giving(CRASH), update=True).updated
+    assert "its baseline guards nothing" in capsys.readouterr().err

@@ -1,6 +1,7 @@
 """Each format says the same, and an evaluator's words stay text in all of them."""
 
 import os
+import re
 import shutil
 import subprocess
 from html.parser import HTMLParser
@@ -70,6 +71,21 @@ def test_terminal(report, capsys):
     terminal.show([report], details=True)
     failing, full = [case.id for case in report.cases if case.failed], capsys.readouterr().out
     assert [all(f"{case}:" in text for case in failing) for text in (brief, full)] == [False, True]
+
+
+def test_a_narrow_terminal_loses_no_column_and_wraps_no_row(capsys, monkeypatch):
+    evaluator = InProcess(lambda result, scene: {**result, "upper_body": 0})
+    checked = check(evaluator, Selection(tiers=["edge"]).cases_for(evaluator.identity))
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    for name, value in {"COLUMNS": "60", "TERM": "xterm"}.items():
+        monkeypatch.setenv(name, value)
+    terminal.show([report_of(checked, EVERYTHING, None, None)], details=False)
+    lines = re.sub(r"\x1b\[[\d;]*m", "", capsys.readouterr().out).splitlines()
+    assert max(map(len, lines)) <= 60
+    headings = [word for line in lines if line.startswith("single ") for word in line.split()[1:]]
+    assert (
+        " ".join(headings) == "failing Total Head Shoulder Elbow Wrist Hip Knee Ankle Joints UBody AUC Curve"
+    )
 
 
 def test_markdown(report):

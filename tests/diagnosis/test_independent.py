@@ -39,6 +39,13 @@ MISTAKES = [
     ),
     ("single", [NO_FACTOR, STRICT], {"head-factor": 1, "strict-threshold": None}),
     ("single", [FACTOR, OFFSET], {"head-factor": 0.72, "pixel-offset": (-1, 2.5)}),
+    ("single", [("/ head_size", "/ (head_size + 1e-6)")], {"head-size-epsilon": None}),
+    ("single", [("def single(gt, pred,", "def single(pred, gt,")], {"truth-and-prediction-swapped": None}),
+    (
+        "multi",
+        [("if is_there(pose[joint]):", "if is_there(pose[joint]) and not pose[joint][2] < 0.05:")],
+        {"low-scores-dropped": 0.05},
+    ),
     ("multi", [EMPTY_GROUPS], {"empty-groups-counted": None}),
     ("multi", [("len(found) / max(len(joints), 1)", "len(found)")], {"fit-by-count": None}),
     ("multi", [FACTOR, EMPTY_GROUPS], {"head-factor": 0.72, "empty-groups-counted": None}),
@@ -101,3 +108,9 @@ def test_a_known_cause_is_named_beside_what_stays_unexplained(check_edited):
     result = check_edited("single", [HEAD_TOP], odd)
     assert (causes(result), result.explained) == ({"head-top-only": None}, False)
     assert {len(verdict.case.scene.gt) for verdict in result.unexplained} == {16}
+
+
+def test_unordered_ties_do_not_excuse_any_order(check_edited):
+    """With all scores taken as tied, they would."""
+    result = check_edited("multi", [("(1, -each[0])", "(1, round(each[0] * 1000) % 7)")])
+    assert (result.explained, "score-ties-unordered" in causes(result)) == (False, False)

@@ -25,7 +25,9 @@ def designs() -> Iterator[Design]:
         # A degenerate figure gets company, so that every joint still has somebody to count.
         company = [figure(miss=[1, 14])] if tier == "edge" and id_.startswith("head/") else []
         yield design(tier, id_, rules, why, people(subject, *company))
-        yield design(tier, id_, rules, why, each_alone(subject))
+        # In AP, half a NaN could stand for an absent point or for a present one (M2). Only a file can say.
+        if not id_.startswith("coordinates/nan-"):
+            yield design(tier, id_, rules, why, each_alone(subject))
 
 
 def _fan(first: float, step: float, head: tuple[float, ...] = (0, 0, 30, 40)) -> Figure:

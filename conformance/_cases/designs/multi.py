@@ -332,6 +332,12 @@ def _ranking() -> Iterator[Design]:
         ("above-one", "Scores need not be probabilities.", _ranked((no, 2), (yes, 30))),
     ):
         yield core(f"rank/{id_}", "M7", why, scene)
+    found = [figure().moved(256 * place) for place in range(4)]
+    poses = [
+        each.pose((16 * place + joint + 0.5) / 100 for joint in range(16)) for place, each in enumerate(found)
+    ]
+    why = "True detections with scores from 0.005 to 0.635, so that Total tells a cut-off."
+    yield core("rank/score-ladder", "M5 M7", why, groups(group(found, *poses)))
     why = "Ties across groups keep the groups' order."
     scene = groups(group([LEFT], LEFT.pose()), group([LEFT], _STRAY.pose()))
     yield core("rank/tie-across-groups", "M7", why, scene)

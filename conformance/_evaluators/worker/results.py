@@ -12,7 +12,8 @@ _MAX_ITEMS = 2000
 def to_json(result: Any) -> Any:
     if isinstance(result, Mapping):
         # Other keys are not judged, so they may hold anything.
-        return {name: _plain(result[name], depth=2) for name in _OUTPUTS if name in result}
+        others = {str(key)[:40]: None for key in list(result)[:_MAX_ITEMS] if key not in _OUTPUTS}
+        return {**others, **{name: _plain(result[name], depth=2) for name in _OUTPUTS if name in result}}
     value = _plain(result, depth=1)
     # A bare null would mean that nothing is reported.
     return {"total": None} if value is None and result is not None else value
