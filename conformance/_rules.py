@@ -98,8 +98,8 @@ RULES: dict[str, Rule] = {
     "S8": Rule(
         "AUC",
         "Join the points of the curve by straight lines, stretch the thresholds to run from 0 to 1, and "
-        "take the area. The toolkit integrates numerically, so its last digits are not those of the exact "
-        "trapezoid sum. A NaN curve has a NaN area.",
+        "take the area. The toolkit integrates numerically, so it misses the exact trapezoid sum: on "
+        "rare curves by over 0.001 points. A NaN curve has a NaN area.",
     ),
     "S9": Rule(
         "Number classes in PCKh",
@@ -184,7 +184,8 @@ RULES: dict[str, Rule] = {
         "The toolkit raises for a group member who does not exist; a predicted `annorect` that is not a "
         "struct; a pose with absent or empty `annopoints`, or without `point` or `id` fields; and a scored "
         "point whose `score` is absent or empty. Coordinates that are both empty, or of integer class, "
-        "raise only where a pose and a person of its group both have that joint. Ground truth raises if it "
+        "raise only where a pose and a person of its group both have that joint; but if the coordinates "
+        "are empty on both sides, the joint matches at distance 0. Ground truth raises if it "
         "lacks `annopoints`, `id` or a head-box field, or has an integer head box, but only in a group with "
         "a pose. Empty `annopoints` in the ground truth are no error: that person has no joints.",
     ),
@@ -192,12 +193,14 @@ RULES: dict[str, Rule] = {
 
 # Where mpii_ref and the toolkit are known to part.
 KNOWN_DIFFERENCES = (
-    "In the multi-person task, a joint may have only one coordinate in both the ground truth and a pose "
-    "(S10). The toolkit then measures along one axis; the reference refuses the input.",
+    "In the multi-person task, a joint may have only one coordinate on one side, and one or none on the "
+    "other (S10). The toolkit may then answer; the reference refuses the input.",
+    "The reference refuses some broken files that the toolkit may answer: ground truth in which no entry "
+    "has an `annorect`, or, in the multi-person task, one is not a struct; and single-person predictions "
+    "in which no rectangle has an `objpos`.",
     "If the lists in `RELEASE` or in the groups file have the wrong length, the two do not always agree on "
     "whether that is an error.",
     "A group given as arrays may have no people. The reference scores it, and all its poses are false. In "
     "official files the toolkit skips such a group (M1).",
-    "The reference's AUC is the exact trapezoid sum, so it differs from the toolkit's in the last digits "
-    "(S8).",
+    "The reference's AUC is the exact trapezoid sum, which the toolkit's only approximates (S8).",
 )

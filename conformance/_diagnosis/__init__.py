@@ -54,6 +54,9 @@ def diagnose(task: Task, verdicts: Sequence[Verdict], decimals: int | None) -> D
         # Another reading of the files can be the cause of a crash too.
         unexplained = [verdict for verdict in unexplained if not accounts_for(findings, verdict, decimals)]
         unexplained += remaining
+        # An answer that is the reference's, and yet not the toolkit's, has no cause in the catalogue.
+        caused = {verdict.case.id for verdict in remaining}.union(*(each.cases for each in findings))
+        unexplained += [each for each in verdicts if each.wrong.any() and each.case.id not in caused]
     return Diagnosis(findings, sorted(unexplained, key=lambda verdict: verdict.case.size))
 
 

@@ -76,7 +76,7 @@ def test_reporting_nothing_does_not_conform(mpii, tmp_path):
 def test_float32_results_conform_with_four_decimals(check_json, tmp_path):
     (tmp_path / "mine.py").write_text(
         (ROOT / "examples/plain_evaluator.py").read_text()
-        + "def narrow(*arrays): return np.float32(single(*arrays)['total'] / 100) * np.float32(100)\n"
+        + "def narrow(a, b, c): return np.float32(single(a, b, c)['total'] / 100) * np.float32(100)\n"
         + "narrow.decimals = 4"
     )
     assert check_json("mine.py::narrow", cwd=tmp_path)[0] == 0
@@ -93,6 +93,11 @@ def test_a_cause_that_the_files_cannot_show_is_not_passed_off_as_measured(mpii, 
     assert "alone.py:single has no diagnosed cause that the files of --data can show" in result.stderr
     assert result.stdout.count("all causes together") == 1
     assert "together but head-box-as-xywh, which they cannot show" in result.stdout
+
+
+def test_where_the_reference_itself_differs_nothing_is_explained(check_json):
+    status, (report,) = check_json("reference", "--cases", ROOT / "tests/differential/stray_auc.json")
+    assert (status, report["explained"], len(report["unexplained"])) == (1, False, 1)
 
 
 def test_a_case_can_be_printed_and_replayed(mpii, check_json, tmp_path):
