@@ -27,6 +27,7 @@ _COMMON_VALUES: dict[str, list[Any]] = {
     "head-factor": [0.5, 0.75, 0.8],
     "threshold": [0.1, 0.2, 0.45, 0.49, 0.51, 0.55, 1.0],
     "pixel-offset": [(-1, -1), (0.5, 0.5), (-0.5, -0.5)],
+    "low-scores-dropped": [0.05, 0.2, 0.3, 0.5],
     "results-rounded": [0, 2, 3],
 }
 # A 0 for these would speak of what the files lack, not of the deviation.

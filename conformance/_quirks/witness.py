@@ -13,13 +13,12 @@ from conformance._deviations.chain import evaluate, reference_chain
 from conformance._deviations.mutant import start_of
 from conformance._deviations.record import Applied, altered
 from conformance._scenes import Scene, Task
+from conformance._verdicts import tolerance
 from mpii_ref._arrays import Floats
 from mpii_ref._errors import InputError
 
 Value = float | Literal["raises"]
 
-# The toolkit's AUC is a numerical integral (S8).
-_TOLERANCE = np.where(OUTPUT_OF == "auc", 1e-3, 1e-9)
 _QUOTED = KEYS.index("at.0.1")
 
 
@@ -40,7 +39,7 @@ def witness_in(case: Case, applied: Applied) -> Witness | None:
     """The first value that differs, which is Total if that does."""
     expected, other = case.expected, _values_under(applied, case.scene)
     if isinstance(expected, Answer) and other is not None:
-        same = np.isclose(other, expected.values, rtol=0, atol=_TOLERANCE, equal_nan=True)
+        same = np.isclose(other, expected.values, rtol=0, atol=tolerance(None), equal_nan=True)
         differing = np.flatnonzero(expected.reported & ~same).tolist()
     else:
         differing = [TOTAL] if isinstance(expected, Answer) or other is not None else []
