@@ -46,7 +46,7 @@ def diagnose(task: Task, verdicts: Sequence[Verdict], decimals: int | None) -> D
         with np.errstate(all="ignore"):
             search = Search(Evidence(task, verdicts, decimals))
             best = search.best()
-            remaining = [clue.verdict for clue in best.unexplained()]
+            remaining = [clue.verdict for clue in best.evidence.clues if _has_no_cause(best, clue)]
             for member in best.applied:
                 findings.append(
                     _finding(best, member, [] if remaining else search.alternatives(best, member))
@@ -54,9 +54,6 @@ def diagnose(task: Task, verdicts: Sequence[Verdict], decimals: int | None) -> D
         # Another reading of the files can be the cause of a crash too.
         unexplained = [verdict for verdict in unexplained if not accounts_for(findings, verdict, decimals)]
         unexplained += remaining
-        # An answer that is the reference's, and yet not the toolkit's, has no cause in the catalogue.
-        caused = {verdict.case.id for verdict in remaining}.union(*(each.cases for each in findings))
-        unexplained += [each for each in verdicts if each.wrong.any() and each.case.id not in caused]
     return Diagnosis(findings, sorted(unexplained, key=lambda verdict: verdict.case.size))
 
 
@@ -73,11 +70,15 @@ def accounts_for(findings: Iterable[Finding], verdict: Verdict, decimals: int | 
     return isinstance(Mutant(task, applied).reply(start_of(verdict.case.scene)), NoAnswer)
 
 
+def _has_no_cause(explanation: Hypothesis, clue: Clue) -> bool:
+    """Nor has a wrong answer that the reference gives too."""
+    is_the_references = not explanation.evidence.suppose().misfit(clue)
+    return bool(explanation.misfit(clue)) or (clue.verdict.failed and is_the_references)
+
+
 def _finding(explanation: Hypothesis, member: Applied, equally: list[Applied]) -> Finding:
-    rest, alone = (
-        explanation.minus(member),
-        explanation.evidence.suppose([member], explanation.evidence.suppose()),
-    )
+    plain = explanation.evidence.suppose()
+    rest, alone = explanation.minus(member), plain.plus(member)
     fixed = {clue: rest.wrong(clue) & ~explanation.wrong(clue) for clue in explanation.evidence.clues}
     fixed = {clue: mask for clue, mask in fixed.items() if mask.any()}
     outputs = {output for clue, mask in fixed.items() for output in OUTPUT_OF[clue.slots[mask]]}
@@ -94,6 +95,9 @@ def _finding(explanation: Hypothesis, member: Applied, equally: list[Applied]) -
             case.size,
         )
 
+    # Where two members each suffice for a wrong answer, neither one's removal shows.
+    explained = (clue for clue in explanation.evidence.clues if not explanation.misfit(clue))
+    involved = [*fixed, *(clue for clue in explained if plain.misfit(clue) and not alone.misfit(clue))]
     witness = min(fixed, key=clarity)
     slots = witness.slots[fixed[witness]]
     return Finding(
@@ -102,7 +106,7 @@ def _finding(explanation: Hypothesis, member: Applied, equally: list[Applied]) -
         outputs=tuple(output for output in OUTPUT_KEYS if output in outputs),
         witness=witness.verdict,
         shown_by=witness.verdict.value(int(slots[np.argmax(witness.verdict.wrong[slots])])),
-        cases=frozenset(clue.id for clue in fixed if clue.verdict.failed),
+        cases=frozenset(clue.id for clue in involved if clue.verdict.failed),
         equally=tuple({each.deviation: each for each in equally}.values()),
     )
 

@@ -56,6 +56,12 @@ def test_pairs_and_triples_are_recovered():
     assert len(missed) <= 0.05 * tried, missed
 
 
+def test_a_failure_that_either_of_two_causes_would_make_is_explained():
+    overlapping = [CATALOGUE["head-height"], CATALOGUE["head-box-ordered"]]
+    result = checked(mutant("single", overlapping))
+    assert (result.unexplained, len(result.findings)) == ([], 2)
+
+
 def test_each_rule_that_a_program_can_break_has_a_deviation():
     assert len(CATALOGUE) >= 50
     assert set(RULES) - {each.rule for each in CATALOGUE.values()} == {"C7"}  # It binds the reference alone.
