@@ -24,6 +24,8 @@ def why_not_live():
 
 
 def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and os.environ.get("MPII_SLOW") != "1":
+        pytest.skip("long sweeps: set MPII_SLOW=1")
     if item.get_closest_marker("data") and not os.environ.get("MPII_DATA"):
         pytest.skip("no real data: set MPII_DATA to the folder of MPII files")
     if item.get_closest_marker("live") and why_not_live():

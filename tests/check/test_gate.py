@@ -8,6 +8,7 @@ import pytest
 
 from conformance._answers import NoAnswer
 from conformance._checking import Checking
+from conformance._diagnosis import Diagnosis
 from conformance._gate.baseline import read_baseline, write_baseline
 from conformance._selection import Selection
 from mpii_ref import InputError
@@ -26,7 +27,9 @@ RIGHT = giving(lambda right: right)
 
 @pytest.fixture
 def gate(tmp_path, monkeypatch):
-    monkeypatch.setattr(Selection, "controls_for", lambda *_: [])  # They serve the diagnosis alone.
+    # The gate compares answers, and a search for the cause of a made-up one is long.
+    monkeypatch.setattr(Selection, "controls_for", lambda *_: [])
+    monkeypatch.setattr("conformance._check.diagnose", lambda *_: Diagnosis([], []))
 
     def run(*evaluators, update=False, patterns=(CASE,), **filters):
         checking = Checking(Selection(patterns=patterns, **filters), None, None, run.path, update)

@@ -4,14 +4,31 @@ import os
 
 import pytest
 
+from conformance._check import verdicts_of
 from conformance._deviations import CATALOGUE
 from conformance._rules import RULES
 from conformance._scenes import TASKS
-from tests.diagnosis.mutants import EACH, IDS, checked, drawn_sets, mutant
+from tests.diagnosis.mutants import EACH, IDS, cases_for, checked, drawn_sets, mutant
 
 # Total is not computed from any of these.
 BESIDE_TOTAL = {"rates", "upper_body", "joints", "columns", "grid", "curve", "at", "auc"}
 SETS = int(os.environ.get("MPII_DIAGNOSIS_SETS", 20))
+
+
+def sampled(offset):
+    """Naming costs a search, so all but every tenth are slow tests."""
+    return [
+        pytest.param(*each, id=name, marks=() if place % 10 == offset else pytest.mark.slow)
+        for place, (each, name) in enumerate(zip(EACH, IDS, strict=True))
+    ]
+
+
+def changes_total(deviation):
+    return deviation.stage not in BESIDE_TOTAL and deviation.id != "joints-in-id-order"
+
+
+def is_caught(evaluator):
+    return any(verdicts_of(evaluator, [case])[0].failed for case in cases_for(evaluator.identity))
 
 
 def assert_named(deviation, result):
@@ -23,17 +40,23 @@ def assert_named(deviation, result):
 
 
 @pytest.mark.parametrize(("task", "deviation"), EACH, ids=IDS)
-def test_each_deviation_is_caught_and_named(task, deviation):
+def test_each_deviation_is_caught_and_from_total_alone_if_it_can_change_total(task, deviation):
+    assert is_caught(mutant(task, [deviation], ["total"])) == changes_total(deviation)
+    assert changes_total(deviation) or is_caught(mutant(task, [deviation]))
+
+
+@pytest.mark.parametrize(("task", "deviation"), sampled(0))
+def test_each_deviation_is_named(task, deviation):
     assert_named(deviation, checked(mutant(task, [deviation])))
 
 
-@pytest.mark.parametrize(("task", "deviation"), EACH, ids=IDS)
+@pytest.mark.parametrize(("task", "deviation"), sampled(5))
 def test_and_from_total_alone_if_it_can_change_total(task, deviation):
     result = checked(mutant(task, [deviation], ["total"]))
-    if deviation.stage in BESIDE_TOTAL or deviation.id == "joints-in-id-order":
-        assert result.conforms
-    else:
+    if changes_total(deviation):
         assert_named(deviation, result)
+    else:
+        assert result.conforms
 
 
 @pytest.mark.parametrize("task", TASKS)
@@ -41,6 +64,7 @@ def test_the_chain_without_deviations_conforms(task):
     assert checked(mutant(task, [])).conforms
 
 
+@pytest.mark.slow
 def test_pairs_and_triples_are_recovered():
     """Recovered: no failure is left unexplained, by a set that is no larger than the true one."""
     tried, missed = 0, []

@@ -96,7 +96,13 @@ def test_two_explanations_that_fit_equally_are_both_given(check_edited):
     assert fitting == {"head-factor": 0.72, "threshold": 0.6}  # 0.72 * 0.5 = 0.6 * 0.6
 
 
-@pytest.mark.parametrize("returning", ["50", 'result["total"] - 0.37', "float(len(gt))"])
+@pytest.mark.parametrize(
+    "returning",
+    [
+        'result["total"] - 0.37',
+        *(pytest.param(each, marks=pytest.mark.slow) for each in ("50", "float(len(gt))")),
+    ],
+)
 def test_no_match_is_forced(check_edited, returning):
     result = check_edited("single", [], returning)
     assert (causes(result), result.explained, result.conforms) == ({}, False, False)
@@ -110,6 +116,7 @@ def test_a_known_cause_is_named_beside_what_stays_unexplained(check_edited):
     assert {len(verdict.case.scene.gt) for verdict in result.unexplained} == {16}
 
 
+@pytest.mark.slow
 def test_unordered_ties_do_not_excuse_any_order(check_edited):
     """With all scores taken as tied, they would."""
     result = check_edited("multi", [("(1, -each[0])", "(1, round(each[0] * 1000) % 7)")])

@@ -95,6 +95,7 @@ def test_skip_known_looks_past_a_diagnosed_deviation(fuzz):
     assert re.match(r"Looking past: auc-[\w-]+\.\n.*no new disagreement.* [1-9]\d* with known", ran.stdout)
 
 
+@pytest.mark.slow
 def test_a_rare_bug_that_the_corpus_misses_is_found_behind_a_known_one(fuzz, mpii, saved):
     assert mpii("check", planted("rare")).returncode == 0
     ran = fuzz(planted("rare_and_halved_auc"), "--skip-known", "--count", 5000)
@@ -181,6 +182,7 @@ def test_live_saves_the_toolkits_answer(fuzz, mpii, saved, tmp_path):
 
 
 @pytest.mark.live
+@pytest.mark.slow
 def test_live_finds_no_fault_with_the_reference(fuzz):
     ran = fuzz("reference", "--live", "--count", 15)
     assert ran.returncode == 0

@@ -41,6 +41,7 @@ def test_the_other_validation_files(score, data, gt, total, codes):
 
 
 @pytest.mark.parametrize("subset", ["valid.h5", "detections.mat"])
+@pytest.mark.slow
 def test_validation_people_picked_out_of_release(score, data, twin, subset):
     (result,) = score(twin.release, data / "val/predictions/newell.h5", "--subset", data / "val" / subset)
     expected = json.loads((data / "expected.json").read_text())
