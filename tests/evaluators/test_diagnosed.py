@@ -74,6 +74,6 @@ def test_the_diagnosis_predicts_its_figures_on_real_files(evaluator, data):
 def test_the_scoreboard_is_current(evaluator):
     page = (Path(__file__).parents[2] / "docs/evaluators.md").read_text(encoding="utf-8")
     report = report_on(evaluator)
-    if f"| {report.version} |" not in page:
+    if f"(#{report.name}) | {report.version} |" not in page:
         pytest.skip(f"the scoreboard is for another version of {report.name}")
     assert section(report) in page, "python -m conformance._scoreboard DATA_FOLDER"
