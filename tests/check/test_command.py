@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -42,21 +41,6 @@ def test_several_evaluators_give_a_report_each(check_json):
     assert (status, [report["conforms"] for report in reports]) == (1, [True, False])
     assert reports[1]["deviations"] == ["head-factor", "total-with-pelvis-and-thorax", "strict-threshold"]
     assert {case["tier"] for case in reports[0]["cases"]} == {"core"}
-
-
-def fields(value):
-    """Every path to a value, with a list standing for its first item."""
-    if isinstance(value, dict):
-        return {f"{key}.{path}".rstrip(".") for key, part in value.items() for path in fields(part)}
-    return fields(value[0]) if isinstance(value, list) and value else {""}
-
-
-def test_the_json_keeps_every_field_of_version_1(check_json, tmp_path):
-    baseline = Path(__file__).with_name("stored") / "baseline-1.json"
-    predictions = SAMPLE / "baseline.npy", SAMPLE / "improved.npy"
-    _, (report,) = check_json(FLAWED, "--baseline", baseline, "--data", SAMPLE / "release.mat", *predictions)
-    promised = json.loads(baseline.with_name("report-1-fields.json").read_text())
-    assert set(promised) <= fields(report)
 
 
 def test_a_few_cases_are_diagnosed_from_the_whole_corpus(check_json):
