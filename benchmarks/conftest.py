@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 import mpii_ref
-from conformance._scoring.tables import markdown_table
+from conformance.text import markdown_table
 from tests import conftest as shared
 from tests.conftest import data, pytest_runtest_setup  # noqa: F401
 

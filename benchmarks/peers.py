@@ -13,11 +13,11 @@ import numpy as np
 import pytest
 
 from benchmarks.timing import timed
-from conformance._evaluators.worker import layouts
-from conformance._evaluators.worker.adapters.poseval import _IDS, _frame
-from conformance._evaluators.worker.foreign import import_package, run_file
-from conformance._evaluators.worker.gt_mat import write_gt_mat
-from matlab_eval._files import multi_files, single_files
+from conformance.evaluators.worker import layouts
+from conformance.evaluators.worker.adapters.poseval import _IDS, _frame
+from conformance.evaluators.worker.foreign import import_package, run_file
+from conformance.evaluators.worker.gt_mat import write_gt_mat
+from matlab_eval.files import multi_files, single_files
 
 
 def checkout(name):

@@ -11,7 +11,7 @@ import pytest
 
 import mpii_ref
 from benchmarks.timing import against, timed
-from mpii_ref._inputs import pack_groups
+from mpii_ref.inputs import pack_groups
 
 pytestmark = pytest.mark.data
 

@@ -14,8 +14,8 @@ import pytest
 from scipy.io import loadmat
 
 from benchmarks.timing import against, timed
-from conformance._scoring.notices import show_progress
-from mpii_ref._io.truth import read_truth
+from conformance.terminal import show_progress
+from mpii_ref.io.layouts.truth import read_truth
 from tests.scoring import twin
 
 

@@ -1,3 +1,21 @@
 """The MPII conformance suite. Its public interface is the `mpii` command, and the names in `__all__`."""
 
-__all__: list[str] = []
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from conformance.api import Case, DeviationEntry, QuirkEntry, Report, RuleEntry, check, load_cases, lookup
+
+__all__ = ["Case", "DeviationEntry", "QuirkEntry", "Report", "RuleEntry", "check", "load_cases", "lookup"]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """The names are loaded on first use, so that `mpii --help` need not wait for NumPy."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module("conformance.api"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

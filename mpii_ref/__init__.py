@@ -4,21 +4,23 @@ Arrays are float64 in MPII's 16-joint order, NaN means absent, and results are i
 The names in `__all__` are the public interface.
 """
 
-from mpii_ref._ap import APResult, average_precision
-from mpii_ref._errors import InputError
-from mpii_ref._geometry import head_size
-from mpii_ref._pck import pck_box, pck_torso, pckh_segment
-from mpii_ref._pckh import PCKhResult, pckh
-from mpii_ref._pcp import PCPResult, pcp, pcpm
-from mpii_ref._readers import InputWarning, read_groups, read_people
-from mpii_ref._version import __version__
+from mpii_ref.errors import InputError, InputWarning
+from mpii_ref.geometry import head_size
+from mpii_ref.inputs import Groups, People
+from mpii_ref.io import read_groups, read_people
+from mpii_ref.multi import APResult, average_precision
+from mpii_ref.papers import PCPResult, pck_box, pck_torso, pckh_segment, pcp, pcpm
+from mpii_ref.single import PCKhResult, pckh
+from mpii_ref.version import __version__
 
 __all__ = [
     "APResult",
+    "Groups",
     "InputError",
     "InputWarning",
     "PCKhResult",
     "PCPResult",
+    "People",
     "__version__",
     "average_precision",
     "head_size",

@@ -18,7 +18,7 @@ settings.load_profile("seeded")
 
 @cache
 def why_not_live():
-    from matlab_eval._status import missing_parts
+    from matlab_eval.status import missing_parts
 
     return "; ".join(missing_parts())
 

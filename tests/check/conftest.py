@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from conformance._answers import parse_reply
-from conformance._evaluators.interface import Identity
-from conformance._scenes import SingleScene
+from conformance.answers import parse_reply
+from conformance.cases.scene import SingleScene
+from conformance.evaluators.interface import Identity
 from examples.plain_evaluator import single
 
 ROOT = Path(__file__).parents[2]

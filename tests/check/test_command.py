@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from conformance._cases.corpus import all_recorded_cases
+from conformance.cases.storage import all_recorded_cases
 from examples.flawed_evaluator import pckh
 from tests.check.conftest import ROOT
 from tests.evaluators.scenes import real_people

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from conformance._answers import NoAnswer
-from conformance._checking import Checking
-from conformance._diagnosis import Diagnosis
-from conformance._gate.baseline import read_baseline, write_baseline
-from conformance._selection import Selection
+from conformance.answers import NoAnswer
+from conformance.api import check_opened
+from conformance.diagnosis.findings import Diagnosis
+from conformance.gate.baseline import read_baseline, write_baseline
+from conformance.options import settings_of
+from conformance.selection import Selection
 from mpii_ref import InputError
 from tests.check.conftest import ROOT, InProcess
 
@@ -29,11 +30,11 @@ RIGHT = giving(lambda right: right)
 def gate(tmp_path, monkeypatch):
     # The gate compares answers, and a search for the cause of a made-up one is long.
     monkeypatch.setattr(Selection, "controls_for", lambda *_: [])
-    monkeypatch.setattr("conformance._check.diagnose", lambda *_: Diagnosis([], []))
+    monkeypatch.setattr("conformance.checking.diagnose", lambda *_: Diagnosis([], []))
 
-    def run(*evaluators, update=False, patterns=(CASE,), **filters):
-        checking = Checking(Selection(patterns=patterns, **filters), None, None, run.path, update)
-        return checking.run(list(map(nullcontext, evaluators)))[0][0].gate
+    def run(*evaluators, update=False, patterns=(CASE,), outputs=(), tiers=()):
+        options = {"case": patterns, "output": outputs, "tier": tiers, "baseline": run.path, "update": update}
+        return check_opened(list(map(nullcontext, evaluators)), settings_of(options, []))[0].gate
 
     run.path = tmp_path / "baseline.json"
     return run

@@ -71,11 +71,58 @@ def test_the_example_repository_passes():
     assert Counter(results.values()).keys() == {"PASSED", "XFAIL", "SKIPPED"}, output
 
 
-def test_other_runs_load_only_the_hooks(tmp_path):
-    (tmp_path / "test_other.py").write_text(
-        "import sys\n"
-        "def test_modules():\n"
-        "    print('loaded:', *sorted(m for m in sys.modules if m.startswith(('conformance', 'mpii_ref'))))"
-    )
-    _, output = run_pytest(tmp_path, "-s")
-    assert "loaded: conformance conformance._pytest conformance._pytest.plugin\n" in output
+CALLABLES = """
+import pytest
+from examples import flawed_evaluator, plain_evaluator
+
+@pytest.mark.mpii(evaluator=plain_evaluator.single, cases="single/head/sc-bias")
+def test_mpii(mpii_case):
+    mpii_case.check()
+
+@pytest.mark.mpii(lambda *arrays: flawed_evaluator.pckh(*arrays), task="single", cases="single/head/sc-bias")
+def test_lambda(mpii_case):
+    mpii_case.check()
+"""
+
+
+def test_the_marker_takes_callables_even_in_a_package_called_conformance(repository, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    (package := repository / "tests/conformance").mkdir(parents=True)
+    (package / "__init__.py").write_text("THEIRS = True")
+    (package / "test_mine.py").write_text(CALLABLES + "def test_own():\n    from conformance import THEIRS")
+    results, output = run_pytest(repository, "--strict-markers")
+    assert results == {"single/head/sc-bias": "PASSED"}
+    assert "1 failed, 2 passed" in output
+    assert "Its deviations: head-factor" in output
+
+
+UNRELATED = """
+import sys, pytest
+
+@pytest.fixture
+def mpii_case():
+    return "theirs"
+
+@pytest.mark.mpii
+def test_own_marker():
+    assert not [name for name in sys.modules if name.startswith(("conformance.", "mpii_ref", "matlab_eval"))]
+
+@pytest.mark.mpii("an argument")
+def test_own_marker_with_an_argument():
+    from conformance import THEIRS
+
+def test_own_fixture(mpii_case):
+    assert mpii_case == "theirs"
+
+def test_own_description(pytestconfig):
+    assert "pytest_mpii" in sys.modules
+    assert [line for line in pytestconfig.getini("markers") if "mpii" in line] == ["mpii: needs the data"]
+"""
+
+
+def test_an_unrelated_project_with_the_same_names_is_left_alone(tmp_path):
+    (tmp_path / "pytest.ini").write_text("[pytest]\nmarkers = mpii: needs the data")
+    (tmp_path / "conformance").mkdir()
+    (tmp_path / "conformance/__init__.py").write_text("THEIRS = True")
+    (tmp_path / "test_other.py").write_text(UNRELATED)
+    assert "4 passed" in run_pytest(tmp_path)[1]

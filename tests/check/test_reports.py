@@ -10,14 +10,14 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from conformance._answers import NoAnswer
-from conformance._check import check
-from conformance._deviations import CATALOGUE
-from conformance._gate.compare import Change, Gate
-from conformance._reports import html, junit, markdown, terminal
-from conformance._reports.build import report_of
-from conformance._selection import Selection
-from conformance._verdicts import EVERYTHING
+from conformance.answers import NoAnswer
+from conformance.checking import check_cases
+from conformance.deviations.catalogue import CATALOGUE
+from conformance.gate.changes import Change, Gate
+from conformance.reports import html, junit, markdown, terminal
+from conformance.reports.build import report_of
+from conformance.selection import Selection
+from conformance.verdicts import EVERYTHING
 from tests.check.conftest import InProcess
 from tests.diagnosis import mutants
 
@@ -34,7 +34,7 @@ def head_top_only(result, scene):
 @pytest.fixture(scope="module")
 def checked():
     evaluator = InProcess(head_top_only, name=MARKUP + CONTROL, version=MARKUP + CONTROL)
-    return check(evaluator, Selection().cases_for(evaluator.identity))
+    return check_cases(evaluator, Selection().cases_for(evaluator.identity))
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +75,7 @@ def test_terminal(report, capsys):
 
 def test_a_narrow_terminal_loses_no_column_and_wraps_no_row(capsys, monkeypatch):
     evaluator = InProcess(lambda result, scene: {**result, "upper_body": 0})
-    checked = check(evaluator, Selection(tiers=["edge"]).cases_for(evaluator.identity))
+    checked = check_cases(evaluator, Selection(tiers=["edge"]).cases_for(evaluator.identity))
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     for name, value in {"COLUMNS": "60", "TERM": "xterm"}.items():
         monkeypatch.setenv(name, value)

@@ -4,11 +4,11 @@ import math
 
 import pytest
 
-from conformance._answers import KEYS, NoAnswer, parse_reply
-from conformance._cases.case import Raises
-from conformance._cases.corpus import all_recorded_cases
-from conformance._evaluators.interface import Identity
-from conformance._verdicts import judge
+from conformance.answers import KEYS, NoAnswer, parse_reply
+from conformance.cases.case import Raises
+from conformance.cases.storage import all_recorded_cases
+from conformance.evaluators.interface import Identity
+from conformance.verdicts import judge
 
 CASES = {case.id: case for case in all_recorded_cases()}
 ORDINARY, EXACT = Identity("any", ("single",)), Identity("reference", ("single",), exact=True)

@@ -3,14 +3,14 @@
 from collections import Counter
 from pathlib import Path
 
-from conformance._answers import NoAnswer
-from conformance._cases.case import TIERS, Raises
-from conformance._cases.corpus import FIXTURES, all_recorded_cases
-from conformance._cases.designs import all_designs
-from conformance._cases.recording import answered, drift, recorded_octave
-from conformance._cases.storage import scene_text
-from conformance._rules import RULES
-from conformance._scenes import TASKS, FileScene
+from conformance.answers import NoAnswer
+from conformance.cases.case import TIERS, Raises
+from conformance.cases.drafts import all_drafts
+from conformance.cases.recording import answered, drift, recorded_octave
+from conformance.cases.scene import FileScene
+from conformance.cases.storage import FIXTURES, all_recorded_cases, scene_text
+from conformance.spec.rules import RULES
+from mpii_ref.inputs import TASKS
 
 CASES = all_recorded_cases()
 
@@ -47,10 +47,10 @@ def test_ids_are_unique_and_never_vanish():
 
 
 def test_but_for_the_answers_the_files_are_what_recording_would_write():
-    """All of `mpii record --check` that needs no Octave: designs, last-bit marks, layout and manifest."""
-    stored, designs = {case.id: case for case in CASES}, all_designs()
-    assert {each.id: scene_text(each.scene) for each in designs} == {c.id: scene_text(c.scene) for c in CASES}
-    fresh = [answered(design, as_reply(stored[design.id].expected), "toolkit") for design in designs]
+    """All of `mpii record --check` that needs no Octave: drafts, last-bit marks, layout and manifest."""
+    stored, drafts = {case.id: case for case in CASES}, all_drafts()
+    assert {each.id: scene_text(each.scene) for each in drafts} == {c.id: scene_text(c.scene) for c in CASES}
+    fresh = [answered(draft, as_reply(stored[draft.id].expected), "toolkit") for draft in drafts]
     assert drift(FIXTURES, fresh, recorded_octave(FIXTURES)) == []
 
 

@@ -7,15 +7,15 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from conformance._answers import KEYS
-from conformance._cases.case import TIERS, Raises
-from conformance._cases.recording import answered
-from conformance._cases.storage import cases_text, read_cases
-from conformance._evaluators.official import reference_reply
-from conformance._fuzz.generation import designs
-from conformance._scenes import TASKS
+from conformance.answers import KEYS
+from conformance.cases.case import TIERS, Raises
+from conformance.cases.recording import answered
+from conformance.cases.storage import cases_text, read_cases
+from conformance.evaluators.official import reference_reply
+from conformance.fuzz.search import drafts
 from mpii_ref import InputError
-from mpii_ref._matlab import EmptyStruct
+from mpii_ref.inputs import TASKS
+from mpii_ref.official.matlab import EmptyStruct
 
 KEPT = Path(__file__).with_name("version_1.json")
 TEXT = KEPT.read_text(encoding="utf-8")
@@ -49,10 +49,10 @@ def test_a_newer_version_asks_for_an_upgrade(mpii, tmp_path):
 
 
 @settings(max_examples=40)
-@given(design=designs(TASKS, TIERS))
-def test_a_saved_scene_gets_the_same_answer_when_read_back(tmp_path_factory, design):
+@given(draft=drafts(TASKS, TIERS))
+def test_a_saved_scene_gets_the_same_answer_when_read_back(tmp_path_factory, draft):
     path = tmp_path_factory.getbasetemp() / "saved.json"
-    text = cases_text([answered(design, reference_reply(design.scene), "reference")])
+    text = cases_text([answered(draft, reference_reply(draft.scene), "reference")])
     path.write_text(text, encoding="utf-8")
     [case] = read_cases(path)
     assert cases_text([answered(case, reference_reply(case.scene), "reference")]) == text

@@ -6,12 +6,11 @@ from dataclasses import replace
 import pytest
 import typer
 
-from conformance._cases import designs
-from conformance._cases.case import Raises
-from conformance._cases.corpus import FIXTURES
-from conformance._cases.recording import drift, recorded_octave
-from conformance._cases.storage import read_cases
-from conformance._cli import record
+from conformance.cases import drafts
+from conformance.cases.case import Raises
+from conformance.cases.recording import drift, recorded_octave
+from conformance.cases.storage import FIXTURES, read_cases
+from conformance.cli import record
 
 TOPICS = ["single/entries", "multi/positives"]
 OCTAVE = recorded_octave(FIXTURES)
@@ -51,7 +50,7 @@ def test_any_edit_is_drift(corpus, name, old, new, change):
 
 def test_a_renamed_case_is_named_twice(corpus):
     renamed = [replace(CASES[0], id="single/entries/new"), *CASES[1:]]
-    expected = [f"{CASES[0].id}: recorded, but no longer designed", "single/entries/new: not recorded"]
+    expected = [f"{CASES[0].id}: recorded, but no longer drafted", "single/entries/new: not recorded"]
     assert drift(corpus, renamed, OCTAVE) == expected
 
 
@@ -73,8 +72,8 @@ def test_a_damaged_manifest_is_named(mpii, corpus):
 
 @pytest.mark.live
 def test_check_fails_on_drift_and_recording_repairs_it(corpus, monkeypatch, capsys):
-    some = [design for design in designs.all_designs() if design.id.rpartition("/")[0] in TOPICS]
-    monkeypatch.setattr(designs, "all_designs", lambda: some)
+    some = [draft for draft in drafts.all_drafts() if draft.id.rpartition("/")[0] in TOPICS]
+    monkeypatch.setattr(record, "all_drafts", lambda: some)
 
     def check():
         with pytest.raises(typer.Exit) as ended:

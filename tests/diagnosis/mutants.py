@@ -3,13 +3,13 @@
 import random
 from functools import cache
 
-from conformance._check import check
-from conformance._deviations import for_task
-from conformance._deviations.chain import READING
-from conformance._deviations.mutant import Mutant
-from conformance._deviations.record import conflict
-from conformance._scenes import TASKS
-from conformance._selection import Selection
+from conformance.checking import check_cases
+from conformance.deviations.catalogue import for_task
+from conformance.deviations.mutant import Mutant
+from conformance.deviations.pipeline import READING
+from conformance.deviations.record import conflict
+from conformance.selection import Selection
+from mpii_ref.inputs import TASKS
 
 EACH = [(task, deviation) for task in TASKS for deviation in for_task(task)]
 IDS = [f"{task}-{deviation.id}" for task, deviation in EACH]
@@ -28,12 +28,12 @@ def cases_for(identity):
 
 
 def mutant(task, deviations, outputs=()):
-    applied = [each.example() for each in deviations]
-    return Mutant(task, applied, outputs, reads_files=any(map(needs_files, deviations)))
+    concrete = [each.example() for each in deviations]
+    return Mutant(task, concrete, outputs, reads_files=any(map(needs_files, deviations)))
 
 
 def checked(evaluator):
-    return check(evaluator, cases_for(evaluator.identity))
+    return check_cases(evaluator, cases_for(evaluator.identity))
 
 
 def drawn_sets(task, size, count, seed):

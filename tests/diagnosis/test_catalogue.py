@@ -4,10 +4,10 @@ import os
 
 import pytest
 
-from conformance._check import verdicts_of
-from conformance._deviations import CATALOGUE
-from conformance._rules import RULES
-from conformance._scenes import TASKS
+from conformance.checking import verdicts_of
+from conformance.deviations.catalogue import CATALOGUE
+from conformance.spec.rules import RULES
+from mpii_ref.inputs import TASKS
 from tests.diagnosis.mutants import EACH, IDS, cases_for, checked, drawn_sets, mutant
 
 # Total is not computed from any of these.
@@ -24,7 +24,7 @@ def sampled(offset):
 
 
 def changes_total(deviation):
-    return deviation.stage not in BESIDE_TOTAL and deviation.id != "joints-in-id-order"
+    return deviation.stage.name not in BESIDE_TOTAL and deviation.id != "joints-in-id-order"
 
 
 def is_caught(evaluator):
@@ -35,7 +35,7 @@ def assert_named(deviation, result):
     assert not result.conforms
     assert (result.explained, result.unexplained) == (True, [])
     (finding,) = result.findings
-    assert deviation in [each.deviation for each in (finding.applied, *finding.equally)]
+    assert deviation in [each.deviation for each in (finding.concrete, *finding.equally)]
     assert finding.witness.failed
 
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from conformance._evaluators import open_evaluator
-from conformance._evaluators.interface import Launch
+from conformance.evaluators.interface import Launch
+from conformance.evaluators.opening import open_evaluator
 from tests.diagnosis.mutants import checked
 
 PLAIN = (Path(__file__).parents[2] / "examples/plain_evaluator.py").read_text(encoding="utf-8")
@@ -70,7 +70,7 @@ def check_edited(tmp_path):
 
 
 def causes(result):
-    return {each.applied.deviation.id: each.applied.value for each in result.findings}
+    return {each.concrete.deviation.id: each.concrete.value for each in result.findings}
 
 
 @pytest.mark.parametrize("task", ["single", "multi"])
@@ -92,7 +92,7 @@ def test_total_alone_is_enough(check_edited):
 
 def test_two_explanations_that_fit_equally_are_both_given(check_edited):
     (finding,) = check_edited("single", [FACTOR], returning='result["total"]').findings
-    fitting = {each.deviation.id: each.value for each in (finding.applied, *finding.equally)}
+    fitting = {each.deviation.id: each.value for each in (finding.concrete, *finding.equally)}
     assert fitting == {"head-factor": 0.72, "threshold": 0.6}  # 0.72 * 0.5 = 0.6 * 0.6
 
 

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from conformance._cases.storage import read_cases
-from conformance._evaluators.interface import Identity
-from conformance._evaluators.official import reference_reply
-from conformance._scenes import TASKS
-from conformance._verdicts import judge
+from conformance.cases.storage import read_cases
+from conformance.evaluators.interface import Identity
+from conformance.evaluators.official import reference_reply
+from conformance.verdicts import judge
+from mpii_ref.inputs import TASKS
 
 
 @pytest.mark.parametrize(

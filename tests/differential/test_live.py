@@ -13,19 +13,20 @@ import numpy as np
 import pytest
 import scipy.integrate
 
-from conformance._answers import SLOTS
-from conformance._cases.case import Case, Raises
-from conformance._cases.storage import cases_text, read_cases, scene_text, with_thresholds
-from conformance._evaluators.interface import Identity
-from conformance._evaluators.official import reference_reply, toolkit_reply
-from conformance._fuzz.generation import designs, explore
-from conformance._reading import read_scene
-from conformance._scenes import TASKS, as_files
-from conformance._verdicts import judge
+from conformance.answers import SLOTS
+from conformance.cases.case import Case, Raises
+from conformance.cases.recording import toolkit_reply
+from conformance.cases.scene import as_files, read_scene
+from conformance.cases.storage import cases_text, read_cases, scene_text, with_thresholds
+from conformance.evaluators.interface import Identity
+from conformance.evaluators.official import reference_reply
+from conformance.fuzz.search import drafts, explore
+from conformance.verdicts import judge
 from matlab_eval import Oracle, ToolkitFailure
-from matlab_eval._status import octave_executable
-from mpii_ref import _pckh, average_precision
-from mpii_ref._joints import SCORED
+from matlab_eval.status import octave_executable
+from mpii_ref import average_precision, single
+from mpii_ref.inputs import TASKS
+from mpii_ref.joints import SCORED
 
 pytestmark = pytest.mark.live
 
@@ -41,11 +42,11 @@ def oracle():
         yield oracle
 
 
-def distinct_designs(task, tier, count):
+def distinct_drafts(task, tier, count):
     """Hypothesis starts with its plainest scenes and then varies one, so take an even spread of more."""
     drawn = []
-    explore(designs([task], [tier]), drawn.append, SEED, 2 * count + 20)
-    distinct = list({scene_text(design.scene): design for design in drawn}.values())
+    explore(drafts([task], [tier]), drawn.append, SEED, 2 * count + 20)
+    distinct = list({scene_text(draft.scene): draft for draft in drawn}.values())
     assert len(distinct) >= count
     return [distinct[place * len(distinct) // count] for place in range(count)]
 
@@ -54,7 +55,7 @@ def has_same_bits(scene, result):
     """What lies under the percentages: every distance, or every step of every precision-recall curve."""
     scored = read_scene(scene)
     if scene.task == "single":
-        ours = [_pckh.distances(scored.gt, scored.pred, scored.head_size)[:, SCORED]]
+        ours = [single.distances(scored.gt, scored.pred, scored.head_size)[:, SCORED]]
         theirs = [result.distances]
     else:
         curves = average_precision(scored)
@@ -89,14 +90,14 @@ def agrees(case, result):
 @pytest.mark.parametrize("tier", SHARES)
 @pytest.mark.parametrize("task", TASKS)
 def test_reference_agrees_with_toolkit(oracle, tmp_path, task, tier):
-    generated = distinct_designs(task, tier, round(COUNT * SHARES[tier]))
+    generated = distinct_drafts(task, tier, round(COUNT * SHARES[tier]))
     disagreements, kinds = [], Counter()
-    for design, result in zip(generated, oracle.run(as_files(each.scene) for each in generated), strict=True):
+    for draft, result in zip(generated, oracle.run(as_files(each.scene) for each in generated), strict=True):
         raises = isinstance(result, ToolkitFailure)
-        assert not raises or result.kind == "error", f"{result.message}: {scene_text(design.scene)}"
+        assert not raises or result.kind == "error", f"{result.message}: {scene_text(draft.scene)}"
         kinds["raised" if raises else "answered"] += 1
         expected = Raises(result.message) if raises else with_thresholds(toolkit_reply(result))
-        case = Case(**vars(design), expected=expected, last_bit=())
+        case = Case(**vars(draft), expected=expected, last_bit=())
         if not agrees(case, result):
             disagreements.append(replace(case, id=f"{case.id}-{len(disagreements)}"))
 

@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from conformance._fuzz.arrays import array_scenes
+from conformance.fuzz.arrays import array_scenes
 from mpii_ref import average_precision, head_size, pckh
 
 SCORED = [0, 1, 2, 3, 4, 5, 10, 11, 12, 13, 14, 15, 8, 9]

@@ -5,9 +5,10 @@ from textwrap import dedent
 
 import pytest
 
-from conformance._evaluators import open_evaluator
-from conformance._evaluators.builtin import ADAPTERS, variable
-from conformance._evaluators.interface import Launch
+from conformance.evaluators import adapter_of
+from conformance.evaluators.builtin import variable
+from conformance.evaluators.interface import Launch
+from conformance.evaluators.opening import open_evaluator
 
 
 @pytest.fixture(scope="module")
@@ -16,7 +17,7 @@ def evaluator(request):
     name = request.param
     variables = [variable("source", name), variable("python", name)]
     if name != "mmeval" and not any(map(os.environ.get, variables)):
-        pytest.skip(f"no {name}: set {' or '.join(variables[: 1 + ADAPTERS[name].installable])}")
+        pytest.skip(f"no {name}: set {' or '.join(variables[: 1 + adapter_of(name).installable])}")
     with open_evaluator(name, Launch(timeout=300)) as opened:
         yield opened
 

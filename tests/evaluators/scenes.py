@@ -6,9 +6,9 @@ import h5py
 import numpy as np
 from scipy.io import loadmat
 
-from conformance._answers import KEYS, Answer
-from conformance._scenes import MultiScene, SingleScene
-from mpii_ref._annolist import parse_annolist
+from conformance.answers import KEYS, Answer
+from conformance.cases.scene import MultiScene, SingleScene
+from mpii_ref.official.annolist import parse_annolist
 
 HEAD_BOX = [10.0, 10.0, 40.0, 50.0]  # 30 x 40, so the head size is 30 and the threshold 15 px.
 

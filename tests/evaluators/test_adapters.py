@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from conformance._evaluators import open_evaluator
-from conformance._evaluators.builtin import variable
-from conformance._evaluators.interface import Launch
-from conformance._scenes import MultiScene
+from conformance.cases.scene import MultiScene
+from conformance.evaluators.builtin import variable
+from conformance.evaluators.interface import Launch
+from conformance.evaluators.opening import open_evaluator
 from mpii_ref import InputError
 from tests.evaluators.scenes import ask, group, people, real_groups, real_people
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from conformance._deviations import CATALOGUE
-from conformance._deviations.mutant import Mutant
-from conformance._deviations.record import Applied
-from conformance._evaluators.builtin import ADAPTERS
-from conformance._scoreboard.page import full_report, real_scenes, section
+from conformance.deviations.catalogue import CATALOGUE
+from conformance.deviations.mutant import Mutant
+from conformance.deviations.record import ConcreteDeviation
+from conformance.evaluators.builtin import ADAPTERS
 from tests.evaluators.scenes import ask
+from tools.scoreboard import full_report, real_scenes, section
 
 # The departures that were seen by calling each evaluator directly. A check may find more.
 MMLAB = {
@@ -66,7 +66,9 @@ def test_the_diagnosis_predicts_its_figures_on_real_files(evaluator, data):
     (task,), causes = evaluator.identity.tasks, report_on(evaluator).causes
     scene = public_scenes(data)[task]
     actual = ask(evaluator, scene)
-    predicted = ask(Mutant(task, [Applied(CATALOGUE[each.id], each.parameter) for each in causes]), scene)
+    predicted = ask(
+        Mutant(task, [ConcreteDeviation(CATALOGUE[each.id], each.parameter) for each in causes]), scene
+    )
     half_a_digit = 0.5 * 10.0 ** -(evaluator.identity.decimals or 9)
     assert actual == pytest.approx({key: predicted[key] for key in actual}, abs=half_a_digit, rel=0)
 
@@ -76,4 +78,4 @@ def test_the_scoreboard_is_current(evaluator):
     report = report_on(evaluator)
     if f"(#{report.name}) | {report.version} |" not in page:
         pytest.skip(f"the scoreboard is for another version of {report.name}")
-    assert section(report) in page, "python -m conformance._scoreboard DATA_FOLDER"
+    assert section(report) in page, "python -m tools.regenerate"

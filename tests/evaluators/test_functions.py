@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from conformance._answers import NoAnswer
-from conformance._evaluators import open_evaluator, remote
-from conformance._evaluators.interface import Identity, Launch
-from conformance._scenes import MultiScene
+from conformance.answers import NoAnswer
+from conformance.cases.scene import MultiScene
+from conformance.evaluators import remote
+from conformance.evaluators.interface import Identity, Launch
+from conformance.evaluators.opening import open_evaluator
 from mpii_ref import InputError
 from tests.evaluators.scenes import ask, group, people, values
 
@@ -72,7 +73,7 @@ def test_the_task_option_settles_an_open_signature(write):
         ("mine.py:either", Launch(), "give --task single or --task multi"),
         ("mine.py:neither", Launch(), r"must be callable as single\(gt, pred, head_box\) or multi"),
         ("mine.py:odd", Launch(), "odd.decimals must be a whole number"),
-        ("mine.py", Launch(), "unknown evaluator .* reference, toolkit, mmeval, .*pytorch-ppn"),
+        ("mine.py", Launch(), "unknown evaluator .* reference, toolkit, .*mmeval, .*pytorch-ppn"),
         ("mine.py:single", Launch(python=Path("nowhere/python")), "nowhere/python is not a program"),
         ("mine.py:single", Launch(python=Path("false")), "exited with status 1\nCheck that .* is Python 3"),
     ],

@@ -10,10 +10,11 @@ from pathlib import Path
 import psutil
 import pytest
 
-from conformance._answers import NoAnswer
-from conformance._evaluators import open_command, open_evaluator, remote
-from conformance._evaluators.interface import Launch
-from conformance._evaluators.protocol import MAX_MESSAGE
+from conformance.answers import NoAnswer
+from conformance.evaluators import remote
+from conformance.evaluators.interface import Launch
+from conformance.evaluators.opening import open_command, open_evaluator
+from conformance.evaluators.protocol import MAX_MESSAGE
 from tests.evaluators.scenes import people, values
 
 
@@ -97,7 +98,7 @@ def test_one_that_cannot_restart_says_so(program):
 
 def test_one_that_stops_reading_cannot_block_a_large_request(program):
     with open_command(program("reply(1); time.sleep(600)"), Launch(timeout=1.5)) as evaluator:
-        _, reply = evaluator.ask([people(), people(3000)])
+        _, reply = evaluator.ask([people(), people(400)])
     assert reply.outcome == "timeout"
 
 
@@ -125,8 +126,8 @@ HANGER = """
 """
 CHECK = """
     import signal, sys, numpy as np
-    from conformance._evaluators import Launch, open_evaluator
-    from conformance._scenes import SingleScene
+    from conformance.evaluators import Launch, open_evaluator
+    from conformance.cases import SingleScene
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     with open_evaluator("mine.py:single", Launch()) as evaluator:

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from conformance._evaluators import open_command
-from conformance._evaluators.interface import Identity, Launch
-from conformance._scenes import MultiScene, as_files
+from conformance.cases.scene import MultiScene, as_files
+from conformance.evaluators.interface import Identity, Launch
+from conformance.evaluators.opening import open_command
 from mpii_ref import InputError
 from tests.evaluators.scenes import ask, group, people, real_people, values
 

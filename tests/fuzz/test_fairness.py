@@ -5,14 +5,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from conformance._answers import SLOTS, parse_reply
-from conformance._cases.case import Design
-from conformance._cases.designs.figures import INF, NAN, figure, people
-from conformance._cases.recording import answered
-from conformance._cases.storage import read_cases
-from conformance._evaluators.interface import Identity
-from conformance._evaluators.official import reference_reply
-from conformance._verdicts import judge
+from conformance.answers import SLOTS, parse_reply
+from conformance.cases.case import Draft
+from conformance.cases.figures import INF, NAN, figure, people
+from conformance.cases.recording import answered
+from conformance.cases.storage import read_cases
+from conformance.evaluators.interface import Identity
+from conformance.evaluators.official import reference_reply
+from conformance.verdicts import judge
 from examples import plain_evaluator as plain
 
 
@@ -25,7 +25,7 @@ def outcomes(case):
 @pytest.mark.parametrize("pred", [(NAN, NAN), (NAN, 330)])
 def test_hypot_of_nan_and_infinity(pred):
     scene = people(figure().placing(10, (INF, 330), pred))
-    case = answered(Design("single/x", "edge", (), "", scene), reference_reply(scene), "reference")
+    case = answered(Draft("single/x", "edge", (), "", scene), reference_reply(scene), "reference")
     assert outcomes(case) == ["wrong", "unjudged"]
 
 

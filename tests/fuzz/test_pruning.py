@@ -3,21 +3,22 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from conformance._cases.case import TIERS
-from conformance._cases.designs.figures import but, figure, people
-from conformance._cases.storage import scene_text
-from conformance._fuzz.generation import designs
-from conformance._fuzz.pruning import pruned
-from conformance._scenes import TASKS, as_files, point_count
+from conformance.cases.case import TIERS
+from conformance.cases.figures import but, figure, people
+from conformance.cases.scene import as_files, point_count
+from conformance.cases.storage import scene_text
+from conformance.fuzz.pruning import pruned
+from conformance.fuzz.search import drafts
+from mpii_ref.inputs import TASKS
 
 
 @settings(max_examples=20)
-@given(designs(TASKS, TIERS), st.randoms())
-def test_each_removal_gives_a_shorter_scene_and_leaves_the_original(design, random):
-    before, smaller = scene_text(design.scene), list(pruned(design.scene))
+@given(drafts(TASKS, TIERS), st.randoms())
+def test_each_removal_gives_a_shorter_scene_and_leaves_the_original(draft, random):
+    before, smaller = scene_text(draft.scene), list(pruned(draft.scene))
     for scene in random.sample(smaller, min(5, len(smaller))):
         assert len(scene_text(scene)) < len(before)
-    assert scene_text(design.scene) == before
+    assert scene_text(draft.scene) == before
 
 
 def test_official_files_lose_one_point_at_a_time_and_no_rectangle():

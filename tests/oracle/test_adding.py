@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from matlab_eval import _toolkit
+from matlab_eval import toolkit
 from mpii_ref import InputError
 
 FILES = {"evaluatePCKh.m": b"first\n  second", "helper.m": b"third", "groups.mat": b"\x00\r\n\x01 "}
@@ -14,7 +14,7 @@ FILES = {"evaluatePCKh.m": b"first\n  second", "helper.m": b"third", "groups.mat
 @pytest.fixture(autouse=True)
 def kept(tmp_path, monkeypatch):
     hashes = {name: hashlib.sha256(content).hexdigest() for name, content in FILES.items()}
-    monkeypatch.setattr(_toolkit, "known_hashes", lambda: hashes)
+    monkeypatch.setattr(toolkit, "known_hashes", lambda: hashes)
     monkeypatch.setenv("MPII_CACHE", str(tmp_path / "deep" / "cache"))
     monkeypatch.delenv("MPII_TOOLKIT", raising=False)
     return tmp_path / "deep" / "cache" / "toolkit"
@@ -42,13 +42,13 @@ def contents(folder):
 @pytest.mark.parametrize("pack", [as_folder, as_zip])
 def test_the_known_files_are_kept_and_no_others(tmp_path, kept, pack, prefix):
     source = pack(tmp_path / "copy", FILES | {"getExpParams.m": b"mine", "README": b"hello"}, prefix)
-    assert _toolkit.add(source) == kept
-    assert contents(kept) == _toolkit.installed() == FILES
+    assert toolkit.add(source) == kept
+    assert contents(kept) == toolkit.installed() == FILES
 
 
 @pytest.mark.parametrize("text", [b"first\r\n  second\r\n", b"first\r  second", b"first \t\n  second\n\n"])
 def test_line_ends_and_trailing_white_space_do_not_matter(tmp_path, kept, text):
-    _toolkit.add(as_zip(tmp_path / "copy", FILES | {"evaluatePCKh.m": text}))
+    toolkit.add(as_zip(tmp_path / "copy", FILES | {"evaluatePCKh.m": text}))
     assert (kept / "evaluatePCKh.m").read_bytes() == text
 
 
@@ -64,9 +64,9 @@ def test_line_ends_and_trailing_white_space_do_not_matter(tmp_path, kept, text):
     ],
 )
 def test_a_fault_is_named_and_the_kept_copy_stays(tmp_path, kept, files, message):
-    _toolkit.add(as_zip(tmp_path / "good", FILES))
+    toolkit.add(as_zip(tmp_path / "good", FILES))
     with pytest.raises(InputError, match=message):
-        _toolkit.add(as_zip(tmp_path / "bad", files))
+        toolkit.add(as_zip(tmp_path / "bad", files))
     assert contents(kept) == FILES
 
 
@@ -75,7 +75,7 @@ def test_a_zip_has_no_say_in_where_files_land(tmp_path, kept, monkeypatch, prefi
     (work := tmp_path / "a" / "b" / "c").mkdir(parents=True)
     monkeypatch.chdir(work)
     files = FILES | {"../stray.m": b"x", "stray.m": b"x"}
-    _toolkit.add(source := as_zip(work / "copy.zip", files, prefix.format(tmp=tmp_path)))
+    toolkit.add(source := as_zip(work / "copy.zip", files, prefix.format(tmp=tmp_path)))
     assert {path for path in tmp_path.rglob("*") if path.is_file()} == {source, *map(kept.joinpath, FILES)}
 
 
@@ -90,7 +90,7 @@ def test_a_damaged_zip_is_refused_or_gives_the_right_files(tmp_path):
     for damaged in [*flipped, *(whole[:length] for length in range(0, len(whole), 7))]:
         path.write_bytes(damaged)
         try:
-            assert _toolkit.verified(path) == FILES
+            assert toolkit.verified(path) == FILES
         except InputError:
             refused += 1
     assert refused > len(whole) / 2
@@ -98,30 +98,30 @@ def test_a_damaged_zip_is_refused_or_gives_the_right_files(tmp_path):
 
 def test_a_missing_source_is_named(tmp_path):
     with pytest.raises(InputError, match=r"nothing\.zip .*No such file"):
-        _toolkit.add(tmp_path / "nothing.zip")
+        toolkit.add(tmp_path / "nothing.zip")
 
 
 def test_a_kept_file_that_was_edited_is_noticed_and_adding_repairs_it(tmp_path, kept):
-    _toolkit.add(source := as_zip(tmp_path / "copy", FILES))
+    toolkit.add(source := as_zip(tmp_path / "copy", FILES))
     (kept / "helper.m").write_bytes(b"edited")
     with pytest.raises(InputError, match=r"helper\.m differs"):
-        _toolkit.installed()
-    _toolkit.add(source)
-    assert _toolkit.installed() == FILES
+        toolkit.installed()
+    toolkit.add(source)
+    assert toolkit.installed() == FILES
 
 
 @pytest.mark.parametrize("pack", [as_folder, as_zip])
 def test_mpii_toolkit_overrides_the_cache(tmp_path, kept, monkeypatch, pack):
     monkeypatch.setenv("MPII_TOOLKIT", str(pack(tmp_path / "own", FILES)))
-    assert _toolkit.installed() == FILES
+    assert toolkit.installed() == FILES
     assert not kept.exists()
 
 
 def test_adding_fills_the_folder_in_mpii_toolkit_but_overwrites_no_edit(tmp_path, monkeypatch):
     source, own = as_zip(tmp_path / "copy", FILES), tmp_path / "own"
     monkeypatch.setenv("MPII_TOOLKIT", str(own))
-    assert contents(_toolkit.add(source)) == contents(own) == FILES
+    assert contents(toolkit.add(source)) == contents(own) == FILES
     (own / "helper.m").write_bytes(b"edited")
     with pytest.raises(InputError, match=r"helper\.m would be overwritten"):
-        _toolkit.add(source)
+        toolkit.add(source)
     assert (own / "helper.m").read_bytes() == b"edited"

@@ -11,9 +11,9 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from conformance._cases.designs.figures import each_alone, figure, people
-from conformance._scenes import as_files
-from matlab_eval import Oracle, ToolkitFailure, _oracle, _toolkit
+from conformance.cases.figures import each_alone, figure, people
+from conformance.cases.scene import as_files
+from matlab_eval import Oracle, ToolkitFailure, oracle, toolkit
 from mpii_ref import InputError
 
 pytestmark = pytest.mark.live
@@ -51,7 +51,7 @@ def sabotaged(tmp_path):
 
     def copy(code):
         (folder := tmp_path / """an "édited" copy""").mkdir()
-        for name, content in _toolkit.installed().items():
+        for name, content in toolkit.installed().items():
             (folder / name).write_bytes(content)
         (folder / "evaluateAP.m").write_text(f"function evaluateAP(~)\n{code}\nend\n")
         return folder
@@ -121,8 +121,8 @@ def test_an_octave_that_hangs_as_it_starts_is_ended(tmp_path, monkeypatch):
     program.write_text('#!/bin/sh\n[ "$1" = --norc ] && echo 9.1.0 || exec sleep 600\n')
     program.chmod(0o755)
     monkeypatch.setenv("OCTAVE_EXECUTABLE", str(program))
-    monkeypatch.setattr(_oracle, "_START_SECONDS", 4)
-    monkeypatch.setattr(_oracle, "_STOP_SECONDS", 0.1)
+    monkeypatch.setattr(oracle, "_START_SECONDS", 4)
+    monkeypatch.setattr(oracle, "_STOP_SECONDS", 0.1)
     with pytest.raises(InputError, match="Octave did not start"), Oracle():
         pass
 

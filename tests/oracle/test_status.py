@@ -7,7 +7,7 @@ from importlib import metadata
 
 import pytest
 
-from matlab_eval import Oracle, _status, _toolkit
+from matlab_eval import Oracle, status, toolkit
 from mpii_ref import InputError
 
 
@@ -43,13 +43,13 @@ def test_without_oct2py_the_extra_is_named(monkeypatch):
     def version(name):
         raise metadata.PackageNotFoundError(name)
 
-    monkeypatch.setattr(_status.metadata, "version", version)
+    monkeypatch.setattr(status.metadata, "version", version)
     with pytest.raises(InputError, match=r"oct2py is missing .*\[octave\]"):
         Oracle()
 
 
 def test_neither_importing_nor_status_loads_oct2py():
-    code = "import sys, matlab_eval; matlab_eval._status.all_parts(); print('oct2py' in sys.modules)"
+    code = "import sys, matlab_eval.status; matlab_eval.status.all_parts(); print('oct2py' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 
 
@@ -57,7 +57,7 @@ def test_neither_importing_nor_status_loads_oct2py():
 def test_the_real_toolkit_is_added_from_a_zip_and_an_edit_is_named(mpii, tmp_path):
     env = {"MPII_CACHE": tmp_path / 'my "cäche"', "MPII_TOOLKIT": ""}
     (copy := tmp_path / "eval").mkdir()
-    for name, content in _toolkit.installed().items():
+    for name, content in toolkit.installed().items():
         (copy / name).write_bytes(b"\r\n".join(content.splitlines()) if name.endswith(".m") else content)
     archive = shutil.make_archive(tmp_path / "it's 姿勢", "zip", tmp_path, "eval")
     assert mpii("toolkit", "add", archive, env=env).returncode == 0

@@ -5,39 +5,49 @@ import numpy as np
 import pytest
 from scipy.io import savemat
 
-from conformance._cases.designs.figures import figure, people
-from conformance._costs import Cost, load_user_data, measure, stored_cost, stored_label, totals
-from conformance._costs.measuring import as_text, measure_catalogue
-from conformance._costs.stored import COMMAND, PATH, stored
-from conformance._deviations import CATALOGUE, for_task
-from conformance._deviations.mutant import start_of
-from conformance._deviations.record import Applied
-from conformance._scenes import TASKS
+from conformance.cases.figures import figure, people
+from conformance.deviations.catalogue import CATALOGUE, for_task
+from conformance.deviations.mutant import start_of
+from conformance.deviations.record import ConcreteDeviation
+from conformance.impact import Standing
+from conformance.impact.cost import (
+    COMMAND,
+    PATH,
+    Cost,
+    measure,
+    stored_cost,
+    stored_costs,
+    stored_label,
+    totals,
+)
+from conformance.impact.user_data import load_user_data
 from mpii_ref import InputError
+from mpii_ref.inputs import TASKS
+from tools.costs.measuring import as_text, measure_catalogue
 
 SAMPLE = PATH.parents[2] / "examples/sample"
 
 
-def applied(id_, value=None):
-    return CATALOGUE[id_].example() if value is None else Applied(CATALOGUE[id_], value)
+def concrete(id_, value=None):
+    return CATALOGUE[id_].example() if value is None else ConcreteDeviation(CATALOGUE[id_], value)
 
 
 def test_cost_of_one_joint_on_the_threshold():
     start = start_of(people(figure({10: (15, 0)})))
-    cost = measure("single", [applied("strict-threshold")], start)
+    cost = measure("single", [concrete("strict-threshold")], start)
     assert cost == Cost(pytest.approx(-100 / 14), "wrist", -50, "joints.right_wrist", -100)
-    assert totals("single", [applied("strict-threshold")], start) == (100, pytest.approx(1300 / 14))
+    assert totals("single", [concrete("strict-threshold")], start) == (100, pytest.approx(1300 / 14))
 
 
 def test_at_is_judged_at_a_tenth_only():
     """One joint is at 0.105 and two are at 0.205, so the larger step is not at 0.1."""
     start = start_of(people(figure({0: (3.15, 0), 1: (6.15, 0), 2: (6.15, 0)})))
-    cost = measure("single", [applied("at-next-threshold")], start)
+    cost = measure("single", [concrete("at-next-threshold")], start)
     assert cost == Cost(0, "", 0, "at.0.1", pytest.approx(100 / 14))
 
 
 def test_a_result_that_becomes_undefined_is_nan_and_one_that_stays_so_is_no_change():
-    cost = measure("single", [applied("total-mean-of-joints")], start_of(people(figure(unannotated=[0]))))
+    cost = measure("single", [concrete("total-mean-of-joints")], start_of(people(figure(unannotated=[0]))))
     assert math.isnan(cost.total)
     assert (cost.worst_column, cost.column) == ("", 0)
 
@@ -68,19 +78,19 @@ def load(files, truth, **options):
 def test_user_cost_is_that_of_the_file_that_moves_most(files):
     data = load(files, "boxes.mat")
     assert data.names == ["far", "near"]
-    cost = data.cost(applied("head-factor", 1.0))
+    cost = data.cost(concrete("head-factor", 1.0))
     assert (cost.total, cost.worst_column, cost.column) == (pytest.approx(200 / 28), "ankle", 50)
 
 
 def test_ranking_shows_a_change_of_places(files):
-    assert load(files, "boxes.mat").ranking(applied("head-factor", 1.0)) == [
-        ("far", pytest.approx(2700 / 28), pytest.approx(2700 / 28), 1, 2),
-        ("near", pytest.approx(2600 / 28), 100, 2, 1),
+    assert load(files, "boxes.mat").ranking(concrete("head-factor", 1.0)) == [
+        Standing("far", pytest.approx(2700 / 28), pytest.approx(2700 / 28), 1, 2),
+        Standing("near", pytest.approx(2600 / 28), 100, 2, 1),
     ]
 
 
 def test_equal_totals_share_a_rank(files):
-    rows = load(files, "boxes.mat").ranking([applied("head-factor", 1.0), applied("threshold", 5)])
+    rows = load(files, "boxes.mat").ranking([concrete("head-factor", 1.0), concrete("threshold", 5)])
     assert [(row.deviating, row.deviating_rank) for row in rows] == [(100, 1), (100, 1)]
 
 
@@ -98,17 +108,17 @@ def test_equal_totals_share_a_rank(files):
     ],
 )
 def test_no_false_zero_for_what_the_files_cannot_show(files, truth, id_, shown):
-    assert (load(files, truth).cost(applied(id_)) is not None) == shown
+    assert (load(files, truth).cost(concrete(id_)) is not None) == shown
 
 
 def test_release_shows_visibility_and_empty_groups():
     single = load_user_data(SAMPLE / "release.mat", [SAMPLE / "baseline.npy"], "single")
-    assert single.cost(applied("visible-only")).total != 0
+    assert single.cost(concrete("visible-only")).total != 0
     poses = [SAMPLE / "poses.json", SAMPLE / "pruned.json"]
     multi = load_user_data(SAMPLE / "release.mat", poses, "multi", groups=SAMPLE / "groups.mat")
-    whole, pruned = multi.ranking(applied("empty-groups-counted"))
+    whole, pruned = multi.ranking(concrete("empty-groups-counted"))
     assert (whole.deviating, whole.deviating_rank) == (whole.official, 1)
-    assert multi.cost(applied("empty-groups-counted")).total == pruned.deviating - pruned.official < 0
+    assert multi.cost(concrete("empty-groups-counted")).total == pruned.deviating - pruned.official < 0
 
 
 def test_swapped_files_are_bad_input(files):
@@ -118,7 +128,7 @@ def test_swapped_files_are_bad_input(files):
 
 @pytest.mark.parametrize("task", TASKS)
 def test_every_deviation_has_a_figure_or_a_reason(task):
-    costs = stored().tasks[task]
+    costs = stored_costs().tasks[task]
     assert sorted([*costs.figures, *costs.reasons]) == sorted(each.id for each in for_task(task)), COMMAND
     for each in for_task(task):
         found = stored_cost(task, each.example())
@@ -128,10 +138,10 @@ def test_every_deviation_has_a_figure_or_a_reason(task):
 
 
 def test_a_value_that_is_not_stored_gets_the_example():
-    assert stored_cost("single", applied("head-factor", 0.8))[0].value == 0.8
-    assert stored_cost("single", applied("pixel-offset", (-1.0, -1.0)))[0].value == (-1, -1)
-    assert stored_cost("single", applied("head-factor", 0.61)) == stored_cost(
-        "single", applied("head-factor")
+    assert stored_cost("single", concrete("head-factor", 0.8))[0].value == 0.8
+    assert stored_cost("single", concrete("pixel-offset", (-1.0, -1.0)))[0].value == (-1, -1)
+    assert stored_cost("single", concrete("head-factor", 0.61)) == stored_cost(
+        "single", concrete("head-factor")
     )
 
 
@@ -149,15 +159,15 @@ def test_a_value_that_is_not_stored_gets_the_example():
     ],
 )
 def test_stored_costs_match_real_evaluators(task, id_, field, official, deviating, decimals):
-    _, cost = stored_cost(task, applied(id_))
+    _, cost = stored_cost(task, concrete(id_))
     assert round(official + getattr(cost, field), decimals) == deviating
 
 
 def test_stored_experiments_match_the_toolkit():
-    half, share = stored().experiments["confident_half"], stored().experiments["segment_share"]
+    half, share = stored_costs().experiments["confident_half"], stored_costs().experiments["segment_share"]
     assert [round(half[key], 2) for key in ("official", "counted")] == [88.99, 41.66]
     assert (share["near"], share["people"]) == (2765, 2932)
-    assert stored().experiments["separated_only"]["people"] == 1991
+    assert stored_costs().experiments["separated_only"]["people"] == 1991
 
 
 @pytest.mark.data

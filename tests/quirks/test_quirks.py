@@ -4,16 +4,16 @@ from pathlib import Path
 
 import pytest
 
-from conformance._cases.corpus import all_recorded_cases
-from conformance._costs import Cost
-from conformance._deviations import CATALOGUE
-from conformance._quirks import pages, terminal
-from conformance._quirks.catalogue import AS_PUBLISHED, QUIRKS
-from conformance._quirks.entries import look_up
-from conformance._quirks.witness import Witness, case_named, witness_in
-from conformance._quirks.wording import both_values, cost_text
-from conformance._rules import RULES
+from conformance.cases import case_named
+from conformance.cases.storage import all_recorded_cases
+from conformance.deviations.catalogue import CATALOGUE
+from conformance.impact.cost import Cost
+from conformance.spec.entries import Witness, look_up, witness_in
+from conformance.spec.quirks import AS_PUBLISHED, QUIRKS
+from conformance.spec.rules import RULES
+from conformance.spec.text import both_values, cost_text, describe
 from mpii_ref import InputError
+from tools import pages
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -77,7 +77,7 @@ def test_every_quirk_is_proved_by_a_recorded_case(id_):
         toolkit, other = both_values(comparison.witness)
         assert toolkit != other
         assert case_named(comparison.witness.case).source == "toolkit"
-        assert f"toolkit {toolkit}, otherwise {other}" in terminal.describe(entry)
+        assert f"toolkit {toolkit}, otherwise {other}" in describe(entry)
 
 
 def test_a_case_on_which_both_agree_is_no_witness():
@@ -98,7 +98,7 @@ def test_a_case_on_which_both_agree_is_no_witness():
     ],
 )
 def test_quirks_rules_and_deviations_are_explained(id_, shown):
-    assert shown in " ".join(terminal.describe(look_up(id_)).split())
+    assert shown in " ".join(describe(look_up(id_)).split())
 
 
 @pytest.mark.parametrize(

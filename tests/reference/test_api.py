@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mpii_ref import InputError, average_precision, head_size, pckh
-from mpii_ref._arrays import _BLOCK_ROWS
+from mpii_ref.arrays import _BLOCK_ROWS
 
 BOX = [0, 0, 30, 40]  # The head size is 30, so 15 pixels is just correct.
 POINTS = np.zeros((2, 16, 2))

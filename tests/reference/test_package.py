@@ -24,4 +24,4 @@ def test_the_examples_in_its_docstrings():
     modules = pkgutil.walk_packages(mpii_ref.__path__, "mpii_ref.")
     results = {module.name: doctest.testmod(import_module(module.name)) for module in modules}
     assert [name for name, result in results.items() if result.failed] == []
-    assert all(results[f"mpii_ref._{metric}"].attempted for metric in ("pckh", "ap", "pck", "pcp"))
+    assert all(results[f"mpii_ref.{metric}"].attempted for metric in ("single", "multi", "papers"))

@@ -5,15 +5,14 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
-from conformance._answers import SLOTS, Answer
-from conformance._cases.corpus import all_recorded_cases
-from conformance._evaluators.interface import Identity
-from conformance._evaluators.official import reference_reply, result_reply
-from conformance._scenes import TASKS, MultiScene, SingleScene
-from conformance._verdicts import judge
-from mpii_ref import average_precision, head_size
-from mpii_ref._pck import summarise_at
-from mpii_ref._pckh import distances
+from conformance.answers import SLOTS, Answer
+from conformance.cases.scene import MultiScene, SingleScene
+from conformance.cases.storage import all_recorded_cases
+from conformance.evaluators.interface import Identity
+from conformance.evaluators.official import reference_reply
+from conformance.verdicts import judge
+from mpii_ref import average_precision, head_size, pckh
+from mpii_ref.inputs import TASKS
 
 # Degenerate numbers have defined answers, so NumPy must not warn of them.
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -51,11 +50,11 @@ def test_the_reference_gives_the_toolkits_answers(topic):
     assert failures(TOPICS[topic], reference_reply) == {}
 
 
-def test_so_does_the_path_for_any_threshold_which_mpii_score_takes():
-    def reply_to(scene):
-        return result_reply(summarise_at(distances(scene.gt, scene.pred, head_size(scene.head_box)), 0.5))
-
-    assert failures(answered(SingleScene), reply_to) == {}
+def test_the_table_at_another_threshold_is_that_point_of_the_toolkits_curve():
+    for case in answered(SingleScene):
+        result = pckh(case.scene.gt, case.scene.pred, head_size(case.scene.head_box), threshold=0.25)
+        curve = case.outputs["curve"]
+        assert [result.total, *result.curve] == pytest.approx([curve[25], *curve], abs=1e-9, nan_ok=True)
 
 
 def test_the_precision_recall_curves_enclose_the_toolkits_ap():

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from conformance._cli import main
+from conformance.cli import main
 from tests.scoring import files
 from tests.scoring import twin as twins
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from mpii_ref import read_people
-from mpii_ref._io import cache as entries
-from mpii_ref._io import files as reading
+from mpii_ref.io import cache as entries
+from mpii_ref.io import decoding as reading
 from tests.scoring import files
 
 PADDING = np.zeros(2**17)  # Only files of a megabyte are cached.

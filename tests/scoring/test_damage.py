@@ -17,7 +17,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mpii_ref
-from mpii_ref._io import isolation
+from mpii_ref.io import isolation
 from tests.scoring import files, mat_writer
 from tests.scoring.files import PRED
 
@@ -156,7 +156,7 @@ CAPPED = """
 import resource, sys
 resource.setrlimit(resource.RLIMIT_AS, (800 * 2**20,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
-from conformance._cli import main
+from conformance.cli import main
 gt, *paths = sys.argv[1:]
 for path in paths:
     sys.argv[1:] = "score", gt, path

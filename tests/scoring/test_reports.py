@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 import mpii_ref
-from conformance._scoring import plots
-from conformance._scoring.multi import evaluate_groups
-from mpii_ref._inputs import pack_groups
+from conformance.scoring import plots
+from conformance.scoring.multi import evaluate_groups
+from mpii_ref.inputs import pack_groups
 from tests.scoring import files
 from tests.scoring.files import GT, PRED, SAMPLE, TOTAL
 

@@ -10,7 +10,7 @@ import pytest
 from scipy.io import loadmat, savemat
 
 from mpii_ref import InputError
-from mpii_ref._atomic import write_text
+from mpii_ref.io.writing import write_text
 from tests.scoring import files
 from tests.scoring.files import SAMPLE
 
@@ -206,7 +206,7 @@ def stall(stream, *_, **__):
     stream.write(b"half"); stream.flush(); print(flush=True); time.sleep(600)
 scipy.io.savemat = stall
 signal.signal(signal.SIGINT, signal.default_int_handler)
-from conformance._cli import main
+from conformance.cli import main
 main()
 """
 

@@ -1,1 +1,0 @@
-"""Cases: their designs, their file format, and the recorded corpus."""

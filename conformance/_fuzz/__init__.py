@@ -1,1 +1,0 @@
-"""Generated scenes, and the search among them for one on which an evaluator is wrong."""

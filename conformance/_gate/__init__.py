@@ -1,1 +1,0 @@
-"""The regression gate: a baseline pins each known failure and its wrong value."""

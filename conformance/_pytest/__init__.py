@@ -1,1 +1,0 @@
-"""The pytest plugin: one test for each case, in an evaluator's own repository."""

@@ -1,1 +1,0 @@
-"""The results of `mpii check`: `model` holds them, `build` fills them in, and the others print them."""

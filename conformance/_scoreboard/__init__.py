@@ -1,1 +1,0 @@
-"""The page that compares the built-in evaluators."""

@@ -1,1 +1,0 @@
-"""What `mpii score` and `mpii submit` do with the files that `mpii_ref` reads."""

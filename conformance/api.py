@@ -1,0 +1,120 @@
+"""The Python interface. The `mpii` command and the pytest plugin are thin callers of it."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from conformance.cases import Case, case_named
+from conformance.checking import Check, check_cases
+from conformance.evaluators import Evaluator, open_command, open_evaluator
+from conformance.gate import Gatekeeper
+from conformance.impact import UserData, load_user_data
+from conformance.options import Options, Settings, settings_of
+from conformance.reports import Report, report_of, write_reports
+from conformance.selection import Selection
+from conformance.spec import DeviationEntry, QuirkEntry, RuleEntry, look_up
+from conformance.terminal import note, show_problems
+from mpii_ref import InputError
+from mpii_ref.inputs import TASKS, Task, require_task
+from mpii_ref.io import AnyPath
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+__all__ = ["Case", "DeviationEntry", "QuirkEntry", "Report", "RuleEntry", "check", "load_cases", "lookup"]
+
+AnyEvaluator = Callable[..., object] | AnyPath
+
+
+def check(
+    evaluator: AnyEvaluator | None = None, *, exec: str | None = None, **options: "Unpack[Options]"
+) -> Report:
+    """Check a callable, or whatever `mpii check` takes. The options are the command's.
+
+    A callable runs in this process. Raises InputError where the command would exit with status 2.
+
+    >>> import mpii_ref
+    >>> report = check(lambda gt, pred, box: mpii_ref.pckh(gt, pred, mpii_ref.head_size(box) / 0.6).total)
+    >>> report.conforms, report.deviations
+    (False, ['head-factor'])
+    """
+    if (evaluator is None) == (exec is None):
+        raise InputError("give one evaluator: a callable, a name, file.py:function, or exec=COMMAND.")
+    (report,) = check_each([] if evaluator is None else [evaluator], [] if exec is None else [exec], options)
+    return report
+
+
+def load_cases(task: Task | None = None, tier: str | None = None) -> Sequence[Case]:
+    """The recorded cases, each with its `scene` and the toolkit's `outputs`."""
+    require_task(task)
+    return tuple(Selection(tiers=[] if tier is None else [tier]).cases([task] if task else TASKS))
+
+
+def lookup(id: str) -> RuleEntry | QuirkEntry | DeviationEntry | Case:
+    """The rule, quirk, deviation or case with this id. Raises InputError if there is none.
+
+    >>> lookup("C1").title
+    'Head size'
+    """
+    return case_named(id) if "/" in id else look_up(id)
+
+
+def find_cases(pattern: str) -> Sequence[Case]:
+    """The cases that an id or a pattern picks, as for `--case`."""
+    if cases := Selection(patterns=[pattern]).cases():
+        return cases
+    raise InputError(f"no case matches {pattern!r}. `mpii check reference --json` lists them all.")
+
+
+def check_each(evaluators: Sequence[AnyEvaluator], commands: Sequence[str], options: Options) -> list[Report]:
+    """Several evaluators share the data, the baseline and the report files."""
+    own_files = [Path(each.rpartition(":")[0] or each) for each in map(str, evaluators)]
+    settings = settings_of(options, own_files)
+    openings: list[AbstractContextManager[Evaluator]] = [
+        *(open_evaluator(each if callable(each) else str(each), settings.launch) for each in evaluators),
+        *(open_command(each, settings.launch) for each in commands),
+    ]
+    if settings.launch.source and len(openings) > 1:
+        raise InputError("--source is for one evaluator. For several, set MPII_SOURCE_<NAME> for each.")
+    return check_opened(openings, settings)
+
+
+def check_opened(openings: Sequence[AbstractContextManager[Evaluator]], settings: Settings) -> list[Report]:
+    selection, data_for = settings.selection, cache(partial(_user_data, settings))
+    gatekeeper = settings.baseline and Gatekeeper(
+        settings.baseline, settings.update, selection, settings.launch.task, alone=len(openings) == 1
+    )
+    checks: list[Check] = []
+    reports: list[Report] = []
+    for opening in openings:
+        with opening as evaluator:
+            identity = evaluator.identity = replace(
+                evaluator.identity, name=settings.name or evaluator.identity.name
+            )
+            data = data_for("single" if "single" in identity.tasks else "multi")
+            entry = gatekeeper.entry_of(identity.name) if gatekeeper else None
+            cases, controls = selection.cases_for(identity), selection.controls_for(identity)
+            checks.append(checked := check_cases(evaluator, cases, selection.wanted, controls))
+        gate = gatekeeper.judge(entry, identity, checked.verdicts) if gatekeeper and entry else None
+        reports.append(report := report_of(checked, selection.wanted, data, gate))
+        if data and not report.conforms and not report.ranking:
+            note(f"note: {identity.name} has no diagnosed cause that the files of --data can show.")
+    if gatekeeper:
+        gatekeeper.save()
+    write_reports(reports, checks, settings.report_files)
+    return reports
+
+
+def _user_data(settings: Settings, task: Task) -> UserData | None:
+    if not settings.data:
+        return None
+    gt, *preds = settings.data
+    data = load_user_data(
+        gt, preds, task, groups=settings.groups, subset=settings.subset, origin=settings.origin
+    )
+    for path, problems in data.problems:
+        show_problems(path, problems)
+    return data

@@ -1,0 +1,15 @@
+"""Cases: the record, its file format, and the drafts from which the corpus is recorded."""
+
+from conformance.cases.case import TIERS, Case, Draft, Raises, Tier
+from conformance.cases.recording import answered, corpus_files, drift, record, recorded_octave, toolkit_reply
+from conformance.cases.scene import FileScene, MultiScene, Scene, SingleScene, as_files, read_scene, row_count
+from conformance.cases.storage import (
+    FIXTURES,
+    all_recorded_cases,
+    case_named,
+    cases_text,
+    read_cases,
+    recorded_cases,
+    scene_text,
+    with_thresholds,
+)

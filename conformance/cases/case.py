@@ -1,0 +1,89 @@
+"""A case: a scene, why it exists, and the toolkit's answer."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from conformance.answers import KEYS, SLOTS, Answer
+from conformance.cases.scene import Scene, point_count
+from mpii_ref.arrays import Bools
+from mpii_ref.inputs import Task
+from mpii_ref.joints import COLUMNS
+from mpii_ref.single import area
+
+Tier = Literal["core", "edge", "file"]
+TIERS: tuple[Tier, ...] = ("core", "edge", "file")
+_STRAY = 5e-4  # Half of what a verdict allows for AUC. The rest is the evaluator's.
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """A case before its answer is recorded."""
+
+    id: str
+    tier: Tier
+    rules: tuple[str, ...]
+    why: str
+    scene: Scene
+
+    @property
+    def task(self) -> Task:
+        return self.scene.task
+
+
+@dataclass(frozen=True)
+class Raises:
+    message: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Case(Draft):
+    """A scene with its answer. docs/api.md says which attributes are public."""
+
+    expected: Answer | Raises
+    last_bit: tuple[int, ...]
+    """The steps of the curve, 0-50, at which some decision hangs on the last bit."""
+    source: Literal["toolkit", "reference"] = "toolkit"
+    """Whose answer it holds. Only a case that `mpii fuzz` saved without `--live` holds the reference's."""
+
+    def __repr__(self) -> str:
+        return f"Case({self.id!r}, tier={self.tier!r}, why={self.why!r})"
+
+    @property
+    def outputs(self) -> dict[str, Any]:
+        """The answer under the keys that an evaluator returns, or the toolkit's error under "raises"."""
+        if isinstance(self.expected, Raises):
+            return {"raises": self.expected.message}
+        values, reported = self.expected.values, self.expected.reported
+        given = {name: values[slots].tolist() for name, slots in SLOTS.items() if reported[slots].all()}
+        return (
+            {name: given[name][0] for name in ("total", "upper_body", "auc") if name in given}
+            | {"columns": {name: given[name][0] for name in COLUMNS if name in given}}
+            | {name: given[name] for name in ("joints", "curve") if name in given}
+        )
+
+    @cached_property
+    def size(self) -> int:
+        return point_count(self.scene)
+
+    @cached_property
+    def auc_strays(self) -> bool:
+        """Once in a while the toolkit's quadrature misses the area under its own curve by far (S8)."""
+        if isinstance(self.expected, Raises):
+            return False
+        values = self.expected.values
+        return bool(abs(values[SLOTS["auc"]].item() - area(values[SLOTS["curve"]])) > _STRAY)
+
+    @cached_property
+    def fair(self) -> Bools:
+        """The values that every correct evaluator gets right, whatever its formulas."""
+        fair = np.zeros(len(KEYS), dtype=bool)
+        if isinstance(self.expected, Answer):
+            steady = ~np.isin(np.arange(51), self.last_bit)
+            fair[:] = steady[-1]
+            fair[SLOTS["curve"]] = fair[SLOTS["at"]] = steady
+            fair[SLOTS["auc"]] = steady.all() and not self.auc_strays
+            fair &= self.expected.reported
+        return fair

@@ -1,0 +1,9 @@
+"""The drafts of the corpus. A released id keeps its scene for good: add a case, and change none."""
+
+from conformance.cases.case import Draft
+from conformance.cases.drafts import combinations, files, geometry, measuring, multi, random_scenes, single
+
+
+def all_drafts() -> list[Draft]:
+    modules = (combinations, geometry, single, multi, measuring, random_scenes, files)
+    return [draft for module in modules for draft in module.drafts()]

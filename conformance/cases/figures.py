@@ -1,0 +1,126 @@
+"""Stick figures with chosen errors, from which the drafts are built.
+
+Coordinates are whole or binary fractions, so that an adapter's shift of one pixel is exact. The head size is
+30 px, so a joint is correct within 15 px. A hit is well inside any plausible radius and a miss well outside,
+so that a case answers to the mistake that it is about, and to few others.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from conformance.cases.case import Draft, Tier
+from conformance.cases.scene import MultiScene, Scene, SingleScene
+from mpii_ref.arrays import Floats
+
+Error = tuple[float, float]
+NAN, INF = float("nan"), float("inf")
+EXACT, HIT, MISS, ABSENT = (0.0, 0.0), (2.0, 1.0), (23.0, 67.0), (NAN, NAN)
+ALL = tuple(range(16))
+
+BODY = np.array(
+    [
+        *((162, 520), (168, 430), (174, 340), (226, 340), (232, 430), (238, 520)),
+        *((200, 340), (200, 212), (200, 190), (200, 150)),
+        *((116, 330), (134, 272), (158, 212), (242, 212), (266, 272), (284, 330)),
+    ],
+    dtype=np.float64,
+)
+_HEAD_CORNER = np.array([185.0, 150.0, 185.0, 150.0])
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """A person, with one prediction for them."""
+
+    gt: Floats
+    head_box: Floats
+    pred: Floats
+
+    def moved(self, dx: float, dy: float = 0) -> "Figure":
+        step = np.array([dx, dy])
+        return Figure(self.gt + step, self.head_box + np.tile(step, 2), self.pred + step)
+
+    def placing(self, joint: int, gt: Error | None = None, pred: Error | None = None) -> "Figure":
+        """Set a joint's coordinates outright."""
+        return replace(self, gt=_with(self.gt, joint, gt), pred=_with(self.pred, joint, pred))
+
+    def pose(self, score: float | Iterable[float] = 0.5) -> Floats:
+        """The prediction as a pose, with one score for all joints or one for each."""
+        scores = np.broadcast_to(np.array(score if isinstance(score, int | float) else list(score)), 16)
+        return np.where(
+            np.isnan(self.pred).all(axis=1, keepdims=True), NAN, np.column_stack([self.pred, scores])
+        )
+
+
+def _with(points: Floats, joint: int, point: Error | None) -> Floats:
+    changed = points.copy()
+    if point is not None:
+        changed[joint] = point
+    return changed
+
+
+def figure(
+    errors: Mapping[int, Error] | None = None,
+    *,
+    rest: Error = HIT,
+    miss: Iterable[int] = (),
+    absent: Iterable[int] = (),
+    unannotated: Iterable[int] = (),
+    head: tuple[float, ...] = (0, 0, 30, 40),
+) -> Figure:
+    """`absent` joints are not predicted. `head` is relative to the top left of the usual head box."""
+    chosen = dict.fromkeys(miss, MISS) | dict.fromkeys(absent, ABSENT) | dict(errors or {})
+    gt = BODY.copy()
+    gt[list(unannotated)] = NAN
+    return Figure(gt, _HEAD_CORNER + head, BODY + np.array([chosen.get(joint, rest) for joint in ALL]))
+
+
+def but(*joints: int) -> list[int]:
+    return [joint for joint in ALL if joint not in joints]
+
+
+def in_a_row(figures: Iterable[Figure]) -> list[Figure]:
+    return [each.moved(256 * place) for place, each in enumerate(figures)]
+
+
+def people(*figures: Figure) -> SingleScene:
+    """The first figure stays where it is, and the others stand to its right."""
+    row = in_a_row(figures)
+    return SingleScene(
+        gt=np.array([each.gt for each in row]).reshape(-1, 16, 2),
+        pred=np.array([each.pred for each in row]).reshape(-1, 16, 2),
+        head_box=np.array([each.head_box for each in row]).reshape(-1, 4),
+    )
+
+
+def group(members: Iterable[Figure], *poses: Floats) -> dict[str, Floats]:
+    members = list(members)
+    return {
+        "gt": np.array([each.gt for each in members]),
+        "head_box": np.array([each.head_box for each in members]),
+        "pred": np.array(poses).reshape(-1, 16, 3),
+    }
+
+
+def groups(*chosen: dict[str, Floats]) -> MultiScene:
+    """These groups, then an ordinary one, since some evaluators fail on a lone group or a missing joint."""
+    return MultiScene([*chosen, group([figure()], figure().pose(1 / 16))])
+
+
+def each_alone(*figures: Figure) -> MultiScene:
+    """A group for each figure, whose prediction is the group's one pose. Scores fall from group to group."""
+    return groups(*(group([each], each.pose(1 - (place + 1) / 64)) for place, each in enumerate(figures)))
+
+
+def core(id_: str, rules: str, why: str, scene: Scene) -> Draft:
+    return draft("core", id_, rules, why, scene)
+
+
+def edge(id_: str, rules: str, why: str, scene: Scene) -> Draft:
+    return draft("edge", id_, rules, why, scene)
+
+
+def draft(tier: Tier, id_: str, rules: str, why: str, scene: Scene) -> Draft:
+    return Draft(f"{scene.task}/{id_}", tier, tuple(rules.split()), why, scene)

@@ -1,0 +1,74 @@
+"""What an evaluator is asked to score. A scene holds inputs only, never an expected value."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from matlab_eval.files import OfficialFiles, multi_files, single_files
+from mpii_ref.arrays import Floats
+from mpii_ref.geometry import scaled_diagonal
+from mpii_ref.inputs import Groups, People, Task, pack_groups
+from mpii_ref.official import pair_tables, parse_variables
+
+
+@dataclass(frozen=True, eq=False)
+class SingleScene:
+    task: ClassVar[Task] = "single"
+    gt: Floats
+    """(N, 16, 2)"""
+    pred: Floats
+    """(N, 16, 2)"""
+    head_box: Floats
+    """(N, 4)"""
+
+
+@dataclass(frozen=True, eq=False)
+class MultiScene:
+    task: ClassVar[Task] = "multi"
+    groups: list[dict[str, Floats]]
+    """Each with "gt" (G, 16, 2), "head_box" (G, 4) and "pred" (P, 16, 3)."""
+
+
+FileScene = OfficialFiles
+Scene = SingleScene | MultiScene | FileScene
+
+
+def as_files(scene: Scene) -> FileScene:
+    """The scene as official structures."""
+    if isinstance(scene, SingleScene):
+        return single_files(scene.gt, scene.pred, scene.head_box)
+    return multi_files(scene.groups) if isinstance(scene, MultiScene) else scene
+
+
+def row_count(scene: Scene) -> int:
+    """Its people, or in the multi-person task its people or poses: the measure by which a scene is large."""
+    if isinstance(scene, MultiScene):
+        return sum(max(len(group["gt"]), len(group["pred"])) for group in scene.groups)
+    return len(scene.pred)
+
+
+def point_count(scene: Scene) -> int:
+    """How many points a reader must look at: the measure by which a witness is smallest."""
+    if isinstance(scene, FileScene):
+        return _count_points([scene.annolist, scene.pred])
+    if isinstance(scene, SingleScene):
+        arrays = [scene.gt, scene.pred]
+    else:
+        arrays = [group[side] for group in scene.groups for side in ("gt", "pred")]
+    return sum(int((~np.isnan(array[..., :2])).any(axis=-1).sum()) for array in arrays)
+
+
+def _count_points(tree: Any) -> int:
+    if isinstance(tree, dict):
+        return 1 if "id" in tree else _count_points(list(tree.values()))
+    return sum(map(_count_points, tree)) if isinstance(tree, list) else 0
+
+
+def read_scene(scene: Scene) -> People | Groups:
+    if isinstance(scene, SingleScene):
+        occluded = np.zeros((len(scene.gt), 16), dtype=bool)
+        return People(scene.gt, scene.pred, scene.head_box, scaled_diagonal(scene.head_box), occluded)
+    if isinstance(scene, MultiScene):
+        return pack_groups(scene.groups)
+    return pair_tables(parse_variables(scene.variables()))

@@ -1,0 +1,82 @@
+"""The `mpii` command. Each subcommand has a module, which is imported only when it is named."""
+
+import atexit
+import gc
+import io
+import os
+import signal
+import sys
+from importlib import import_module
+from typing import Annotated, cast
+
+import typer
+
+# In the order of the help text. Each module has a `command`: a function, or a Typer app of its own.
+_COMMANDS = {
+    "check": "Check evaluators against the toolkit, and say why they differ.",
+    "score": "Compute the official numbers for prediction files.",
+    "submit": "Make or check a submission file for the test set.",
+    "quirks": "Explain where the toolkit departs from the papers.",
+    "fuzz": "Search for a scene on which an evaluator is wrong.",
+    "toolkit": "Set up the official toolkit for live runs.",
+    "record": "Record the live toolkit's answers to the cases.",
+}
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from mpii_ref import __version__
+
+        print(f"mpii-conformance {__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Check MPII Human Pose evaluators against the official toolkit, and compute the official numbers.
+
+    Exit status: 0 fine, 1 does not conform or gate failed, 2 bad usage or input.
+    """
+
+
+def _app(arguments: list[str]) -> typer.Typer:
+    app = typer.Typer(
+        no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
+    app.callback()(_options)
+    named = next((word for word in arguments if not word.startswith("-")), None)
+    for name, summary in _COMMANDS.items():
+        command = import_module(f"{__name__}.{name}").command if name == named else lambda: None
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name, short_help=summary)(command)
+    return app
+
+
+def main() -> None:
+    # Imports make many objects and no garbage. Searching them, now and at exit, is a tenth of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    # Unwind on SIGTERM as on Ctrl-C, so that child processes and scratch files go too.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # A redirected stream on Windows has a code page, which lacks most letters.
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        _app(sys.argv[1:])(prog_name="mpii")
+    except (ValueError, OSError) as error:
+        from mpii_ref import InputError
+
+        if not isinstance(error, InputError | OSError):
+            raise
+        print(f"error: {_describe(error)}", file=sys.stderr)
+        sys.exit(2)
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename and error.errno:
+        return f"{error.filename}: {os.strerror(error.errno)}"
+    return str(error)

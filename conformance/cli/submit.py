@@ -1,0 +1,70 @@
+"""`mpii submit`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from conformance.cli.file_options import GroupsOption, OriginOption, TaskOption
+from conformance.scoring import submissions
+from conformance.terminal import show_problems, show_progress
+from mpii_ref import InputError
+from mpii_ref.errors import about, counted, printable
+from mpii_ref.io import read_predictions, read_truth, require_writable
+
+
+def command(
+    release: Annotated[Path, typer.Argument(metavar="RELEASE", help="mpii_human_pose_v1_u12_1.mat.")],
+    pred: Annotated[
+        Path | None, typer.Argument(metavar="PRED", help="Test-set predictions, or a submission to check.")
+    ] = None,
+    task: TaskOption = "single",
+    groups: GroupsOption = None,
+    origin: OriginOption = 1,
+    output: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Where to write. By default, the official name.")
+    ] = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Check an existing submission. Exit 1 if there is any warning.")
+    ] = False,
+    export_groups: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Only write each test group's box and scale, as CSV.")
+    ] = None,
+) -> None:
+    """Make or check a submission file for the test set."""
+
+    if export_groups and (pred or check or output):
+        raise InputError("--export-groups is a step of its own. Give it only RELEASE and --groups.")
+    if check and (output or origin != 1):
+        raise InputError(
+            "--check takes the submission as it is, and writes nothing. Leave out --output and --origin."
+        )
+    if not (pred or export_groups):
+        raise InputError("give the predictions after RELEASE, or give --export-groups.")
+    target = export_groups or output or Path(submissions.FILE_NAMES[task])
+    if not check:
+        require_writable(target, inputs=[release, pred, groups])
+
+    truth = read_truth(release, groups=groups, progress=show_progress)
+    submissions.require_release(truth)
+    if pred is None:
+        count = submissions.export_groups(truth, target, origin)
+        print(printable(f"wrote {target}: {counted(count, 'group')}"))
+        return
+
+    predictions = read_predictions(pred, origin, show_progress)
+    with about(pred):
+        if check and predictions.form != "submission":
+            raise InputError(
+                "it holds arrays, which the organisers cannot read. Leave out --check to convert it."
+            )
+        if not check and predictions.form == "submission":
+            raise InputError("it is a submission already. Give --check to check it.")
+    review = submissions.review(truth, predictions, task)
+    show_problems(pred, review.problems)
+    if check:
+        verdict = counted(len(review.problems), "warning") if review.problems else "no problem found"
+        print(printable(f"{pred}: {review.summary}, {verdict}"))
+        raise typer.Exit(1 if review.problems else 0)
+    submissions.write(truth, predictions, task, target)
+    print(printable(f"wrote {target}: {review.summary}"))

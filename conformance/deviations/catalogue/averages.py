@@ -1,0 +1,301 @@
+"""Other ways from the counts to columns, Total and UBody (C6, S5, S6, M9)."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from conformance.answers import SLOTS
+from conformance.deviations.pipeline import ALL_JOINTS, Counts, Run, Step
+from conformance.deviations.record import BOTH, MULTI, SINGLE, Deviation
+from mpii_ref import multi, single
+from mpii_ref.arrays import Floats, is_present
+from mpii_ref.joints import COLUMN_PLACES, COLUMNS, HEAD_TOP, SCORED, UPPER_BODY, UPPER_NECK
+
+_Pooling = Callable[[Run, Counts], Floats]
+_POOL = "Divide all correct joints by all counted joints, over the 14 scored types."
+_TWO_JOINTS = "Take the plain mean of the column's two joints."
+_FIRST, _SECOND = np.array(list(COLUMNS.values())).T
+
+
+def _mean_of_known(values: Floats, axis: int = -1) -> Floats:
+    known = ~np.isnan(values)
+    mean: Floats = values.sum(axis=axis, where=known) / known.sum(axis=axis)
+    return mean
+
+
+def _joint_rates(run: Run, counts: Counts) -> Floats:
+    return run.rates(counts.tally)[:, run.total_joints]
+
+
+def _column_rates(run: Run, counts: Counts) -> Floats:
+    rates = run.rates(counts.tally)
+    return (rates[:, _FIRST] + rates[:, _SECOND]) / 2
+
+
+def _person_rates(run: Run, counts: Counts) -> Floats:
+    steps = np.arange(len(counts.tally.correct))[:, None, None]
+    correct = (counts.first[:, run.total_joints] <= steps).sum(axis=2)
+    rates: Floats = 100 * correct / single.is_counted(run.distance)[:, run.total_joints].sum(axis=1)
+    return rates
+
+
+def _weighted_by_annotation(run: Run, counts: Counts) -> Floats:
+    weights = is_present(run.gt)[:, run.total_joints].sum(axis=0)
+    weighted: Floats = (_joint_rates(run, counts) * (weights / weights.sum())).sum(axis=1, where=weights > 0)
+    return weighted if weights.any() else weighted * np.nan
+
+
+def _nan_if_a_joint_is(pooling: _Pooling, _: Run) -> _Pooling:
+    return lambda run, counts: pooling(run, counts) + 0 * _joint_rates(run, counts).sum(axis=1)
+
+
+def _total_as(id_: str, says: str, pooling: _Pooling) -> Deviation:
+    return Deviation(id_, SINGLE, "S6", says, _POOL, Run.pooling, instead=lambda run: pooling)
+
+
+def _empty_joint_as(value: float) -> Step:
+    return lambda run: lambda tally: np.where(tally.counted > 0, single.rates(tally), value)
+
+
+def _head_as(joint: int) -> Callable[[Floats, Run], Floats]:
+    return lambda columns, run: np.concatenate([[run.joints[SCORED.index(joint)]], columns[1:]])
+
+
+def _pooled_columns(run: Run) -> Floats:
+    correct, counted = run.counts.tally.correct[0], run.counts.tally.counted
+    pooled: Floats = 100 * (correct[_FIRST] + correct[_SECOND]) / (counted[_FIRST] + counted[_SECOND])
+    return pooled
+
+
+def _all_detections_pooled(run: Run) -> float:
+    true, detected = (each[:, run.total_joints].reshape(-1, 1) for each in (run.true, run.detected))
+    scores = run.scores[:, run.total_joints].reshape(-1, 1)
+    positives = run.positives[run.total_joints].sum(keepdims=True)
+    return float(
+        multi.area(multi.precision_recall(true & detected, detected, multi.rank(scores), positives))[0]
+    )
+
+
+def _with_nose(values: Floats, run: Run) -> Floats:
+    values = values.copy()
+    for output, joints in (("total", run.total_joints), ("head", list(COLUMNS["head"]))):
+        known = np.count_nonzero(~np.isnan(run.ap[joints]))
+        values[SLOTS[output]] *= known / (known + 1)
+    return values
+
+
+def _listed_by_id(values: Floats, run: Run) -> Floats:
+    values = values.copy()
+    values[SLOTS["joints"]] = values[SLOTS["joints"]][np.argsort(SCORED)]
+    return values
+
+
+DEVIATIONS = [
+    _total_as(
+        "total-mean-of-joints",
+        "Total is the mean of the joints' rates, not pooled.",
+        lambda run, counts: _joint_rates(run, counts).mean(axis=1),
+    ),
+    _total_as(
+        "total-mean-of-known-joints",
+        "Total is the mean of the joints' rates, skipping NaN, not pooled.",
+        lambda run, counts: _mean_of_known(_joint_rates(run, counts)),
+    ),
+    _total_as(
+        "total-mean-of-known-columns",
+        "Total is the mean of the columns, skipping NaN, not pooled.",
+        lambda run, counts: _mean_of_known(_column_rates(run, counts)),
+    ),
+    _total_as(
+        "total-mean-of-people",
+        "Total is the mean of the people's rates, not pooled.",
+        lambda run, counts: _mean_of_known(_person_rates(run, counts)),
+    ),
+    _total_as(
+        "total-weighted-by-annotation",
+        "Total weighs each joint's rate by how many are annotated, including those that were left out.",
+        _weighted_by_annotation,
+    ),
+    Deviation(
+        "total-nan-if-a-joint-is",
+        SINGLE,
+        "S6",
+        "A joint type that nobody has makes Total NaN.",
+        "Pool the counts, not the rates: NaN times a weight of 0 is still NaN.",
+        Run.pooling,
+        then=_nan_if_a_joint_is,
+    ),
+    Deviation(
+        "total-with-pelvis-and-thorax",
+        BOTH,
+        "S6",
+        "Total includes pelvis and thorax.",
+        "Leave out ids 6 and 7.",
+        Run.total_joints,
+        instead=lambda run: ALL_JOINTS,
+    ),
+    Deviation(
+        "total-without-head",
+        BOTH,
+        "S6",
+        "Total leaves out upper neck and head top.",
+        "Include ids 8 and 9.",
+        Run.total_joints,
+        instead=lambda run: SCORED[:12],
+    ),
+    Deviation(
+        "total-without-neck",
+        BOTH,
+        "S6",
+        "Total leaves out the upper neck.",
+        "Include id 8.",
+        Run.total_joints,
+        instead=lambda run: [joint for joint in SCORED if joint != UPPER_NECK],
+    ),
+    Deviation(
+        "total-of-first-fourteen",
+        BOTH,
+        "S6",
+        "Total is over ids 0-13, so with pelvis and thorax and without the left elbow and wrist.",
+        "Score ids 0-5 and 8-15.",
+        Run.total_joints,
+        instead=lambda run: ALL_JOINTS[:14],
+    ),
+    Deviation(
+        "empty-joint-zero",
+        SINGLE,
+        "S5",
+        "A joint type that nobody has scores 0.",
+        "Report NaN for it.",
+        Run.rates,
+        instead=_empty_joint_as(0),
+    ),
+    Deviation(
+        "empty-joint-minus-100",
+        SINGLE,
+        "S5",
+        "A joint type that nobody has enters its column as -100.",
+        "Report NaN for it, and keep the marker -1 out of averages.",
+        Run.rates,
+        instead=_empty_joint_as(-100),
+    ),
+    Deviation(
+        "head-top-only",
+        BOTH,
+        "C6",
+        "Head is the head top alone.",
+        "Average head top (9) and upper neck (8).",
+        Run.columns,
+        then=_head_as(HEAD_TOP),
+    ),
+    Deviation(
+        "neck-only",
+        BOTH,
+        "C6",
+        "Head is the upper neck alone.",
+        "Average head top (9) and upper neck (8).",
+        Run.columns,
+        then=_head_as(UPPER_NECK),
+    ),
+    Deviation(
+        "columns-pooled",
+        SINGLE,
+        "C6",
+        "A column pools its left and right joints.",
+        _TWO_JOINTS,
+        Run.columns,
+        instead=_pooled_columns,
+    ),
+    Deviation(
+        "columns-skip-nan",
+        BOTH,
+        "C6",
+        "A column with one NaN joint is the other joint.",
+        _TWO_JOINTS,
+        Run.columns,
+        instead=lambda run: _mean_of_known(run.joints[COLUMN_PLACES], axis=0),
+    ),
+    Deviation(
+        "elbow-and-wrist-swapped",
+        BOTH,
+        "C6",
+        "The Elbow and Wrist columns are exchanged.",
+        "The elbows are ids 11 and 14, and the wrists 10 and 15.",
+        Run.columns,
+        then=lambda columns, run: columns[[0, 1, 3, 2, 4, 5, 6]],
+    ),
+    Deviation(
+        "joints-in-id-order",
+        BOTH,
+        "S5",
+        "The 14 joints are listed by id, not in scored order.",
+        "List ids 0-5, 10-15, then 8 and 9.",
+        Run.values,
+        then=_listed_by_id,
+    ),
+    Deviation(
+        "joints-mirrored",
+        BOTH,
+        "S5",
+        "Left and right are exchanged in the list of joints.",
+        "Ids 0-2 and 10-12 are the person's right side.",
+        Run.joints,
+        then=lambda joints, run: joints[[5, 4, 3, 2, 1, 0, 11, 10, 9, 8, 7, 6, 12, 13]],
+    ),
+    Deviation(
+        "upper-body-mean-of-joints",
+        SINGLE,
+        "S6",
+        "UBody is the mean of six rates, not pooled.",
+        "Pool ids 10-15.",
+        Run.upper_body,
+        instead=lambda run: run.rates(run.counts.tally)[0, UPPER_BODY].mean(),
+    ),
+    Deviation(
+        "upper-body-with-head",
+        SINGLE,
+        "S6",
+        "UBody includes upper neck and head top.",
+        "Pool ids 10-15 only.",
+        Run.upper_body,
+        instead=lambda run: single.pool(run.counts.tally, [UPPER_NECK, HEAD_TOP, *UPPER_BODY])[0],
+    ),
+    Deviation(
+        "map-skips-nan",
+        MULTI,
+        "M9",
+        "Total skips a joint whose AP is NaN.",
+        "Take the plain mean of the 14 APs.",
+        Run.total,
+        instead=lambda run: _mean_of_known(run.ap[run.total_joints]),
+    ),
+    Deviation(
+        "map-weighted",
+        MULTI,
+        "M9",
+        "Total weighs each joint's AP by its positives.",
+        "Take the plain mean of the 14 APs.",
+        Run.total,
+        instead=lambda run: (
+            run.ap[run.total_joints] @ run.positives[run.total_joints] / run.positives[run.total_joints].sum()
+        ),
+    ),
+    Deviation(
+        "map-of-pooled-joints",
+        MULTI,
+        "M9",
+        "Total is one AP over the detections of all joints.",
+        "Take the plain mean of the 14 APs.",
+        Run.total,
+        instead=_all_detections_pooled,
+    ),
+    Deviation(
+        "map-counts-a-nose",
+        MULTI,
+        "M9",
+        "Total and Head count a 15th joint, a nose that MPII lacks, with AP 0.",
+        "Average the 14 APs yourself.",
+        Run.values,
+        then=_with_nose,
+    ),
+]

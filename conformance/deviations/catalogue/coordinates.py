@@ -1,0 +1,107 @@
+"""Changes to the coordinates before they are measured (C3, C4, S9)."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from conformance.deviations.pipeline import Run, Stage
+from conformance.deviations.record import BOTH, Deviation, Offset, Permutation
+from mpii_ref.arrays import Bools, Floats
+
+_MIRRORED = (5, 4, 3, 2, 1, 0, 6, 7, 8, 9, 15, 14, 13, 12, 11, 10)
+_AS_GIVEN = "Use the coordinates as they are given, in float64."
+
+
+def _changing(
+    id_: str, stage: Stage[Floats], says: str, change: Callable[[Floats], Floats], rule: str = "C4"
+) -> Deviation:
+    return Deviation(id_, BOTH, rule, says, _AS_GIVEN, stage, then=lambda points, run: change(points))
+
+
+def _dropping(
+    id_: str, stage: Stage[Floats], says: str, where: Callable[[Floats, Floats], Bools]
+) -> Deviation:
+    def drop(points: Floats, run: Run) -> Floats:
+        return np.where(where(points[..., 0], points[..., 1])[..., None], np.nan, points)
+
+    fix = "Mark absent joints with a mask or NaN: zero and negative coordinates are real."
+    return Deviation(id_, BOTH, "C4", says, fix, stage, then=drop)
+
+
+def _narrowed(points: Floats) -> Floats:
+    return points.astype(np.float32).astype(np.float64)
+
+
+DEVIATIONS = [
+    _dropping(
+        "origin-unannotated",
+        Run.gt,
+        "A joint annotated at (0, 0) is read as missing.",
+        lambda x, y: (x == 0) & (y == 0),
+    ),
+    _dropping(
+        "zero-x-unannotated", Run.gt, "A joint annotated at x = 0 is read as missing.", lambda x, y: x == 0
+    ),
+    _dropping(
+        "negative-unannotated",
+        Run.gt,
+        "A joint with a negative coordinate is read as missing.",
+        lambda x, y: (x < 0) | (y < 0),
+    ),
+    _dropping(
+        "nonpositive-unannotated",
+        Run.gt,
+        "A joint with a coordinate <= 0 is read as missing.",
+        lambda x, y: (x <= 0) | (y <= 0),
+    ),
+    _dropping(
+        "up-to-one-unannotated",
+        Run.gt,
+        "A joint with a coordinate <= 1 is read as missing.",
+        lambda x, y: (x <= 1) | (y <= 1),
+    ),
+    _dropping(
+        "origin-unpredicted",
+        Run.pred,
+        "A prediction at (0, 0) is read as missing.",
+        lambda x, y: (x == 0) & (y == 0),
+    ),
+    _changing("predictions-rounded", Run.pred, "Predictions are rounded to whole pixels.", np.round),
+    _changing("predictions-truncated", Run.pred, "Predictions are cut to whole pixels.", np.trunc),
+    _changing(
+        "predictions-clipped",
+        Run.pred,
+        "Negative predicted coordinates are raised to 0.",
+        lambda pred: np.maximum(pred, 0),
+    ),
+    _changing("axes-swapped", Run.pred, "Predictions are read as (y, x).", lambda pred: pred[..., ::-1]),
+    _changing("truth-rounded", Run.gt, "Ground truth is rounded to whole pixels.", np.round),
+    _changing("truth-truncated", Run.gt, "Ground truth is cut to whole pixels.", np.trunc),
+    _changing(
+        "truth-clipped",
+        Run.gt,
+        "Negative annotated coordinates are raised to 0.",
+        lambda gt: np.maximum(gt, 0),
+    ),
+    _changing("float32-coordinates", Run.pred, "Coordinates are narrowed to float32.", _narrowed, rule="S9"),
+    Deviation(
+        "pixel-offset",
+        BOTH,
+        "C4",
+        "Predictions are moved by {} px against the ground truth.",
+        "Keep both in one pixel frame. If you expect 0-based predictions, subtract 1 for the check.",
+        Run.pred,
+        then=lambda pred, run, offset: pred + offset,
+        parameter=Offset((1, 1)),
+    ),
+    Deviation(
+        "joint-permutation",
+        BOTH,
+        "C3",
+        "Annotated joints 0-15 are compared with the predicted joints {}.",
+        "Put predictions in MPII's order: right ankle first, left wrist last.",
+        Run.order,
+        instead=lambda run, order: np.array(order),
+        parameter=Permutation(_MIRRORED),
+    ),
+]

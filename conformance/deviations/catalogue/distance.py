@@ -1,0 +1,110 @@
+"""Other distances and thresholds than the Euclidean error <= 0.5 (C2)."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from conformance.deviations.pipeline import Run
+from conformance.deviations.record import BOTH, SINGLE, Deviation, Radius
+from mpii_ref import single
+from mpii_ref.arrays import Floats
+from mpii_ref.inputs import People
+
+
+def _measured(length: Callable[[Floats, Floats], Floats]) -> Callable[[Run], Floats]:
+    def distance(run: Run) -> Floats:
+        if isinstance(run.scored, People):
+            error, size = np.where(np.isnan(run.pred), np.inf, run.pred) - run.gt, run.head_size
+        else:
+            error, size = run.pred[run.pairs.pose] - run.gt[run.pairs.person], run.head_size[run.pairs.person]
+        return length(np.abs(error[..., 0]), np.abs(error[..., 1])) / size[:, None]
+
+    return distance
+
+
+_EUCLIDEAN = "Use sqrt(dx**2 + dy**2)."
+
+DEVIATIONS = [
+    Deviation(
+        "strict-threshold",
+        BOTH,
+        "C2",
+        "A joint exactly on the threshold counts as wrong.",
+        "Compare with <=, not <.",
+        Run.compare,
+        instead=lambda run: lambda distance, thresholds: np.searchsorted(thresholds, distance, "right"),
+    ),
+    Deviation(
+        "threshold",
+        BOTH,
+        "C2",
+        "The table is taken at a threshold of {}, not 0.5.",
+        "Evaluate at exactly 0.5. If it comes from a grid, make sure that the grid holds 0.5.",
+        Run.threshold,
+        instead=lambda run, threshold: threshold,
+        parameter=Radius(0.526, 0.025, 25),
+    ),
+    Deviation(
+        "manhattan-distance",
+        BOTH,
+        "C2",
+        "The error is |dx| + |dy|.",
+        _EUCLIDEAN,
+        Run.distance,
+        instead=_measured(np.add),
+    ),
+    Deviation(
+        "chebyshev-distance",
+        BOTH,
+        "C2",
+        "Each axis is held to the threshold on its own.",
+        _EUCLIDEAN,
+        Run.distance,
+        instead=_measured(np.maximum),
+    ),
+    Deviation(
+        "squared-error",
+        BOTH,
+        "C2",
+        "The squared error in pixels is divided by head size.",
+        _EUCLIDEAN,
+        Run.distance,
+        instead=_measured(lambda dx, dy: dx * dx + dy * dy),
+    ),
+    Deviation(
+        "squared-distance",
+        BOTH,
+        "C2",
+        "The squared distance is compared with the plain threshold.",
+        "Take the root, or square the threshold too.",
+        Run.distance,
+        then=lambda distance, run: distance * distance,
+    ),
+    Deviation(
+        "truth-and-prediction-swapped",
+        SINGLE,
+        "S3",
+        "Ground truth and prediction are taken for each other.",
+        "The parameters are gt, pred and head_box, in that order.",
+        Run.distance,
+        instead=lambda run: single.distances(run.pred, run.gt, run.head_size),
+    ),
+    Deviation(
+        "float32-distances",
+        BOTH,
+        "C2",
+        "Distances are rounded to float32 before they are compared.",
+        "Keep them in float64.",
+        Run.distance,
+        then=lambda distance, run: distance.astype(np.float32).astype(np.float64),
+    ),
+    Deviation(
+        "distances-rounded",
+        BOTH,
+        "C2",
+        "Distances are rounded to two decimals before they are compared.",
+        "Compare them unrounded.",
+        Run.distance,
+        then=lambda distance, run: np.round(distance, 2),
+    ),
+]

@@ -1,0 +1,168 @@
+"""Other normalisers than 0.6 times the head box's diagonal (C1)."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from conformance.deviations.pipeline import Run, Step
+from conformance.deviations.record import BOTH, Deviation, Radius
+from mpii_ref.arrays import Floats
+from mpii_ref.geometry import SC_BIAS
+from mpii_ref.joints import HEAD_TOP, UPPER_NECK
+
+_USE_DIAGONAL = "Use 0.6 * hypot(x2 - x1, y2 - y1) of the person's own ground-truth head box."
+
+
+def _sides(run: Run) -> Floats:
+    sides: Floats = np.abs(run.head_box[:, 2:] - run.head_box[:, :2])
+    return sides
+
+
+def _span(run: Run, first: int, second: int) -> Floats:
+    length: Floats = np.hypot(*(run.gt[:, first] - run.gt[:, second]).T)
+    return length
+
+
+def _joint_box(run: Run) -> Floats:
+    longer: Floats = (np.fmax.reduce(run.gt, axis=1) - np.fmin.reduce(run.gt, axis=1)).max(axis=1)
+    return longer
+
+
+def _mean_size(size: Floats, run: Run) -> Floats:
+    known = ~np.isnan(size)
+    return np.full_like(size, size[known].sum() / known.sum())
+
+
+def _normaliser(id_: str, what: str, instead: Step) -> Deviation:
+    says = f"Errors are divided by {what}, not by 0.6 times the head box's diagonal."
+    return Deviation(id_, BOTH, "C1", says, _USE_DIAGONAL, Run.head_size, instead=instead)
+
+
+def _box_measure(id_: str, what: str, measure: Callable[[Floats], Floats]) -> Deviation:
+    says = f"The head box is measured by its {what}, not by its diagonal."
+    return Deviation(
+        id_,
+        BOTH,
+        "C1",
+        says,
+        _USE_DIAGONAL,
+        Run.head_size,
+        instead=lambda run: SC_BIAS * measure(_sides(run)),
+    )
+
+
+DEVIATIONS = [
+    Deviation(
+        "head-factor",
+        BOTH,
+        "C1",
+        "Head size has the factor {} where the toolkit has 0.6 (SC_BIAS).",
+        "Multiply the head box's diagonal by 0.6.",
+        Run.head_size,
+        then=lambda size, run, factor: size / SC_BIAS * factor,
+        parameter=Radius(1.0, 0.03, 30),
+    ),
+    _normaliser(
+        "head-segment",
+        "the head segment (upper neck to head top)",
+        lambda run: _span(run, UPPER_NECK, HEAD_TOP),
+    ),
+    _box_measure("head-longer-side", "longer side", lambda sides: sides.max(axis=1)),
+    _box_measure("head-mean-side", "mean side", lambda sides: sides.mean(axis=1)),
+    _box_measure("head-height", "height", lambda sides: sides[:, 1]),
+    _box_measure("head-width", "width", lambda sides: sides[:, 0]),
+    _box_measure("head-area", "root area", lambda sides: np.sqrt(sides.prod(axis=1))),
+    # Both at their customary threshold of 0.2, which is half of 0.4.
+    _normaliser(
+        "joint-box-normaliser",
+        "the longer side of the box around the joints (PCK@0.2)",
+        lambda run: 0.4 * _joint_box(run),
+    ),
+    _normaliser(
+        "torso-normaliser",
+        "the torso, from left shoulder to right hip (PCK@0.2)",
+        lambda run: 0.4 * _span(run, 13, 2),
+    ),
+    Deviation(
+        "fixed-normaliser",
+        BOTH,
+        "C1",
+        "Errors are divided by {} px for everybody, as in a training-time accuracy on heatmaps.",
+        _USE_DIAGONAL,
+        Run.head_size,
+        instead=lambda run, pixels: np.full(len(run.gt), pixels),
+        parameter=Radius(6.4, 0.5, 5000),
+    ),
+    Deviation(
+        "head-size-averaged",
+        BOTH,
+        "C1",
+        "Everybody is measured by the mean head size.",
+        _USE_DIAGONAL,
+        Run.head_size,
+        then=_mean_size,
+    ),
+    Deviation(
+        "head-size-rounded",
+        BOTH,
+        "C1",
+        "Head size is rounded to whole pixels.",
+        "Keep it as a float.",
+        Run.head_size,
+        then=lambda size, run: np.round(size),
+    ),
+    Deviation(
+        "head-size-at-least-one",
+        BOTH,
+        "C1",
+        "A head size under one pixel is raised to 1.",
+        "Do not clamp it.",
+        Run.head_size,
+        then=lambda size, run: np.maximum(size, 1),
+    ),
+    Deviation(
+        "head-size-epsilon",
+        BOTH,
+        "C1",
+        "An epsilon of about 1e-6 is added to head size.",
+        "Add nothing, and leave 0/0 out.",
+        Run.head_size,
+        then=lambda size, run: size + 1e-6,
+    ),
+    Deviation(
+        "head-box-inclusive",
+        BOTH,
+        "C1",
+        "A pixel is added to the head box's width and height.",
+        "Use x2 - x1 and y2 - y1.",
+        Run.head_box,
+        then=lambda box, run: box + np.array([0, 0, 1, 1]),
+    ),
+    Deviation(
+        "head-box-truncated",
+        BOTH,
+        "C1",
+        "The head box's corners are cut to whole pixels.",
+        "Keep them as floats.",
+        Run.head_box,
+        then=lambda box, run: np.trunc(box),
+    ),
+    Deviation(
+        "head-box-as-xywh",
+        BOTH,
+        "C1",
+        "The head box's second corner is read as its width and height.",
+        "The box is x1, y1, x2, y2.",
+        Run.head_box,
+        then=lambda box, run: box * np.array([0, 0, 1, 1]),
+    ),
+    Deviation(
+        "head-box-ordered",
+        BOTH,
+        "C1",
+        "A side of the head box is 0 if its corners come in the other order.",
+        "Square the differences without clipping them.",
+        Run.head_box,
+        then=lambda box, run: np.hstack([box[:, :2], np.maximum(box[:, :2], box[:, 2:])]),
+    ),
+]

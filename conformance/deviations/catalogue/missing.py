@@ -1,0 +1,181 @@
+"""Other treatments of what is absent or undefined in the single-person task (S3, S4)."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from conformance.deviations.pipeline import Run, count
+from conformance.deviations.record import SINGLE, Deviation
+from mpii_ref import single
+from mpii_ref.arrays import Bools, Floats, is_present
+from mpii_ref.joints import SCORED
+
+_LEFT_OUT, _WRONG, _CORRECT = np.nan, np.inf, 0.0
+_COUNT_MISSING = "Count a missing prediction as wrong."
+_LEAVE_OUT = "Leave a joint whose distance is NaN out of numerator and denominator."
+
+
+def _treating(
+    id_: str, rule: str, says: str, fix: str, distance: float, where: Callable[[Run], ArrayLike]
+) -> Deviation:
+    return Deviation(
+        id_,
+        SINGLE,
+        rule,
+        says,
+        fix,
+        Run.distance,
+        then=lambda before, run: np.where(where(run), distance, before),
+    )
+
+
+def _missing(run: Run) -> Bools:
+    return is_present(run.gt) & ~is_present(run.pred)
+
+
+def _zero_head(run: Run) -> Bools:
+    zero: Bools = run.head_size[:, None] == 0
+    return zero
+
+
+def _unannotated(run: Run) -> Bools:
+    return ~is_present(run.gt)
+
+
+def _curve_with_huge_heads(run: Run) -> Floats:
+    huge = single.distances(run.gt, run.pred, np.full(len(run.gt), 1e6))
+    later = Run(**run.__dict__ | {"distance": np.where(_zero_head(run), huge, run.distance)})
+    return run.pooling(later, count(later, run.grid))
+
+
+DEVIATIONS = [
+    Deviation(
+        "undefined-distance-wrong",
+        SINGLE,
+        "S4",
+        "An annotated joint whose distance is NaN (0/0, or a NaN head box) counts as wrong.",
+        _LEAVE_OUT,
+        Run.distance,
+        then=lambda distance, run: np.where(np.isnan(distance) & is_present(run.gt), _WRONG, distance),
+    ),
+    _treating(
+        "missing-prediction-skipped",
+        "S3",
+        "A joint that is not predicted is left out, not wrong.",
+        _COUNT_MISSING,
+        _LEFT_OUT,
+        _missing,
+    ),
+    _treating(
+        "missing-person-skipped",
+        "S3",
+        "A person with no predicted joint is left out, not wrong.",
+        _COUNT_MISSING,
+        _LEFT_OUT,
+        lambda run: ~is_present(run.pred).any(axis=1, keepdims=True),
+    ),
+    _treating(
+        "missing-prediction-correct",
+        "S3",
+        "A joint that is not predicted counts as correct.",
+        "Test distance <= threshold: `not distance > threshold` is true for NaN.",
+        _CORRECT,
+        _missing,
+    ),
+    _treating(
+        "missing-prediction-always-wrong",
+        "S4",
+        "A joint that is not predicted is wrong even if its head box or ground truth makes the distance NaN.",
+        "Put a missing prediction at infinity, and then leave out NaN distances.",
+        _WRONG,
+        _missing,
+    ),
+    _treating(
+        "infinite-truth-unpredicted-wrong",
+        "S4",
+        "A joint that is annotated at infinity and not predicted is wrong, not left out.",
+        "Put a missing prediction at infinity before you subtract: Inf - Inf is NaN.",
+        _WRONG,
+        lambda run: _missing(run) & np.isinf(run.gt).any(axis=-1),
+    ),
+    _treating(
+        "infinite-truth-skipped",
+        "S4",
+        "A joint annotated at infinity is left out, not wrong.",
+        "Test for NaN, not for being finite.",
+        _LEFT_OUT,
+        lambda run: np.isinf(run.gt).any(axis=-1),
+    ),
+    _treating(
+        "unannotated-wrong", "S4", "An unannotated joint counts as wrong.", _LEAVE_OUT, _WRONG, _unannotated
+    ),
+    _treating(
+        "unannotated-correct",
+        "S4",
+        "An unannotated joint counts as correct.",
+        "Mask the counts, not the distances: a distance times 0 is within every threshold.",
+        _CORRECT,
+        _unannotated,
+    ),
+    _treating(
+        "incomplete-person-skipped",
+        "S4",
+        "A person with any unannotated joint is left out.",
+        "Leave out joints, not people.",
+        _LEFT_OUT,
+        lambda run: _unannotated(run)[:, SCORED].any(axis=1, keepdims=True),
+    ),
+    _treating(
+        "zero-head-skipped",
+        "S4",
+        "A person with a zero-size head box is left out.",
+        "Divide anyway: an inexact joint is then wrong, and an exact one (0/0) is left out.",
+        _LEFT_OUT,
+        _zero_head,
+    ),
+    Deviation(
+        "zero-head-huge-in-curve",
+        SINGLE,
+        "S4",
+        "In the curve, such as PCKh@0.1, a zero head size becomes 1e6 px, so that person is correct.",
+        "Do not overwrite head sizes in place between thresholds.",
+        Run.curve,
+        instead=_curve_with_huge_heads,
+    ),
+    _treating(
+        "zero-head-exact-correct",
+        "S4",
+        "With a zero-size head box, an exact prediction counts as correct.",
+        "Divide by head size, add no epsilon, and leave 0/0 out.",
+        _CORRECT,
+        lambda run: _zero_head(run) & (run.gt == run.pred).all(axis=-1),
+    ),
+    Deviation(
+        "missing-prediction-at-origin",
+        SINGLE,
+        "S3",
+        "A joint that is not predicted is taken to be at (0, 0).",
+        "Do not turn NaN into 0.",
+        Run.pred,
+        then=lambda pred, run: np.where(np.isnan(pred), 0, pred),
+    ),
+    Deviation(
+        "unannotated-at-origin",
+        SINGLE,
+        "S4",
+        "An unannotated joint is scored as if it were at (0, 0).",
+        "Do not turn NaN into 0.",
+        Run.gt,
+        then=lambda gt, run: np.where(np.isnan(gt), 0, gt),
+    ),
+    Deviation(
+        "only-x-marks-unannotated",
+        SINGLE,
+        "S4",
+        "A joint whose y alone is NaN counts as annotated, and wrong.",
+        "Test both coordinates for NaN.",
+        Run.gt,
+        then=lambda gt, run: np.where(np.isnan(gt) & ~np.isnan(gt[..., :1]), -np.inf, gt),
+    ),
+]

@@ -1,0 +1,220 @@
+"""Other ways from the labelled detections to each joint's AP (M7, M8)."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from conformance.deviations.pipeline import Run, Step
+from conformance.deviations.record import MULTI, Deviation
+from mpii_ref import multi
+from mpii_ref.arrays import Floats, Ints
+
+_STABLE = "Sort by falling score with a stable sort, NaN first, and take one step for each detection."
+_ALL_POINTS = "Make precision non-increasing, and sum it over every rise in recall."
+
+
+def _ties_by(key: Callable[[Run], Floats | Ints]) -> Step:
+    """Rank as the reference does, after putting the poses in the order of a (P, 16) key."""
+
+    def ranking(run: Run) -> Ints:
+        first = np.argsort(np.broadcast_to(key(run), run.scores.shape), axis=0, kind="stable")
+        return np.take_along_axis(first.T, multi.rank(np.take_along_axis(run.scores, first, axis=0)), axis=1)
+
+    return ranking
+
+
+def _places(run: Run) -> Ints:
+    return np.arange(len(run.scores))[:, None]
+
+
+def _merge_ties(curves: multi.Curves, run: Run) -> multi.Curves:
+    """Give each detection the precision at the end of its run of equal scores."""
+    scores = np.take_along_axis(run.scores.T, run.ranking, axis=1)
+    ends = np.ones_like(curves.detected)
+    ends[:, :-1] = scores[:, :-1] != scores[:, 1:]
+    places = np.where(ends, np.arange(ends.shape[1]), ends.shape[1])
+    end = np.minimum.accumulate(places[:, ::-1], axis=1)[:, ::-1]
+    return curves._replace(precision=np.take_along_axis(curves.precision, end, axis=1))
+
+
+def _summed(height: Floats, curves: multi.Curves) -> Floats:
+    gain = np.diff(curves.recall, axis=1, prepend=0)
+    area: Floats = 100 * np.sum(gain * height, axis=1, where=curves.detected)
+    return area
+
+
+def _trapezoid(run: Run) -> Floats:
+    precision = np.nan_to_num(run.curves.precision, nan=1)
+    before = np.hstack([np.ones((16, 1)), precision])[:, :-1]
+    return _summed((before + precision) / 2, run.curves)
+
+
+def _sampled(points: int, nudge: float) -> Step:
+    def ap(run: Run) -> Floats:
+        precision, recall, detected = run.curves
+        levels = (np.linspace(0, 1, points) + nudge).clip(0, 1)[:, None]
+        reached = (recall[:, None] >= levels) & detected[:, None]
+        sampled = 100 * np.where(reached, precision[:, None], 0).max(axis=2, initial=0).mean(axis=1)
+        return np.where((run.positives == 0) & run.detected.any(axis=0), np.nan, sampled)
+
+    return ap
+
+
+def _sampling(points: int, where: str) -> Deviation:
+    # Whether a recall of 3/10 reaches the sample 0.3 hangs on how the grid was made.
+    return Deviation(
+        f"ap-{points}-point",
+        MULTI,
+        "M8",
+        f"AP is the mean precision at {points} recall levels, as in {where}.",
+        _ALL_POINTS,
+        Run.ap,
+        instead=_sampled(points, 0),
+        between=(_sampled(points, 1e-12), _sampled(points, -1e-12)),
+    )
+
+
+def _mean_over_groups(run: Run) -> Floats:
+    people, poses = run.groups.people_per_group, run.groups.poses_per_group
+    ranks = np.argsort(run.ranking, axis=1)
+    aps = [np.zeros(16)] if not poses.any() else []
+    for end, count, last, members in zip(np.cumsum(poses), poses, np.cumsum(people), people, strict=True):
+        if count:
+            order = end - count + np.argsort(ranks[:, end - count : end], axis=1)
+            positives = run.annotated[last - members : last].sum(axis=0)
+            aps.append(
+                multi.area(multi.precision_recall(run.true & run.detected, run.detected, order, positives))
+            )
+    mean: Floats = np.mean(aps, axis=0)
+    return mean
+
+
+def _rescoring(id_: str, says: str, change: Callable[[Floats], Floats]) -> Deviation:
+    return Deviation(id_, MULTI, "M7", says, _STABLE, Run.scores, then=lambda scores, run: change(scores))
+
+
+def _nan_last(ranking: Ints, run: Run) -> Ints:
+    is_nan = np.isnan(np.take_along_axis(run.scores.T, ranking, axis=1))
+    return np.take_along_axis(ranking, np.argsort(is_nan, axis=1, kind="stable"), axis=1)
+
+
+DEVIATIONS = [
+    Deviation(
+        "score-ties-reversed",
+        MULTI,
+        "M7",
+        "Tied scores are taken in reverse file order.",
+        "Sort the negated scores stably; do not reverse a rising sort.",
+        Run.ranking,
+        instead=_ties_by(lambda run: -_places(run)),
+    ),
+    Deviation(
+        "score-ties-merged",
+        MULTI,
+        "M7",
+        "Tied scores make one step of the curve, as in scikit-learn.",
+        _STABLE,
+        Run.curves,
+        then=_merge_ties,
+    ),
+    Deviation(
+        "score-ties-unordered",
+        MULTI,
+        "M7",
+        "Tied scores are taken in another order, as an unstable sort leaves them.",
+        _STABLE,
+        Run.ranking,
+        instead=_ties_by(lambda run: (_places(run) * 5 + 3) % 7),
+        between=(_ties_by(lambda run: 1 * run.true), _ties_by(lambda run: -1 * run.true)),
+    ),
+    Deviation("nan-scores-last", MULTI, "M7", "NaN scores rank last.", _STABLE, Run.ranking, then=_nan_last),
+    # Not as equal scores: beside score-ties-unordered, that would fit any order at all.
+    Deviation(
+        "scores-ignored",
+        MULTI,
+        "M7",
+        "Detections stay in file order, whatever their scores.",
+        _STABLE,
+        Run.ranking,
+        instead=lambda run: multi.rank(np.zeros_like(run.scores)),
+    ),
+    _rescoring(
+        "nan-scores-infinite",
+        "A NaN score ties with +Inf, and does not rank above it.",
+        lambda scores: np.where(np.isnan(scores), np.inf, scores),
+    ),
+    _rescoring("scores-ascending", "The least confident detections rank first.", np.negative),
+    _rescoring(
+        "scores-clipped", "Scores are clipped to the range from 0 to 1.", lambda scores: scores.clip(0, 1)
+    ),
+    _rescoring(
+        "float32-scores",
+        "Scores are narrowed to float32, which makes ties.",
+        lambda scores: scores.astype(np.float32),
+    ),
+    Deviation(
+        "ap-without-envelope",
+        MULTI,
+        "M8",
+        "Precision is not made non-increasing.",
+        _ALL_POINTS,
+        Run.ap,
+        instead=lambda run: _summed(run.curves.precision, run.curves),
+    ),
+    Deviation(
+        "ap-trapezoid",
+        MULTI,
+        "M8",
+        "AP is the trapezoid area under the raw precision.",
+        _ALL_POINTS,
+        Run.ap,
+        instead=_trapezoid,
+    ),
+    _sampling(11, "VOC 2007"),
+    _sampling(101, "COCO"),
+    Deviation(
+        "ap-is-recall",
+        MULTI,
+        "M8",
+        "The result is the share of joints found: false positives cost nothing.",
+        _ALL_POINTS,
+        Run.ap,
+        instead=lambda run: _summed(np.ones_like(run.curves.precision), run.curves),
+    ),
+    Deviation(
+        "ap-per-group",
+        MULTI,
+        "M7",
+        "AP is computed for each group, and then averaged.",
+        "Pool the detections of all groups before ranking them.",
+        Run.ap,
+        instead=_mean_over_groups,
+    ),
+    Deviation(
+        "no-detections-nan",
+        MULTI,
+        "M8",
+        "A joint with no detections has AP NaN.",
+        "Give it 0.",
+        Run.ap,
+        then=lambda ap, run: np.where(run.detected.any(axis=0), ap, np.nan),
+    ),
+    Deviation(
+        "no-positives-nan",
+        MULTI,
+        "M8",
+        "A joint with no positives has AP NaN even with no detections.",
+        "With no detections, give it 0.",
+        Run.ap,
+        then=lambda ap, run: np.where(run.positives > 0, ap, np.nan),
+    ),
+    Deviation(
+        "no-positives-zero",
+        MULTI,
+        "M8",
+        "A joint with detections and no positives has AP 0.",
+        "Give it NaN.",
+        Run.ap,
+        then=lambda ap, run: np.where(run.positives > 0, ap, 0),
+    ),
+]

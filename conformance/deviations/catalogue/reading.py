@@ -1,0 +1,195 @@
+"""Other readings of the official files (C3-C5, S1, S2, S10, M1, M10). Only the `file` tier shows these."""
+
+import copy
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from conformance.deviations.pipeline import Run
+from conformance.deviations.record import BOTH, MULTI, SINGLE, Deviation
+from mpii_ref.arrays import Floats, Ints
+from mpii_ref.geometry import scaled_diagonal
+from mpii_ref.inputs import People
+from mpii_ref.official import Annolist, Flag, MatValue, Pairing, Tables, pair_single, paired_people
+
+_Variables = Mapping[str, MatValue]
+
+
+def _with_points(change: Callable[[MatValue], MatValue]) -> Callable[[_Variables, Run], _Variables]:
+    def changed(variables: _Variables, run: Run) -> _Variables:
+        variables = copy.deepcopy(variables)
+        for name in ("annolist", "pred"):
+            for rects in _field(variables[name], "annorect"):
+                for annopoints in _field(rects, "annopoints"):
+                    for points in _field(annopoints, "point"):
+                        annopoints["point"].flat[0] = change(points)
+        return variables
+
+    return changed
+
+
+def _field(struct: MatValue, name: str) -> list[MatValue]:
+    return list(struct[name].flat) if name in (struct.dtype.names or ()) else []
+
+
+def _numbered(points: MatValue) -> MatValue:
+    for place, id_ in enumerate(_field(points, "id")):
+        points["id"].flat[place] = np.full_like(id_, place)
+    return points
+
+
+def _pairing(run: Run) -> Pairing:
+    return pair_single(run.tables.truth, run.tables.release, run.tables.submission)
+
+
+def _by_image(people: People, run: Run) -> People:
+    truth, submission, pairing = run.tables.truth, run.tables.submission, _pairing(run)
+    image = truth.entry_of_rect[pairing.truth_rows]
+    entry, place = np.searchsorted(pairing.images, image), pairing.truth_rows - truth.first_rect[image]
+    exists = place < submission.rects_per_entry[entry]
+    rows = np.where(exists, submission.first_rect[entry] + place, 0)
+    pred = paired_people(truth, submission, replace(pairing, pred_rows=rows)).pred
+    return replace(people, pred=np.where(exists[:, None, None], pred, np.nan))
+
+
+def _by_name(variables: _Variables, run: Run) -> _Variables:
+    names = [str(name) for image in _field(variables["pred"], "image") for name in _field(image, "name")]
+    truth = [str(name) for image in _field(variables["annolist"], "image") for name in _field(image, "name")]
+    if len(names) != variables["pred"].size or not set(names) <= set(truth):
+        return variables
+    place = {name: index for index, name in enumerate(truth)}
+    order = sorted(range(len(names)), key=lambda index: place[names[index]])
+    return {**variables, "pred": variables["pred"].ravel(order="F")[order]}
+
+
+def _predicted_head(people: People, run: Run) -> People:
+    box = run.tables.submission.head_box[_pairing(run).pred_rows]
+    given = ~np.isnan(box).any(axis=1)
+    return replace(people, head_size=np.where(given, scaled_diagonal(box), people.head_size))
+
+
+def _everybody(tables: Tables, run: Run) -> Tables:
+    image: Ints = tables.truth.entry_of_rect
+    listed = np.column_stack([image, np.arange(len(image)) - tables.truth.first_rect[image]])
+    return replace(tables, release=replace(tables.release, single_person=listed))
+
+
+def _without_lone_coordinates(annolist: Annolist) -> Annolist:
+    lone = annolist.point_flags & (Flag.EMPTY_X | Flag.EMPTY_Y) > 0
+    return replace(
+        annolist, points=np.where(lone[..., None], np.nan, annolist.points), present=annolist.present & ~lone
+    )
+
+
+def _both_sides(change: Callable[[Annolist], Annolist]) -> Callable[[Tables, Run], Tables]:
+    return lambda tables, run: replace(
+        tables, truth=change(tables.truth), submission=change(tables.submission)
+    )
+
+
+def _members_once(tables: Tables, run: Run) -> Tables:
+    groups = [
+        (image, np.array(list(dict.fromkeys(members)), dtype=np.intp))
+        for image, members in tables.groups or []
+    ]
+    return replace(tables, groups=groups)
+
+
+def _visible_only(gt: Floats, run: Run) -> Floats:
+    assert isinstance(run.scored, People)
+    return np.where(run.scored.occluded[..., None], np.nan, gt)
+
+
+DEVIATIONS = [
+    Deviation(
+        "visible-only",
+        SINGLE,
+        "C4",
+        "Occluded joints are left out.",
+        "Score every annotated joint; never read is_visible.",
+        Run.gt,
+        then=_visible_only,
+    ),
+    Deviation(
+        "last-point-wins",
+        BOTH,
+        "C3",
+        "Of two points with one id, the last counts.",
+        "Keep the first.",
+        Run.variables,
+        then=_with_points(lambda points: points.ravel(order="F")[::-1]),
+    ),
+    Deviation(
+        "points-by-position",
+        BOTH,
+        "C3",
+        "A point's place in its list is taken for its id.",
+        "Look points up by their id.",
+        Run.variables,
+        then=_with_points(_numbered),
+    ),
+    Deviation(
+        "paired-by-name",
+        BOTH,
+        "C5",
+        "Predictions are paired with ground truth by image name.",
+        "To match the official number, pair entries by position.",
+        Run.variables,
+        then=_by_name,
+    ),
+    Deviation(
+        "paired-within-image",
+        SINGLE,
+        "S2",
+        "Rectangles are paired within each image, so an extra one shifts nothing.",
+        "To match the official number, lay all rectangles with an objpos in one row.",
+        Run.scored,
+        then=_by_image,
+    ),
+    Deviation(
+        "predicted-head-box",
+        SINGLE,
+        "C1",
+        "A head box in the prediction is used.",
+        "Use the ground truth's.",
+        Run.scored,
+        then=_predicted_head,
+    ),
+    Deviation(
+        "everybody-scored",
+        SINGLE,
+        "S1",
+        "People who are not in single_person are scored too.",
+        "Score only the listed people.",
+        Run.tables,
+        then=_everybody,
+    ),
+    Deviation(
+        "lone-coordinate-absent",
+        BOTH,
+        "S10",
+        "A point with an empty x or y is absent.",
+        "To match the official number, use the other coordinate for both.",
+        Run.tables,
+        then=_both_sides(_without_lone_coordinates),
+    ),
+    Deviation(
+        "repeated-member-once",
+        MULTI,
+        "M1",
+        "A person who is listed twice in a group counts once.",
+        "Count them twice.",
+        Run.tables,
+        then=_members_once,
+    ),
+    Deviation(
+        "single-class-widened",
+        MULTI,
+        "M10",
+        "Coordinates of single class are widened before the distance is taken.",
+        "To match the official number, compute such distances in float32.",
+        Run.scored,
+        then=lambda groups, run: replace(groups, single_class=None),
+    ),
+]

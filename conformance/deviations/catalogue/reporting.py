@@ -1,0 +1,48 @@
+"""Changes to the finished numbers."""
+
+import numpy as np
+
+from conformance.deviations.pipeline import Run
+from conformance.deviations.record import BOTH, Decimals, Deviation
+
+DEVIATIONS = [
+    Deviation(
+        "nan-reported-as-zero",
+        BOTH,
+        "S6",
+        "A result that is undefined is reported as 0.",
+        "Report NaN.",
+        Run.values,
+        then=lambda values, run: np.where(np.isnan(values), 0, values),
+    ),
+    Deviation(
+        "fractions",
+        BOTH,
+        "S5",
+        "Results are fractions, not percent.",
+        "Multiply by 100.",
+        Run.values,
+        then=lambda values, run: values / 100,
+    ),
+    Deviation(
+        "results-rounded",
+        BOTH,
+        "C6",
+        "Results are rounded to {} decimals.",
+        "Round only to display, or declare the precision: set `decimals` on the function.",
+        Run.values,
+        then=lambda values, run, decimals: np.round(values, decimals),
+        parameter=Decimals(1),
+        margin=lambda decimals: 0.5 * 10.0**-decimals,
+    ),
+    Deviation(
+        "results-imprecise",
+        BOTH,
+        "S5",
+        "Results are off by under 0.001, as from float32 or an epsilon in a denominator.",
+        "Count and divide in float64, with no epsilon. Or set `decimals = 4` on the function.",
+        Run.values,
+        then=lambda values, run: values.astype(np.float32).astype(np.float64),
+        margin=lambda _: 1e-3,
+    ),
+]

@@ -1,0 +1,129 @@
+"""What a deviation is, and how a set of them alters the pipeline."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, NamedTuple
+
+from conformance.deviations.pipeline import Pipeline, Run, Stage, Step, reference_pipeline
+from mpii_ref.inputs import TASKS, Task
+
+SINGLE: tuple[Task, ...] = ("single",)
+MULTI: tuple[Task, ...] = ("multi",)
+BOTH = TASKS
+_IN_MULTI = {"S5": "M8", "S6": "M9", "S9": "M10", "S11": "M11"}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    example: Any
+    """A value seen in the wild, for the stored costs and for tests."""
+
+
+@dataclass(frozen=True)
+class Radius(Parameter):
+    """A number between `low` and `high` with which every result rises."""
+
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Choice(Parameter):
+    """One of a few customary values."""
+
+    values: tuple[float, ...]
+
+
+class Offset(Parameter):
+    """Pixels added to x and y."""
+
+
+class Permutation(Parameter):
+    """For each annotated joint, the predicted joint that it is compared with."""
+
+
+class Decimals(Parameter):
+    """Decimals to which every reported number is rounded."""
+
+
+@dataclass(frozen=True, eq=False)
+class Deviation:
+    """One departure from the toolkit: a stage of the pipeline, replaced by `instead` or wrapped by `then`."""
+
+    id: str
+    tasks: tuple[Task, ...]
+    rule: str
+    says: str
+    """One plain sentence. {} stands for the parameter."""
+    fix: str
+    stage: Stage[Any]
+    _: KW_ONLY
+    instead: Callable[..., Any] | None = None
+    """Takes the run, then the parameter if there is one."""
+    then: Callable[..., Any] | None = None
+    """Takes the stage's result and the run, then the parameter if there is one."""
+    parameter: Parameter | None = None
+    between: tuple[Step, Step] | None = None
+    """For a family of behaviours, of which `instead` is one: the stages that give its lowest and highest."""
+    margin: Callable[[Any], float] | None = None
+    """For a family of roundings, of which `then` is one: how far a value may move, given the parameter."""
+    raises_on: Callable[[Any], bool] | None = None
+    """For a crash: whether it strikes these `People` or `Groups`."""
+
+    def __post_init__(self) -> None:
+        for task in self.tasks:
+            if self.stage not in reference_pipeline(task):
+                raise ValueError(f"{self.id}: its stage is not one of the {task}-person task, such as Run.gt")
+        if sum(each is not None for each in (self.instead, self.then, self.raises_on)) != 1:
+            raise ValueError(f"{self.id}: give exactly one of instead, then and raises_on")
+
+    @property
+    def loose(self) -> bool:
+        return bool(self.between or self.margin)
+
+    def rule_in(self, task: Task) -> str:
+        """A deviation of both tasks may be filed under a single-person rule, which has a counterpart."""
+        return _IN_MULTI.get(self.rule, self.rule) if task == "multi" else self.rule
+
+    def example(self) -> "ConcreteDeviation":
+        return ConcreteDeviation(self, self.parameter.example if self.parameter else None)
+
+
+class ConcreteDeviation(NamedTuple):
+    """A deviation with the value of its parameter."""
+
+    deviation: Deviation
+    value: Any = None
+
+    @property
+    def sentence(self) -> str:
+        return self.deviation.says.format(self.value)
+
+    def alter(self, step: Step) -> Step:
+        instead, then = self.deviation.instead, self.deviation.then
+        extra = (self.value,) if self.deviation.parameter else ()
+        if instead:
+            return lambda run: instead(run, *extra)
+        if then:
+            return lambda run: then(step(run), run, *extra)
+        return step
+
+
+def conflict(first: Deviation, second: Deviation) -> bool:
+    """Two deviations cannot both replace one stage."""
+    return first is second or (first.stage == second.stage and bool(first.instead and second.instead))
+
+
+def altered(pipeline: Pipeline, concrete: Iterable[ConcreteDeviation]) -> Pipeline:
+    """Replacements come first, and then the wrappers, in the order given."""
+    pipeline = dict(pipeline)
+    for each in sorted(concrete, key=lambda each: each.deviation.instead is None):
+        if each.deviation.stage in pipeline:
+            pipeline[each.deviation.stage] = each.alter(pipeline[each.deviation.stage])
+    return pipeline
+
+
+def crash(
+    id_: str, tasks: tuple[Task, ...], rule: str, says: str, fix: str, on: Callable[[Any], Any]
+) -> Deviation:
+    return Deviation(id_, tasks, rule, says, fix, Run.scored, raises_on=lambda scored: bool(on(scored)))

@@ -1,0 +1,158 @@
+"""Estimating a deviation's parameter from the answers, given the other deviations of a hypothesis."""
+
+import itertools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from conformance.deviations import Choice, ConcreteDeviation, Deviation, Offset, Permutation, Radius
+from conformance.diagnosis.evidence import Hypothesis, Observation
+
+_Trial = Callable[[Any], Hypothesis]
+_MAX_OFFSET = 12.0  # Further out, the 15 px radius of the measuring cases no longer spans it.
+
+
+def candidates(base: Hypothesis, deviation: Deviation, refine: bool = True) -> list[ConcreteDeviation]:
+    """The deviation with each plausible value: none, if the answers show no sign of it.
+
+    To `refine` a radius beyond the steps of the measuring cases takes every case, and so is slow.
+    """
+    parameter = deviation.parameter
+    if parameter is None:
+        return [ConcreteDeviation(deviation)]
+    if isinstance(parameter, Choice):
+        return [ConcreteDeviation(deviation, value) for value in parameter.values]
+    measuring = base.evidence.measuring
+    measured = measuring.hypothesis(base.members, measuring.hypothesis())
+
+    def trials(start: Hypothesis) -> _Trial:
+        return lambda value: start.plus(ConcreteDeviation(deviation, value))
+
+    values: list[Any]
+    if isinstance(parameter, Radius):
+        values = _radius(measured, trials(measured), parameter)
+        present = [each.value for each in base.members if each.deviation is deviation]
+        for value in values or present:
+            if refine and not trials(measured)(value).total_misfit(measuring.named("ruler/r")):
+                values = [*values, *_refined(trials(base), value)]
+    elif isinstance(parameter, Offset):
+        values = _offset(measured, trials(measured))
+    elif isinstance(parameter, Permutation):
+        values = _permutation(measured, trials(measured))
+    else:
+        values = _decimals(base.evidence.observations)
+    return [ConcreteDeviation(deviation, value) for value in values]
+
+
+def _excess(hypothesis: Hypothesis, observations: Sequence[Observation]) -> float:
+    return sum(
+        float(observation.weights @ hypothesis.gap(observation).clip(-100, 100))
+        for observation in observations
+    )
+
+
+def _simplest_root(excess: Callable[[float], float], low: float, high: float, digits: int) -> float:
+    """The shortest decimal at which a rising step function is 0, or else at which it crosses 0."""
+    unit: int = 10**digits
+    below, above = round(low * unit), round(high * unit)
+    for power in reversed(range(len(str(max(above, -below))))):
+        step = 10**power
+        while inside := range(below // step * step + step, above, step):
+            middle = inside[len(inside) // 2]
+            if not (found := excess(middle / unit)):
+                return middle / unit
+            below, above = (middle, above) if found < 0 else (below, middle)
+    return above / unit
+
+
+def _radius(base: Hypothesis, trial: _Trial, radius: Radius) -> list[float]:
+    """The enlarged cases do not notice a mistake of a pixel, but nor do they a radius of a few pixels."""
+    named = base.evidence.named
+    enlarged, small = named("ruler/radius"), named("ruler/right") + named("ruler/left")
+
+    def roots(measuring: list[Observation]) -> list[float]:
+        def excess(value: float) -> float:
+            return _excess(trial(value), measuring)
+
+        crosses = excess(radius.low) < 0 < excess(radius.high)
+        return [_simplest_root(excess, radius.low, radius.high, 4)] if crosses else []
+
+    if enlarged and not base.total_misfit(enlarged):
+        return []
+    rough = roots(enlarged)
+    if rough and (trial(rough[0]).total_misfit(enlarged) or not trial(rough[0]).total_misfit(small)):
+        return rough
+    return list(dict.fromkeys(rough + roots(enlarged + small)))
+
+
+def _refined(trial: _Trial, value: float) -> list[float]:
+    """Other cases may have a joint between two steps of the measuring cases."""
+    low, high = value * 0.97, value * 1.03
+    if not any(_tells(trial(low), trial(high), observation) for observation in trial(value).unexplained()):
+        return []
+    observations = [
+        observation
+        for observation in trial(value).evidence.observations
+        if _tells(trial(low), trial(high), observation)
+    ]
+    return [_simplest_root(lambda value: _excess(trial(value), observations), low, high, 7)]
+
+
+def _tells(low: Hypothesis, high: Hypothesis, observation: Observation) -> bool:
+    """The two differ, and the answer lies between them, so no other cause need be at work."""
+    under, over = _excess(low, [observation]), _excess(high, [observation])
+    return under <= 0 <= over and under < over
+
+
+def _offset(base: Hypothesis, trial: _Trial) -> list[tuple[float, float]]:
+    """An offset takes joints from the case of one direction and gives them to the opposite one."""
+    right, left, down, up = (base.evidence.named(f"ruler/{way}") for way in ("right", "left", "down", "up"))
+    if not base.total_misfit([*right, *left, *down, *up]):
+        return []
+
+    def along(
+        offset: Callable[[float], tuple[float, float]], loses: list[Observation], gains: list[Observation]
+    ) -> float:
+        def excess(shift: float) -> float:
+            shifted = trial(offset(shift))
+            return round(_excess(shifted, gains) - _excess(shifted, loses), 6)
+
+        return _simplest_root(excess, -_MAX_OFFSET, _MAX_OFFSET, 2)
+
+    x, y = along(lambda x: (x, 0), right, left), along(lambda y: (0, y), down, up)
+    # These cases resolve 1/8 px, so the nearest quarter is as good a guess.
+    guesses = [(x, y), (round(4 * x) / 4, round(4 * y) / 4)]
+    plain = (tuple(int(part) if part == int(part) else part for part in guess) for guess in guesses)
+    return [(x, y) for x, y in dict.fromkeys(plain) if (x or y) and max(abs(x), abs(y)) < _MAX_OFFSET]
+
+
+def _permutation(base: Hypothesis, trial: _Trial) -> list[tuple[int, ...]]:
+    """The case of each joint rises with the id of the prediction that is compared with it."""
+    identity = tuple(range(16))
+    by_joint = base.evidence.named("ruler/order")
+    if not base.total_misfit(by_joint):
+        return []
+    order: dict[int, int] = {}
+    for joint in identity:
+        observations = [observation for observation in by_joint if observation.id.endswith(f"-{joint}")]
+
+        def excess(
+            source: float, joint: int = joint, observations: list[Observation] = observations
+        ) -> float:
+            return _excess(trial((*identity[:joint], int(source), *identity[joint + 1 :])), observations)
+
+        if excess(0) == excess(15):
+            continue  # Nothing that was reported depends on this joint.
+        order[joint] = min(int(_simplest_root(excess, -1, 16, 0)), 15) if excess(joint) else joint
+    spare = [joint for joint in identity if joint not in order.values() and joint in order]
+    found = tuple(order[j] if j in order else spare.pop(0) if j in order.values() else j for j in identity)
+    return [found] if found != identity else []
+
+
+def _decimals(observations: Sequence[Observation]) -> list[int]:
+    answers = np.concatenate([observation.actual for observation in observations])
+    fitting = (
+        places for places in range(7) if np.allclose(answers, answers.round(places), rtol=0, atol=1e-11)
+    )
+    return list(itertools.islice(fitting, 1))

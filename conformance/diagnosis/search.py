@@ -1,0 +1,188 @@
+"""The search for the smallest set of deviations that reproduces an evaluator's answers.
+
+It is best-first: each step tries every deviation on a few answers that are still unexplained, and follows the
+most promising on all of them. It is bounded by work, not time, so that a diagnosis is repeatable.
+"""
+
+import heapq
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator
+
+from conformance.deviations import ConcreteDeviation, Radius, Run, conflict, for_task
+from conformance.diagnosis.estimates import candidates
+from conformance.diagnosis.evidence import Evidence, Hypothesis, Observation
+
+_SAMPLE = 6
+_FOLLOWED = 3
+_WORK = 150_000
+"""Stages that may run without progress."""
+
+
+class Search:
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
+        self._deviations = [
+            each for each in for_task(evidence.task) if each.stage in evidence.pipeline and not each.raises_on
+        ]
+        # Cases that refuted a hypothesis move to the front, since they tend to refute the next one too.
+        self._refuters = sorted(evidence.observations, key=lambda observation: observation.verdict.case.size)
+        self._options: dict[Hypothesis, list[ConcreteDeviation]] = {}
+
+    @property
+    def _work(self) -> int:
+        return self._evidence.work + self._evidence.measuring.work
+
+    def best(self) -> Hypothesis:
+        """An explanation of every answer or, failing that, the part of one that the answers bear out."""
+        root = best = self._evidence.hypothesis()
+        misfits = {root: root.total_misfit()}
+        turns = itertools.count()
+        frontier = [(misfits[root], next(turns), root, self._samples(root))]
+        deadline = self._work + _WORK
+        while frontier and misfits[best] and self._work < deadline:
+            priority, _, current, samples = heapq.heappop(frontier)
+            if not (sample := next(samples, None)):
+                continue
+            heapq.heappush(frontier, (priority * 1.15, next(turns), current, samples))
+            for child in self._promising(current, sample, misfits):
+                misfits[child] = misfit = self._misfit_below(child, misfits[current])
+                if misfit < misfits[current]:
+                    heapq.heappush(frontier, (misfit, next(turns), child, self._samples(child)))
+                if misfit < misfits[best]:
+                    if len(child.unexplained()) < 0.9 * len(best.unexplained()):
+                        deadline = self._work + _WORK
+                    best = child
+                if not misfit:
+                    break
+        return self._borne_out(best) if misfits[best] else self._with_round_values(self._smallest(best))
+
+    def alternatives(self, explanation: Hypothesis, member: ConcreteDeviation) -> list[ConcreteDeviation]:
+        """Other deviations that explain every answer equally well in this one's place."""
+        rest = explanation.minus(member)
+        return [
+            other
+            for other in self._completions(rest)
+            if other.deviation is not member.deviation and _freedom(other) <= _freedom(member)
+        ]
+
+    def _samples(self, hypothesis: Hypothesis) -> Iterator[list[Observation]]:
+        """The unexplained cases a few at a time, small ones first, and spread over the topics."""
+        topics = defaultdict(list)
+        for observation in sorted(
+            hypothesis.unexplained(), key=lambda observation: observation.verdict.case.size
+        ):
+            topics[observation.id.rpartition("/")[0]].append(observation)
+        spread = [
+            observation
+            for row in itertools.zip_longest(*topics.values())
+            for observation in row
+            if observation
+        ]
+        for start in range(0, len(spread), _SAMPLE):
+            yield spread[start : start + _SAMPLE]
+        yield from itertools.repeat(spread[:_SAMPLE], 5)  # Again, for the runners-up.
+
+    def _additions(self, base: Hypothesis) -> list[ConcreteDeviation]:
+        if base not in self._options:
+            found = (concrete for each in self._deviations for concrete in candidates(base, each))
+            self._options[base] = [concrete for concrete in found if concrete not in base.members]
+        return self._options[base]
+
+    def _promising(
+        self, base: Hypothesis, sample: list[Observation], seen: dict[Hypothesis, float]
+    ) -> list[Hypothesis]:
+        children = [*map(base.plus, self._additions(base)), *map(base.minus, base.members)]
+        children += self._retuned(base, children)
+        misfits = {child: child.total_misfit(sample) for child in children if child not in seen}
+        for child in sorted((child for child in misfits if not misfits[child]), key=_looseness):
+            if self._explains(child):
+                return [child]
+        limit = base.total_misfit(sample)
+        better = [child for child, misfit in misfits.items() if misfit < limit - 1e-12]
+        return sorted(better, key=lambda child: (round(misfits[child], 9), _looseness(child)))[:_FOLLOWED]
+
+    def _retuned(self, base: Hypothesis, children: list[Hypothesis]) -> list[Hypothesis]:
+        """Another normaliser needs another factor, so the two are tried together."""
+        factors = [
+            each
+            for each in base.members
+            if each.deviation.parameter and each.deviation.stage is Run.head_size
+        ]
+        return [
+            child.plus(concrete)
+            for factor in factors
+            for child in children
+            if factor in child.members
+            and any(each.deviation.stage is Run.head_size for each in set(child.members) - set(base.members))
+            for concrete in candidates(child, factor.deviation, refine=False)
+        ]
+
+    def _misfit_below(self, hypothesis: Hypothesis, limit: float) -> float:
+        """The total misfit, or as much of it as reaches `limit`."""
+        total = 0.0
+        for place, observation in enumerate(self._refuters):
+            total += hypothesis.misfit(observation)
+            if total >= limit:
+                self._refuters.insert(0, self._refuters.pop(place))
+                break
+        return total
+
+    def _explains(self, hypothesis: Hypothesis) -> bool:
+        return not self._misfit_below(hypothesis, 1e-12)
+
+    def _completions(self, base: Hypothesis) -> Iterator[ConcreteDeviation]:
+        """Each deviation that, added to `base`, explains every answer."""
+        if self._explains(base):
+            return
+        for concrete in self._additions(base):
+            fits_in = not any(conflict(concrete.deviation, each.deviation) for each in base.members)
+            if fits_in and self._explains(base.plus(concrete)):
+                yield concrete
+
+    def _smallest(self, explanation: Hypothesis) -> Hypothesis:
+        """Shrink until no member can be dropped, no two can give way to one, and none to a tighter one."""
+        members = explanation.members
+        for member in members:
+            if self._explains(explanation.minus(member)):
+                return self._smallest(explanation.minus(member))
+        loose = [(member,) for member in members if _freedom(member)]
+        for removed in [*itertools.combinations(members, 2), *loose]:
+            rest = explanation.minus(*removed)
+            for concrete in self._completions(rest):
+                if len(removed) == 2 or _freedom(concrete) < _freedom(removed[0]):
+                    return self._smallest(rest.plus(concrete))
+        return explanation
+
+    def _with_round_values(self, explanation: Hypothesis) -> Hypothesis:
+        """A factor of 0.9998 is a factor of 1 and another deviation, such as `<`, in disguise."""
+        for deviation, value in explanation.members:
+            if isinstance(deviation.parameter, Radius) and 0 < abs(round(value, 2) / value - 1) < 0.005:
+                rounded = explanation.plus(ConcreteDeviation(deviation, round(value, 2)))
+                for concrete in self._completions(rounded):
+                    if not _freedom(concrete):
+                        return rounded.plus(concrete)
+        return explanation
+
+    def _borne_out(self, partial: Hypothesis) -> Hypothesis:
+        """Keep only members that contradict no answer, and are right in nearly all that they change."""
+        for member in reversed(partial.members):
+            rest = partial.minus(member)
+            fixed = broken = missed = 0
+            for observation in self._evidence.observations:
+                before, after = rest.wrong(observation), partial.wrong(observation)
+                fixed += int((before & ~after).sum())
+                broken += int((after & ~before).sum())
+                missed += int((after & (rest.gap(observation) != partial.gap(observation))).sum())
+            if broken or fixed <= 3 * missed:
+                return self._borne_out(rest)
+        return partial
+
+
+def _freedom(concrete: ConcreteDeviation) -> int:
+    """One that is tuned to the answers says less than a fixed one, and a whole family still less."""
+    return 2 if concrete.deviation.loose else 1 if concrete.deviation.parameter else 0
+
+
+def _looseness(hypothesis: Hypothesis) -> tuple[int, int]:
+    return len(hypothesis.members), sum(map(_freedom, hypothesis.members))

@@ -1,0 +1,71 @@
+"""The two evaluators that are held to the last bit: the reference, and the live toolkit."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import mpii_ref
+from conformance.answers import NoAnswer, Reply, result_reply
+from conformance.cases import FileScene, MultiScene, Scene, as_files, read_scene, toolkit_reply
+from conformance.evaluators.interface import Identity, Launch
+from matlab_eval import Oracle
+from matlab_eval.files import FILE_NAMES
+from mpii_ref.inputs import TASKS, Groups, People
+from mpii_ref.official import pair_tables, parse_variables
+
+
+@dataclass
+class Reference:
+    identity: Identity
+
+    def ask(self, scenes: Sequence[Scene]) -> Iterator[Reply]:
+        return map(reference_reply, scenes)
+
+
+@dataclass
+class Toolkit:
+    identity: Identity
+    oracle: Oracle
+
+    def ask(self, scenes: Sequence[Scene]) -> Iterator[Reply]:
+        return map(toolkit_reply, self.oracle.run(map(as_files, scenes)))
+
+
+@contextmanager
+def open_reference(launch: Launch) -> Iterator[Reference]:
+    tasks = (launch.task,) if launch.task else TASKS
+    yield Reference(Identity("reference", tasks, mpii_ref.__version__, reads_files=True, exact=True))
+
+
+@contextmanager
+def open_toolkit(launch: Launch) -> Iterator[Toolkit]:
+    """The verified toolkit or, with a source, the user's edited copy, which is judged as any evaluator is."""
+    tasks = (launch.task,) if launch.task else TASKS
+    with Oracle(launch.source, launch.timeout) as oracle:
+        version = f"{'edited copy' if launch.source else 'verified'}, Octave {oracle.octave_version}"
+        yield Toolkit(Identity("toolkit", tasks, version, reads_files=True, exact=not launch.source), oracle)
+
+
+def reference_reply(scene: Scene) -> Reply:
+    try:
+        if isinstance(scene, MultiScene):
+            return result_reply(mpii_ref.average_precision(scene.groups))
+        scored = _read_from_disk(scene) if isinstance(scene, FileScene) else read_scene(scene)
+    except mpii_ref.InputError as error:
+        return NoAnswer("crash", str(error))
+    if isinstance(scored, Groups):
+        return result_reply(mpii_ref.average_precision(scored))
+    return result_reply(mpii_ref.pckh(scored.gt, scored.pred, scored.head_size))
+
+
+def _read_from_disk(scene: FileScene) -> People | Groups:
+    """Read the very files that the toolkit would get."""
+    from scipy.io import loadmat
+
+    with tempfile.TemporaryDirectory(prefix="mpii-") as folder:
+        scene.write(Path(folder))
+        files = FILE_NAMES[scene.task].items()
+        variables = {name: loadmat(Path(folder, file), mat_dtype=True)[name] for name, file in files}
+    return pair_tables(parse_variables(variables))

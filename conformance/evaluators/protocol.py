@@ -1,0 +1,116 @@
+"""The suite's side of the messages in docs/protocol.md."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
+
+from conformance.answers import NoAnswer, Reply, parse_reply
+from conformance.cases import MultiScene, Scene, SingleScene, as_files
+from conformance.evaluators.child import ChildLost
+from conformance.evaluators.interface import Identity
+from matlab_eval.files import FILE_NAMES
+from mpii_ref.arrays import Floats
+from mpii_ref.inputs import Task
+
+VERSION = 1
+MAX_MESSAGE = 1000
+
+_Label = Annotated[str, msgspec.Meta(max_length=MAX_MESSAGE)]
+
+
+class Refusal(Exception):
+    """The evaluator said why it cannot start."""
+
+
+class _Greeting(msgspec.Struct):
+    name: _Label
+    tasks: Annotated[list[Task], msgspec.Meta(min_length=1)]
+    version: _Label = ""
+    decimals: Annotated[int, msgspec.Meta(ge=0, le=15)] | None = None
+    reads_files: bool = False
+
+
+def read_greeting(lines: Iterable[bytes]) -> Identity:
+    message = next(each for each in _objects(lines, b'"protocol"') if "protocol" in each)
+    if message["protocol"] != VERSION:
+        raise Refusal(f"it speaks protocol {message['protocol']!r}, but this suite speaks {VERSION}")
+    if message.get("error") is not None:
+        raise Refusal(message["error"])
+    try:
+        greeting = msgspec.convert(message, _Greeting)
+    except msgspec.ValidationError as error:
+        raise Refusal(f"its greeting does not follow docs/protocol.md: {error}") from error
+    return Identity(
+        name=printable(greeting.name),
+        tasks=tuple(dict.fromkeys(greeting.tasks)),
+        version=printable(greeting.version),
+        decimals=greeting.decimals,
+        reads_files=greeting.reads_files,
+    )
+
+
+def write_request(serial: int, scene: Scene, folder: Path | None, packed: bool = False) -> bytes:
+    """One line. With a `folder`, the scene is also written there as official files.
+
+    Our own worker takes arrays `packed`, as their bytes in base 64, which is many times faster than lists.
+    """
+    request: dict[str, Any] = {"id": serial, "task": scene.task}
+    if isinstance(scene, SingleScene):
+        request |= {"gt": scene.gt, "pred": scene.pred, "head_box": scene.head_box}
+    elif isinstance(scene, MultiScene):
+        request["groups"] = scene.groups
+    if folder:
+        as_files(scene).write(folder)
+        request["files"] = {name: str(folder / file) for name, file in FILE_NAMES[scene.task].items()}
+    return msgspec.json.encode(request, enc_hook=np.ndarray.tobytes if packed else _nested_lists) + b"\n"
+
+
+def _nested_lists(array: Floats) -> Any:
+    # msgspec writes NaN as null, but infinities too.
+    if not np.isinf(array).any():
+        return array.tolist()
+    spelled = array.astype(object)
+    spelled[array == np.inf], spelled[array == -np.inf] = "Infinity", "-Infinity"
+    return spelled.tolist()
+
+
+def read_reply(serial: int, lines: Iterable[bytes]) -> Reply:
+    message = next(each for each in _objects(lines, b'"id"') if each.get("id") == serial or "result" in each)
+    if message.get("id") != serial:
+        raise ChildLost("crash", f"replied with id {message.get('id')!r} to the request with id {serial}")
+    return reply_in(message)
+
+
+def reply_in(message: dict[str, Any]) -> Reply:
+    if message.get("error") is not None:
+        return NoAnswer("crash", printable(str(message["error"])))
+    if "result" not in message:
+        return NoAnswer("crash", 'its reply has neither "result" nor "error"')
+    reply, changed = parse_reply(message["result"]), message.get("changed")
+    if isinstance(reply, NoAnswer) or not isinstance(changed, list):
+        return reply
+    return replace(reply, changed=tuple(name for name in ("gt", "pred", "head_box") if name in changed))
+
+
+def _objects(lines: Iterable[bytes], first_key: bytes) -> Iterator[dict[str, Any]]:
+    """The lines that are JSON. The rest is the evaluator's own printing, unless it opens like a message."""
+    for line in lines:
+        try:
+            # Not msgspec, which refuses the bare NaN that Python programs write by default.
+            yield json.loads(line)
+        except (ValueError, RecursionError):
+            if line[1:].lstrip().startswith(first_key):
+                shown = line[:200].decode(errors="replace")
+                raise ChildLost("crash", f"sent a message that is not JSON: {shown}") from None
+
+
+def printable(text: str) -> str:
+    """An evaluator's text as one bounded line, free of terminal escapes and lone surrogates."""
+    if len(text) > MAX_MESSAGE:
+        text = f"{text[: MAX_MESSAGE - 205]} ... {text[-200:]}"
+    return "".join(character if character.isprintable() else " " for character in text)

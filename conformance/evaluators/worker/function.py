@@ -1,0 +1,89 @@
+"""A user's plain function."""
+
+import importlib
+import importlib.util
+import inspect
+import sys
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Callable
+
+from .subject import CannotStart, Subject
+
+_PARAMETERS = {"single": ("gt", "pred", "head_box"), "multi": ("groups",)}
+_FORMS = {task: f"{task}({', '.join(names)})" for task, names in _PARAMETERS.items()}
+
+
+def load(place: str, name: str, task: str) -> Subject:
+    sys.path.insert(0, str(Path.cwd()))
+    is_file = place.endswith(".py") or "/" in place
+    module = _import_file(Path(place)) if is_file else importlib.import_module(place)
+    return subject_of(_find(module, name), name, task)._replace(name=f"{place}:{name}")
+
+
+def subject_of(function: Callable[..., Any], name: str, task: str) -> Subject:
+    decimals = getattr(function, "decimals", None)
+    if decimals is not None and (type(decimals) is not int or not 0 <= decimals <= 15):
+        raise CannotStart(f"{name}.decimals must be a whole number from 0 to 15, not {decimals!r}")
+    return Subject(_task_of(function, name, task), function, decimals)
+
+
+def _import_file(path: Path) -> ModuleType:
+    if not path.is_file():
+        raise CannotStart(f"there is no file {path.absolute()}")
+    path = path.resolve()
+    root, names = path.parent, [path.stem]
+    while (root / "__init__.py").is_file() and root.name.isidentifier():
+        root, names = root.parent, [root.name, *names]
+    sys.path[:0] = [str(path.parent), str(root)]
+    # Its dotted name makes relative imports work; but it must not displace a module that is in use.
+    dotted = ".".join(names)
+    is_taken = dotted in sys.modules or "." in path.stem
+    spec = importlib.util.spec_from_file_location("_mpii_evaluator" if is_taken else dotted, str(path))
+    if spec is None or spec.loader is None:
+        raise CannotStart(f"{path} is not a Python file: use --exec for other languages")
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _find(module: ModuleType, name: str) -> Callable[..., Any]:
+    found: Any = module
+    for part in name.split("."):
+        found = getattr(found, part, None)
+    if not callable(found):
+        own = [key for key, value in vars(module).items() if _is_defined_in(module, value)]
+        raise CannotStart(f"it has no function {name!r}. Its functions: {', '.join(own) or 'none'}")
+    function: Callable[..., Any] = found
+    return function
+
+
+def _is_defined_in(module: ModuleType, value: object) -> bool:
+    return inspect.isfunction(value) and value.__module__ == module.__name__
+
+
+def _task_of(function: Callable[..., Any], name: str, wanted: str) -> str:
+    try:
+        signature = inspect.signature(function)
+    except ValueError:  # Compiled functions may have none.
+        signature = inspect.signature(lambda *arguments: None)
+    fitting = [task for task, names in _PARAMETERS.items() if _accepts(signature, len(names))]
+    if wanted in fitting:
+        return wanted
+    if wanted:
+        raise CannotStart(f"--task {wanted} calls {_FORMS[wanted]}, which does not fit {name}{signature}")
+    if not fitting:
+        raise CannotStart(f"{name}{signature} must be callable as {' or '.join(_FORMS.values())}")
+    if len(fitting) == 1:
+        return fitting[0]
+    if _accepts(signature, 0):
+        raise CannotStart(f"{name}{signature} could score either task: give --task single or --task multi")
+    return "multi"  # It has one required parameter.
+
+
+def _accepts(signature: inspect.Signature, count: int) -> bool:
+    try:
+        signature.bind(*[None] * count)
+    except TypeError:
+        return False
+    return True

@@ -1,0 +1,101 @@
+"""The evaluator's side of docs/protocol.md, with each array packed as the bytes of its float64 values."""
+
+import importlib
+import json
+import os
+import signal
+import sys
+import tempfile
+import threading
+import time
+from base64 import b64decode
+from pathlib import Path
+from typing import IO, Any, Dict, List, Tuple
+
+from . import function
+from .failures import describe, describe_start
+from .results import to_json
+from .subject import Array, Subject
+
+PROTOCOL = 1
+_ROW_SHAPES = {
+    "single": {"gt": (16, 2), "pred": (16, 2), "head_box": (4,)},
+    "multi": {"gt": (16, 2), "pred": (16, 3), "head_box": (4,)},
+}
+
+
+def main(arguments: List[str]) -> None:
+    requests, replies = _take_standard_streams()
+    threading.Thread(target=_end_when_orphaned, args=(os.getppid(),), daemon=True).start()
+    # A script that parses its options on import must not see ours.
+    del sys.argv[1:]
+    try:
+        importlib.import_module("numpy")
+        subject = function.load(*arguments[1:]) if arguments[0] == "function" else _adapt(*arguments[1:])
+    except BaseException as error:
+        _send(replies, {"protocol": PROTOCOL, "error": describe_start(error)})
+    else:
+        declared = {"name": subject.name, "version": subject.version, "decimals": subject.decimals}
+        _send(replies, {"protocol": PROTOCOL, "tasks": [subject.task], **declared})
+        for line in requests:
+            _send(replies, _answer(subject, json.loads(line)))
+    # Unloading a framework takes seconds, and a stray thread would block the exit.
+    os._exit(0)
+
+
+def _take_standard_streams() -> Tuple[IO[bytes], IO[bytes]]:
+    """Keep the protocol's pipes from the evaluator, whose input is then empty and whose output is stderr."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return requests, replies
+
+
+def _end_when_orphaned(parent: int) -> None:
+    """A suite that is killed outright cannot end this process group, and a hung evaluator would stay."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os.killpg(os.getpid(), signal.SIGKILL)
+
+
+def _adapt(module: str, source: str) -> Subject:
+    # Adapters, and the evaluators behind them, read and write in the current folder.
+    os.chdir(tempfile.mkdtemp())
+    adapter = importlib.import_module(f".adapters.{module}", __package__)
+    subject: Subject = adapter.ADAPTER.load(Path(source) if source else None)
+    return subject
+
+
+def _answer(subject: Subject, request: Dict[str, Any]) -> Dict[str, Any]:
+    try:
+        return {"id": request["id"], **ask(subject, request)}
+    except BaseException as error:
+        return {"id": request["id"], "error": describe(error)}
+
+
+def ask(subject: Subject, scene: Dict[str, Any]) -> Dict[str, Any]:
+    """The subject gets arrays of its own. The reply names those that it changed."""
+    parts = [
+        _arrays(each, subject.task) for each in ([scene] if subject.task == "single" else scene["groups"])
+    ]
+    before = [(name, array, array.tobytes()) for part in parts for name, array in part.items()]
+    result = subject.score(*parts[0].values()) if subject.task == "single" else subject.score(parts)
+    changed = sorted({name for name, array, content in before if array.tobytes() != content})
+    return {"result": to_json(result), "changed": changed}
+
+
+def _arrays(given: Dict[str, Any], task: str) -> Dict[str, Array]:
+    import numpy as np
+
+    def copied(value: Any) -> Array:
+        return np.array(
+            np.frombuffer(b64decode(value)) if isinstance(value, str) else value, np.float64, order="C"
+        )
+
+    return {name: copied(given[name]).reshape(-1, *shape) for name, shape in _ROW_SHAPES[task].items()}
+
+
+def _send(replies: IO[bytes], message: Dict[str, Any]) -> None:
+    replies.write(json.dumps(message, allow_nan=False).encode() + b"\n")
+    replies.flush()

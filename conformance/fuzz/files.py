@@ -1,0 +1,221 @@
+"""Strategies for official structures: an array scene laid out over images, then given a few oddities."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from hypothesis import assume
+from hypothesis import strategies as st
+
+from conformance.cases import FileScene, as_files
+from conformance.cases.figures import INF, NAN
+from conformance.fuzz.arrays import array_scenes
+from matlab_eval.files import Record
+from mpii_ref.inputs import Task
+from mpii_ref.official import HEAD_FIELDS, EmptyStruct
+
+Change = Callable[[st.DrawFn, FileScene], None]
+_CLASSES = [np.float32, np.float32, np.float32, np.int32, np.uint8, np.int16, np.int64]
+_FIELD_SETS = [("x",), ("y",), ("x", "y")]
+_RARELY = st.sampled_from([False, False, False, True])
+
+
+@st.composite
+def file_scenes(draw: st.DrawFn, task: Task) -> FileScene:
+    plain = as_files(draw(array_scenes(task, edge=draw(st.booleans()))))
+    scene = replace(plain, single_person=[list(listed) for listed in plain.single_person])  # Not shared.
+    for changes, most in ((_LAYOUTS, 3), (_IRREGULARITIES, 5)):
+        for _ in range(draw(st.integers(0, most))):
+            draw(st.sampled_from(changes))(draw, scene)
+    assume(not is_known_difference(scene))
+    return scene
+
+
+def is_known_difference(scene: FileScene) -> bool:
+    """Broken files that the reference refuses, though the toolkit may answer. See docs/toolkit.md."""
+    if len(scene.single_person) < len(scene.img_train) or not any("annorect" in e for e in scene.annolist):
+        return True
+    if scene.task == "single":
+        return not any(rect.get("objpos") for rect in _rects_of(scene.pred))
+    is_stray = any(isinstance(entry.get("annorect"), int) for entry in scene.annolist)
+    return is_stray or any(
+        _joints_lacking(ours, scene.annolist) & _joints_lacking(theirs, scene.pred)
+        for ours, theirs in ((1, 1), (1, 2), (2, 1))
+    )
+
+
+def _joints_lacking(coordinates: int, entries: list[Record]) -> set[Any]:
+    points = chain.from_iterable(_point_lists(_rects_of(entries)))
+    return {each.get("id") for each in points if sum(each.get(axis) is None for axis in "xy") == coordinates}
+
+
+def _some(draw: st.DrawFn, items: list[Any]) -> list[Any]:
+    """One of the items, or all of them: a struct array lacks a field only if every element does."""
+    return items if not items or draw(_RARELY) else [draw(st.sampled_from(items))]
+
+
+def _records(value: Any) -> list[Record]:
+    return value if isinstance(value, list) else [value] if isinstance(value, dict) else []
+
+
+def _entries(draw: st.DrawFn, scene: FileScene) -> list[Record]:
+    return _some(draw, draw(st.sampled_from([scene.pred, scene.annolist])))
+
+
+def _rects(draw: st.DrawFn, scene: FileScene) -> list[Record]:
+    return _some(draw, _rects_of(_entries(draw, scene)))
+
+
+def _rects_of(entries: list[Record]) -> list[Record]:
+    return [rect for entry in entries for rect in _records(entry.get("annorect"))]
+
+
+def _point_lists(rects: list[Record]) -> list[list[Record]]:
+    return [_records(holder.get("point")) for rect in rects for holder in _records(rect.get("annopoints"))]
+
+
+def _points(draw: st.DrawFn, scene: FileScene) -> list[Record]:
+    if draw(_RARELY):  # The same joints on both sides, where oddities meet.
+        points = list(chain.from_iterable(_point_lists(_rects_of(scene.annolist + scene.pred))))
+        ids = [point.get("id") for point in _some(draw, points)]
+        return [point for point in points if point.get("id") in ids]
+    return _some(draw, list(chain.from_iterable(_point_lists(_rects(draw, scene)))))
+
+
+Choice = Callable[[st.DrawFn, FileScene], list[Record]]
+
+
+def _setting(choose: Choice, field_sets: list[tuple[str, ...]], values: list[Any]) -> Change:
+    """Give some fields an odd value; `...` removes them."""
+
+    def change(draw: st.DrawFn, scene: FileScene) -> None:
+        fields, value = draw(st.sampled_from(field_sets)), draw(st.sampled_from(values))
+        for record in choose(draw, scene):
+            for field in fields:
+                record[field] = deepcopy(value)
+                if value is ...:
+                    del record[field]
+
+    return change
+
+
+def _casting(choose: Choice, field_sets: list[tuple[str, ...]]) -> Change:
+    """Store some numbers in another class."""
+
+    def change(draw: st.DrawFn, scene: FileScene) -> None:
+        fields, kind = draw(st.sampled_from(field_sets)), draw(st.sampled_from(_CLASSES))
+        for record in choose(draw, scene):
+            record.update({name: _cast(record[name], kind) for name in fields if name in record})
+
+    return change
+
+
+def _cast(value: Any, kind: Any) -> Any:
+    if not isinstance(value, int | float):
+        return value
+    if kind is np.float32:
+        return kind(value)
+    lowest, highest = (0, 255) if kind is np.uint8 else (-9999, 9999)
+    return kind(np.clip(np.nan_to_num(float(value)), lowest, highest))
+
+
+def _rearrange(draw: st.DrawFn, items: list[Any]) -> None:
+    """Reverse the items, or repeat or remove one."""
+    if not items:
+        return
+    change, place = (
+        draw(st.sampled_from(["reverse", "repeat", "remove"])),
+        draw(st.integers(0, len(items) - 1)),
+    )
+    if change == "reverse":
+        items.reverse()
+    elif change == "repeat":
+        items.insert(draw(st.integers(0, len(items))), deepcopy(items[place]))
+    else:
+        del items[place]
+
+
+def _rearrange_points(draw: st.DrawFn, scene: FileScene) -> None:
+    for points in _point_lists(_rects(draw, scene))[:2]:
+        _rearrange(draw, points)
+
+
+def _rearrange_rects(draw: st.DrawFn, scene: FileScene) -> None:
+    for entry in _entries(draw, scene)[:1]:
+        _rearrange(draw, _records(entry.get("annorect")))
+
+
+def _rearrange_images(draw: st.DrawFn, scene: FileScene) -> None:
+    lists: list[list[Any]] = [scene.pred, scene.annolist, scene.img_train, scene.single_person, scene.groups]
+    _rearrange(draw, draw(st.sampled_from(lists)))
+
+
+def _merge_images(draw: st.DrawFn, scene: FileScene) -> None:
+    """Put the people of the last two test images into one."""
+    if scene.img_train[-2:] != [0, 0]:
+        return
+    del scene.img_train[-1]
+    people, listed = scene.annolist.pop()["annorect"], scene.single_person.pop()
+    before = len(scene.annolist[-1]["annorect"])
+    scene.annolist[-1]["annorect"] += people
+    scene.single_person[-1] += [before + person for person in listed]
+    if scene.task == "single":
+        poses = scene.pred.pop()["annorect"]
+        scene.pred[-1]["annorect"] += poses
+    else:
+        groups = scene.groups.pop()
+        scene.groups[-1] += [[before + member for member in members] for members in groups]
+
+
+def _add_training_image(draw: st.DrawFn, scene: FileScene) -> None:
+    model, place = draw(st.integers(0, len(scene.annolist) - 1)), draw(st.integers(0, len(scene.annolist)))
+    scene.img_train.insert(place, 1)
+    lists: list[list[Any]] = [scene.annolist, scene.single_person, scene.groups]
+    for items in filter(None, lists):
+        items.insert(place, deepcopy(items[model]))
+
+
+def _relist(draw: st.DrawFn, scene: FileScene) -> None:
+    """Change who is in `single_person`, or in a group. Each scored group keeps an entry."""
+    lists = scene.single_person + [members for of_image in scene.groups for members in of_image]
+    before = _is_scored(scene)
+    draw(st.sampled_from(lists))[:] = draw(st.lists(st.sampled_from([1, 1, 1, 2, 2, 3, 0, 9]), max_size=3))
+    if scene.task == "multi":
+        entries = iter(scene.pred[:])
+        filled = [next(entries) if was else {"annorect": []} for was in before]
+        scene.pred[:] = [entry for entry, scored in zip(filled, _is_scored(scene), strict=True) if scored]
+
+
+def _is_scored(scene: FileScene) -> list[bool]:
+    return [
+        not train and bool(members) and set(members).isdisjoint(listed)
+        for train, listed, of_image in zip(scene.img_train, scene.single_person, scene.groups, strict=False)
+        for members in of_image
+    ]
+
+
+_HEAD_SETS = [*((field,) for field in HEAD_FIELDS), ("x1", "x2"), ("x1", "y1"), ("x1", "y2"), HEAD_FIELDS]
+_NO_POINTS: list[Any] = [{"point": []}, None, ..., {"points": 1}, {"point": EmptyStruct(("id", "x", "y"))}]
+
+_LAYOUTS: list[Change] = [_merge_images, _add_training_image, _relist]
+"""These keep the files consistent."""
+_IRREGULARITIES: list[Change] = [
+    _rearrange_points,
+    _rearrange_rects,
+    _rearrange_images,
+    _setting(_points, [("id",)], [0, 1, 6, 9, 15, 16, -1, 0.5, NAN, None, ...]),
+    _setting(_points, _FIELD_SETS, [NAN, None, None, INF, ...]),
+    _setting(_points, [("score",)], [NAN, 0.5, None, ...]),
+    _setting(_points, [("is_visible",)], [False, True, "0", "1", None]),
+    _casting(_points, _FIELD_SETS),
+    _casting(_points, [("id",), ("score",)]),
+    _setting(_rects, _HEAD_SETS, [None, None, NAN, ...]),
+    _casting(_rects, _HEAD_SETS),
+    _setting(_rects, [("objpos",)], [None, ..., {"x": NAN, "y": None}]),
+    _setting(_rects, [("annopoints",)], _NO_POINTS),
+    _setting(_entries, [("image",)], [{"name": "other.jpg"}, {"name": None}, "1.jpg", None, ...]),
+    _setting(_entries, [("annorect",)], [[], EmptyStruct(("annopoints",)), 7, ...]),
+]

@@ -1,0 +1,19 @@
+"""What a deviation costs, in points: on the user's files, or as stored from the public ones."""
+
+from conformance.impact.cost import (
+    COMMAND,
+    FORMAT,
+    VERSION,
+    Cost,
+    Figure,
+    StoredCosts,
+    TaskCosts,
+    difference,
+    measure,
+    stored_cost,
+    stored_costs,
+    stored_label,
+    totals,
+    why_no_figure,
+)
+from conformance.impact.user_data import Standing, UserData, load_user_data

@@ -1,0 +1,116 @@
+"""Costs on the user's own ground truth and prediction files."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from conformance.answers import TOTAL
+from conformance.deviations import READING, ConcreteDeviation, Run, run_with
+from conformance.impact.cost import Cost, difference
+from conformance.terminal import show_progress
+from conformance.text import method_names
+from mpii_ref.arrays import Floats, Ints
+from mpii_ref.errors import Problem
+from mpii_ref.inputs import Groups, People, Task
+from mpii_ref.io import AnyPath, Split, read_predictions, read_truth, scoring_input
+
+
+class Standing(msgspec.Struct, frozen=True):
+    """Ranks start at 1. Equal Totals share one, and NaN comes last."""
+
+    name: str
+    official: float
+    deviating: float
+    official_rank: int
+    deviating_rank: int
+
+
+@dataclass(frozen=True, eq=False)
+class UserData:
+    task: Task
+    names: list[str]
+    scored: list[People | Groups]
+    problems: list[tuple[Path, list[Problem]]]
+    """What `mpii score` would warn of, for each file."""
+
+    def cost(self, concrete: ConcreteDeviation | Sequence[ConcreteDeviation]) -> Cost | None:
+        """Of the prediction file that moves most. None if these files cannot show it."""
+        together = _listed(concrete)
+        if not all(map(self.shows, together)):
+            return None
+        costs = map(partial(difference, self.task), self._official, self._values(together))
+        return max(costs, key=lambda cost: cost.severity)
+
+    def ranking(self, concrete: ConcreteDeviation | Sequence[ConcreteDeviation]) -> list[Standing]:
+        """In the order of the files, under those of the deviations that these files can show."""
+        official = self._official[:, TOTAL]
+        deviating = self._values(list(filter(self.shows, _listed(concrete))))[:, TOTAL]
+        columns = official, deviating, _ranks(official), _ranks(deviating)
+        return [Standing(*row) for row in zip(self.names, *(each.tolist() for each in columns), strict=True)]
+
+    def shows(self, concrete: ConcreteDeviation) -> bool:
+        """The files are already read, so a crash or another reading leaves no trace in them.
+
+        A deviation needs something that the ground truth lacks if making that up changes its result.
+        """
+        if concrete.deviation.stage in READING:
+            return False
+        given = self.scored[0]
+        completed = _completed(given)
+        if completed is given:
+            return True
+        first, second = (run_with(self.task, [concrete], Run(scored=each)) for each in (given, completed))
+        return np.array_equal(first.values, second.values, equal_nan=True)
+
+    @cached_property
+    def _official(self) -> Floats:
+        return self._values([])
+
+    def _values(self, concrete: Sequence[ConcreteDeviation]) -> Floats:
+        return np.array([run_with(self.task, concrete, Run(scored=each)).values for each in self.scored])
+
+
+def load_user_data(
+    gt: AnyPath,
+    preds: Sequence[AnyPath],
+    task: Task,
+    *,
+    groups: AnyPath | None = None,
+    subset: AnyPath | None = None,
+    labels: AnyPath | None = None,
+    split: Split | None = None,
+    origin: int = 1,
+) -> UserData:
+    """The keywords are the options of `mpii score`."""
+    given = {"labels": labels, "subset": subset, "groups": groups}
+    beside = {name: Path(path) for name, path in given.items() if path is not None}
+    truth, files = read_truth(Path(gt), progress=show_progress, **beside), list(map(Path, preds))
+    loaded = [
+        scoring_input(truth, read_predictions(file, origin, show_progress), task, split) for file in files
+    ]
+    problems = [(truth.labels or truth.path, loaded[0].truth_problems)]
+    problems += [(file, each.problems) for file, each in zip(files, loaded, strict=True)]
+    return UserData(task, method_names(files, []), [each.data for each in loaded], problems)
+
+
+def _listed(concrete: ConcreteDeviation | Sequence[ConcreteDeviation]) -> list[ConcreteDeviation]:
+    return [concrete] if isinstance(concrete, ConcreteDeviation) else list(concrete)
+
+
+def _completed(scored: People | Groups) -> People | Groups:
+    """With made-up head boxes and visibility, where a flat ground truth has none."""
+    if isinstance(scored, Groups):
+        return scored
+    if np.isnan(scored.head_box).all():
+        scored = replace(scored, head_box=np.tile([10.0, 10.0, 40.0, 50.0], (len(scored.gt), 1)))
+    return scored if scored.occluded.any() else replace(scored, occluded=~scored.occluded)
+
+
+def _ranks(totals: Floats) -> Ints:
+    known = np.nan_to_num(totals, nan=-np.inf)
+    ranks: Ints = 1 + (known > known[:, None]).sum(axis=1)
+    return ranks

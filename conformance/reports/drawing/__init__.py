@@ -1,0 +1,28 @@
+"""A scene as a small, self-contained SVG, with the reference's verdict on each joint."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from conformance.cases import Scene
+from conformance.deviations import ConcreteDeviation
+from conformance.reports.drawing.panels import panels_of
+from conformance.reports.drawing.svg import picture
+from mpii_ref.errors import InputError
+
+
+def draw(scene: Scene, concrete: Sequence[ConcreteDeviation] = (), *, most: int = 4) -> str:
+    """One panel for each of the `most` telling people or groups. Empty if there is nothing to draw.
+
+    With deviations, it also marks the joints that they judge otherwise, and their threshold if that differs.
+    No text of the scene is shown, so the result can go into a page as it is.
+    """
+    with np.errstate(all="ignore"):
+        try:
+            panels = panels_of(scene, concrete)
+        except InputError:
+            return ""
+        telling = sorted(panels, key=lambda panel: panel.interest, reverse=True)[:most]
+        unit = "people" if scene.task == "single" else "groups"
+        note = f"Showing {most} of {len(panels)} {unit}." if len(panels) > most else ""
+        return picture([panel for panel in panels if panel in telling], note) if panels else ""

@@ -1,0 +1,65 @@
+"""The report as one self-contained page, with no script."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from conformance.answers import OUTPUT_KEYS
+from conformance.checking import Check
+from conformance.reports import wording
+from conformance.reports.drawing import draw
+from conformance.reports.model import Cause, Report
+from conformance.spec import RULES
+from conformance.verdicts import Verdict
+
+_DRAWN = 12  # Of the unexplained cases; the rest are listed.
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).parent),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def render(reports: Sequence[Report], checks: Sequence[Check]) -> str:
+    outputs = {each.output for report in reports for each in report.outputs}
+    rules = {each.rule for report in reports for each in report.rules if each.verdict != "untested"}
+    return _TEMPLATES.get_template("page.html").render(
+        evaluators=[_evaluator(*each) for each in zip(reports, checks, strict=True)],
+        outputs=[output for output in OUTPUT_KEYS if output in outputs],
+        rules={id_: rule for id_, rule in RULES.items() if id_ in rules},
+        wording=wording,
+        causes_of=_causes_of,
+    )
+
+
+def fragment(report: Report) -> str:
+    """For a notebook, whose own styles it leaves alone."""
+    return _TEMPLATES.get_template("notebook.html").render(report=report, wording=wording)
+
+
+def _causes_of(report: Report, task: str, output: str) -> list[Cause]:
+    return [cause for cause in report.causes if cause.task == task and output in cause.outputs]
+
+
+def _evaluator(report: Report, check: Check) -> dict[str, object]:
+    return {
+        "report": report,
+        "witnesses": [_witness(check, cause) for cause in report.causes],
+        "unexplained": list(map(_figure, check.unexplained[:_DRAWN])),
+    }
+
+
+def _witness(check: Check, cause: Cause) -> dict[str, str]:
+    (finding,) = (
+        each for each in check.findings if (each.concrete.deviation.id, each.task) == (cause.id, cause.task)
+    )
+    case = finding.witness.case
+    return {"why": case.why, "picture": Markup(draw(case.scene, [finding.concrete]))}
+
+
+def _figure(verdict: Verdict) -> dict[str, str]:
+    return {"why": verdict.case.why, "picture": Markup(draw(verdict.case.scene))}

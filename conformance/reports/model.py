@@ -1,0 +1,128 @@
+"""A report on one evaluator. Its fields are the JSON format, so they can be added to but never changed."""
+
+import json
+from importlib import import_module
+from types import ModuleType
+from typing import Any, Literal
+
+import msgspec
+
+from conformance.cases import Tier
+from conformance.gate import Gate
+from conformance.impact import Cost, Standing
+from conformance.verdicts import FAILURES, Outcome, WrongValue
+from mpii_ref.inputs import Task
+
+FORMAT_VERSION = 1
+
+
+class CaseResult(msgspec.Struct, frozen=True):
+    id: str
+    task: Task
+    tier: Tier
+    outcome: Outcome
+    message: str
+    wrong: list[WrongValue]
+    why: str
+    """What the case is about."""
+
+    @property
+    def failed(self) -> bool:
+        return self.outcome in FAILURES
+
+
+class Tally(msgspec.Struct, frozen=True):
+    """The cases of one task and tier."""
+
+    task: Task
+    tier: Tier
+    verdict: Literal["pass", "fail", "unjudged"]
+    outcomes: dict[Outcome, int]
+
+    @property
+    def failed(self) -> int:
+        return sum(self.outcomes[outcome] for outcome in FAILURES)
+
+
+class OutputVerdict(msgspec.Struct, frozen=True):
+    task: Task
+    output: str
+    verdict: Literal["pass", "fail", "not_reported"]
+    judged: dict[Tier, int]
+    wrong: dict[Tier, int]
+
+
+class RuleVerdict(msgspec.Struct, frozen=True):
+    rule: str
+    verdict: Literal["pass", "broken", "unexplained", "untested"]
+    """`pass`: the causes, which break other rules, account for all that its cases show."""
+
+
+class Cause(msgspec.Struct, frozen=True):
+    id: str
+    task: Task
+    parameter: Any
+    rule: str
+    says: str
+    fix: str
+    outputs: list[str]
+    cases: int
+    """The failing cases in which it has a part."""
+    witness: CaseResult
+    """With the one value that shows this cause."""
+    equally: dict[str, str]
+    """Other deviations that fit the answers just as well, with their sentences."""
+    cost: Cost | None
+    cost_parameter: Any
+    """The parameter at which the cost was measured. A stored figure may be for another one."""
+    cost_data: str
+    """The files that it was measured on."""
+    reorders: bool
+    """It changes the ranking of the user's prediction files."""
+
+
+class Report(msgspec.Struct, frozen=True):
+    format_version: int
+    suite_version: str
+    name: str
+    version: str
+    conforms: bool
+    explained: bool
+    deviations: list[str]
+    causes: list[Cause]
+    """Costliest first."""
+    unexplained: list[CaseResult]
+    """Smallest first."""
+    tiers: list[Tally]
+    outputs: list[OutputVerdict]
+    ignored_keys: list[str]
+    """In its results, and naming no output."""
+    rules: list[RuleVerdict]
+    ranking: list[Standing]
+    """The user's prediction files, officially and under all the causes."""
+    gate: Gate | None
+    cases: list[CaseResult]
+    notes: list[str]
+    """How the evaluator was found and called."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} {self.version}".strip()
+
+    @property
+    def accepted(self) -> bool:
+        return self.gate.passed if self.gate else self.conforms
+
+    def to_json(self) -> str:
+        """As `mpii check --json` prints it: in ASCII, with NaN as null."""
+        return json.dumps(msgspec.json.decode(msgspec.json.encode(self)))
+
+    def __repr__(self) -> str:
+        return str(_renderer("terminal").as_text(self))
+
+    def _repr_html_(self) -> str:
+        return str(_renderer("html").fragment(self))
+
+
+def _renderer(name: str) -> ModuleType:
+    return import_module(f"{__package__}.{name}")

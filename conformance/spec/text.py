@@ -1,0 +1,138 @@
+"""Entries as plain text, and the wording that the generated pages share with them."""
+
+import math
+import shutil
+import textwrap
+
+from conformance.impact import Cost
+from conformance.spec.entries import Comparison, DeviationEntry, Entry, QuirkEntry, RuleEntry, Value, Witness
+from conformance.spec.quirks import AS_PUBLISHED, QUIRKS
+from conformance.spec.rules import RULES
+
+Rows = list[tuple[str, str]]
+_NAMES = {"auc": "AUC", "upper_body": "UBody"}
+
+
+def listing() -> str:
+    rows = [(quirk.id, f"{quirk.title} ({', '.join(quirk.rules.split())})") for quirk in QUIRKS.values()]
+    return _layout([rows, [("", "For one of these, or a rule or a deviation: mpii quirks ID")]])
+
+
+def describe(entry: Entry) -> str:
+    if isinstance(entry, QuirkEntry):
+        blocks = _quirk(entry)
+    else:
+        blocks = _rule(entry) if isinstance(entry, RuleEntry) else _deviation(entry)
+    return f"{_wrapped(f'{entry.id}: {entry.title}')}\n\n{_layout(blocks)}"
+
+
+def _quirk(entry: QuirkEntry) -> list[Rows]:
+    summary = [
+        ("Papers", entry.papers or "Silent."),
+        ("Toolkit", entry.toolkit),
+        ("Real data", entry.real_data or ""),
+        ("Rules", ", ".join(f"{rule} ({RULES[rule].title})" for rule in entry.rules)),
+    ]
+    contrasts = [
+        [("Otherwise", each.reading + f" [{each.deviation}]" * bool(each.deviation)), *_numbers(each)]
+        for each in entry.comparisons
+    ]
+    return [summary, *contrasts, _sources(entry.comparisons)]
+
+
+def _rule(entry: RuleEntry) -> list[Rows]:
+    quirks = "None: this is as the papers say." if entry.id in AS_PUBLISHED else ", ".join(entry.quirks)
+    links = [
+        ("Cases", str(len(entry.cases))),
+        ("Quirks", quirks),
+        ("Deviations", ", ".join(entry.deviations)),
+    ]
+    return [[("Toolkit", entry.statement)], links]
+
+
+def _deviation(entry: DeviationEntry) -> list[Rows]:
+    rule = RULES[entry.rule]
+    summary = [
+        ("Fix", entry.fix),
+        ("Rule", f"{entry.rule} ({rule.title}). {rule.statement}"),
+        ("Quirks", ", ".join(entry.quirks)),
+    ]
+    return [summary, *map(_numbers, entry.comparisons), _sources(entry.comparisons)]
+
+
+def _numbers(comparison: Comparison) -> Rows:
+    rows = []
+    if witness := comparison.witness:
+        toolkit, other = both_values(witness)
+        rows += [
+            ("Witness", f"{witness.case}: {witness.why}"),
+            (output_name(witness.output), f"toolkit {toolkit}, otherwise {other}"),
+        ]
+    if comparison.cost:
+        return [*rows, ("Cost", f"{cost_text(comparison.cost)} on real {comparison.task}-person data")]
+    return [*rows, ("Cost", comparison.cost_note and f"No figure. {comparison.cost_note}")]
+
+
+def _sources(comparisons: list[Comparison]) -> Rows:
+    labels = dict.fromkeys(each.cost_note for each in comparisons if each.cost)
+    return [("Costs on", "; ".join(labels))]
+
+
+def _layout(blocks: list[Rows]) -> str:
+    blocks = [[row for row in rows if row[1]] for rows in blocks]
+    width = max(len(label) for rows in blocks for label, _ in rows) + 2
+    return "\n\n".join(
+        "\n".join(_wrapped(text, label and label.ljust(width)) for label, text in rows)
+        for rows in blocks
+        if rows
+    )
+
+
+def _wrapped(text: str, label: str = "") -> str:
+    width = min(max(shutil.get_terminal_size((100, 24)).columns, 60), 100)
+    return textwrap.fill(
+        text,
+        width,
+        initial_indent=label,
+        subsequent_indent=" " * len(label),
+        break_on_hyphens=False,
+        break_long_words=False,
+    )
+
+
+def output_name(key: str) -> str:
+    output, _, part = key.partition(".")
+    if output in ("at", "curve"):
+        return f"PCKh@{part}"
+    return part.replace("_", " ") or _NAMES.get(output, output.capitalize())
+
+
+def both_values(witness: Witness) -> tuple[str, str]:
+    """With as many decimals as it takes to tell them apart."""
+    for decimals in range(2, 11):
+        toolkit, other = (_value(value, decimals) for value in (witness.toolkit, witness.other))
+        if toolkit != other:
+            break
+    return toolkit, other
+
+
+def cost_text(cost: Cost) -> str:
+    """Total and the worst column; if neither moves, what does."""
+    changes = {"total": cost.total, cost.worst_column: cost.column}
+    moved = {key: change for key, change in changes.items() if change} or {cost.other_output: cost.other}
+    return (
+        ", ".join(f"{output_name(key)} {_change(change)}" for key, change in moved.items() if change)
+        or "no change"
+    )
+
+
+def _value(value: Value, decimals: int) -> str:
+    if isinstance(value, str):
+        return value
+    return "NaN" if math.isnan(value) else f"{value:.{decimals}f}"
+
+
+def _change(points: float) -> str:
+    if math.isnan(points):
+        return "becomes NaN"
+    return f"{points:+.2f}" if abs(points) >= 0.005 else f"{points:+f}".rstrip("0")

@@ -1,0 +1,65 @@
+"""Names, numbers and tables as text. What users wrote stays text in every format."""
+
+import math
+import re
+from collections import Counter
+from pathlib import Path
+
+from rich.cells import cell_len
+
+from mpii_ref.errors import InputError, printable
+
+_LATEX = {letter: f"\\{letter}" for letter in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+}
+
+
+def for_latex(text: str) -> str:
+    escaped = printable(text).translate(str.maketrans(_LATEX))
+    # The line break that ends the row above would take these as its own.
+    return "{}" + escaped if escaped.lstrip().startswith(("[", "*")) else escaped
+
+
+def for_markdown(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", printable(text))
+
+
+def for_csv(text: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    text = printable(text)
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def heading(column: str) -> str:
+    return {"upper_body": "UBody", "auc": "AUC"}.get(column, column.replace("_", " ").capitalize())
+
+
+def aligned(rows: list[list[str]]) -> list[list[str]]:
+    name_width, *widths = (max(map(cell_len, column)) for column in zip(*rows, strict=True))
+    return [
+        [name + " " * (name_width - cell_len(name)), *map(str.rjust, cells, widths)] for name, *cells in rows
+    ]
+
+
+def markdown_table(rows: list[list[str]]) -> list[str]:
+    """From escaped cells: names on the left, and numbers on the right."""
+    head, *body = aligned(rows)
+    rule = ["-" * len(head[0]), *("-" * (len(cell) - 1) + ":" for cell in head[1:])]
+    return [f"| {' | '.join(row)} |" for row in (head, rule, *body)]
+
+
+def number(value: float, digits: int = 6) -> str:
+    return "NaN" if math.isnan(value) else f"{value:.{digits}g}"
+
+
+def method_names(files: list[Path], given: list[str]) -> list[str]:
+    """By default a file's stem, or its whole path where stems repeat."""
+    if given and len(given) != len(files):
+        raise InputError(f"give --name once for each of the {len(files)} prediction files, or not at all.")
+    stems = Counter(file.stem for file in files)
+    return given or [file.stem if stems[file.stem] == 1 else str(file) for file in files]

@@ -1,0 +1,100 @@
+"""The files that the toolkit's entry points read."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mpii_ref.arrays import Bools, Floats, is_present
+from mpii_ref.inputs import Task
+from mpii_ref.official import HEAD_FIELDS, MatValue, to_matlab
+
+Record = dict[str, Any]
+
+# The file that holds each variable.
+FILE_NAMES = {
+    "single": {
+        "annolist": "annolist_dataset_v12.mat",
+        "RELEASE": "mpii_human_pose_v1_u12.mat",
+        "pred": "pred_keypoints_mpii.mat",
+    },
+    "multi": {
+        "annolist": "annolist_dataset_v12.mat",
+        "RELEASE": "mpii_human_pose_v1_u12.mat",
+        "groups": "groups_v12.mat",
+        "pred": "pred_keypoints_mpii_multi.mat",
+    },
+}
+
+
+@dataclass(frozen=True, eq=False)
+class OfficialFiles:
+    """Ground truth and a submission, as plain trees that `to_matlab` converts. Indices are 1-based."""
+
+    task: Task
+    annolist: list[Record]
+    img_train: list[int]
+    single_person: list[list[int]]
+    pred: list[Record]
+    groups: list[list[list[int]]] = field(default_factory=list)
+
+    def variables(self) -> dict[str, MatValue]:
+        release = {
+            "img_train": np.array([self.img_train], dtype=np.float64),
+            "single_person": tuple(self.single_person),
+        }
+        groups = tuple(tuple(of_image) or None for of_image in self.groups)
+        trees = {"annolist": self.annolist, "RELEASE": release, "groups": groups, "pred": self.pred}
+        return {name: to_matlab(trees[name]) for name in FILE_NAMES[self.task]}
+
+    def write(self, folder: Path) -> None:
+        """Write the files into `folder`, under their official names."""
+        from scipy.io import savemat
+
+        for name, value in self.variables().items():
+            savemat(folder / FILE_NAMES[self.task][name], {name: value})
+
+
+def single_files(gt: Floats, pred: Floats, head_box: Floats) -> OfficialFiles:
+    """One test image for each person. A point with one NaN coordinate is written as it is."""
+    written = np.isnan(np.stack([gt, pred])).sum(axis=-1) < 2
+    people = [_rect(*person) for person in zip(gt, written[0], head_box, strict=True)]
+    poses = [_rect(*pose) for pose in zip(pred, written[1], strict=True)]
+    return OfficialFiles(
+        task="single",
+        annolist=_entries([rect] for rect in people),
+        img_train=[0] * len(gt),
+        single_person=[[1]] * len(gt),
+        pred=_entries([rect] for rect in poses),
+    )
+
+
+def multi_files(groups: list[dict[str, Floats]]) -> OfficialFiles:
+    """One test image for each group. A point with a NaN coordinate is left out."""
+    return OfficialFiles(
+        task="multi",
+        annolist=_entries(map(_people, groups)),
+        img_train=[0] * len(groups),
+        single_person=[[]] * len(groups),
+        pred=_entries([_rect(pose, is_present(pose)) for pose in group["pred"]] for group in groups),
+        groups=[[list(range(1, len(group["gt"]) + 1))] for group in groups],
+    )
+
+
+def _people(group: Mapping[str, Floats]) -> list[Record]:
+    return [_rect(gt, is_present(gt), box) for gt, box in zip(group["gt"], group["head_box"], strict=True)]
+
+
+def _entries(rects: Iterable[list[Record]]) -> list[Record]:
+    return [{"image": {"name": f"{index + 1}.jpg"}, "annorect": each} for index, each in enumerate(rects)]
+
+
+def _rect(points: Floats, written: Bools, head_box: Floats | None = None) -> Record:
+    head = {} if head_box is None else dict(zip(HEAD_FIELDS, head_box.tolist(), strict=True))
+    point = [
+        {"id": joint, **dict(zip(("x", "y", "score"), points[joint].tolist(), strict=False))}
+        for joint in np.flatnonzero(written).tolist()
+    ]
+    return {**head, "objpos": {"x": 0, "y": 0}, "annopoints": {"point": point}}

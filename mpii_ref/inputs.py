@@ -1,0 +1,94 @@
+"""What the metrics score: people paired with their predictions, and groups paired with their poses."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mpii_ref.arrays import Bools, Floats, Ints, as_rows, is_present
+from mpii_ref.errors import InputError
+from mpii_ref.geometry import scaled_diagonal
+
+Task = Literal["single", "multi"]
+TASKS: tuple[Task, ...] = get_args(Task)
+
+
+def require_task(task: str | None) -> None:
+    if task not in (None, *TASKS):
+        raise InputError(f"{task!r} is no task. Choose from {', '.join(TASKS)}.")
+
+
+@dataclass(frozen=True, eq=False)
+class People:
+    """N people of the single-person task."""
+
+    gt: Floats
+    """(N, 16, 2)"""
+    pred: Floats
+    """(N, 16, 2)"""
+    head_box: Floats
+    """(N, 4)"""
+    head_size: Floats
+    """(N,)"""
+    occluded: Bools
+    """(N, 16): marked as not visible. The metric never reads it (C4)."""
+
+
+@dataclass(frozen=True, eq=False)
+class SingleClass:
+    """Which values a file stored in single precision (M10)."""
+
+    gt: Bools
+    """(G, 16)"""
+    head_box: Bools
+    """(G,)"""
+    pred: Bools
+    """(P, 16)"""
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """All groups of the multi-person task, packed one after another: G people and P poses in all."""
+
+    people_per_group: Ints
+    gt: Floats
+    """(G, 16, 2)"""
+    annotated: Bools
+    """(G, 16). In a file, a point can be present with NaN coordinates (M2)."""
+    head_box: Floats
+    """(G, 4)"""
+    head_size: Floats
+    """(G,)"""
+    poses_per_group: Ints
+    pred: Floats
+    """(P, 16, 2)"""
+    predicted: Bools
+    """(P, 16)"""
+    scores: Floats
+    """(P, 16)"""
+    single_class: SingleClass | None = None
+
+
+def pack_groups(groups: Iterable[Mapping[str, ArrayLike]]) -> Groups:
+    """Pack [{"gt": (G, 16, 2), "head_box": (G, 4), "pred": (P, 16, 3)}], where NaN means absent."""
+    people, boxes, poses = [np.empty((0, 16, 2))], [np.empty((0, 4))], [np.empty((0, 16, 3))]
+    for index, group in enumerate(groups):
+        if not isinstance(group, Mapping) or not {"gt", "head_box", "pred"} <= group.keys():
+            raise InputError(f"groups[{index}] must be a mapping with the keys gt, head_box and pred")
+        people.append(as_rows(f"gt of groups[{index}]", group["gt"], (16, 2)))
+        boxes.append(as_rows(f"head_box of groups[{index}]", group["head_box"], (4,), len(people[-1])))
+        poses.append(as_rows(f"pred of groups[{index}]", group["pred"], (16, 3)))
+    gt, head_box, pred = np.concatenate(people), np.concatenate(boxes), np.concatenate(poses)
+    return Groups(
+        people_per_group=np.array([len(rows) for rows in people[1:]], dtype=np.intp),
+        gt=gt,
+        annotated=is_present(gt),
+        head_box=head_box,
+        head_size=scaled_diagonal(head_box),
+        poses_per_group=np.array([len(rows) for rows in poses[1:]], dtype=np.intp),
+        pred=np.ascontiguousarray(pred[..., :2]),
+        predicted=is_present(pred),
+        scores=pred[..., 2],
+    )

@@ -1,0 +1,21 @@
+"""Reading and writing MPII files.
+
+A file is first decoded into named flat arrays, by the module in `containers` for its kind. A module in
+`layouts` then recognises those arrays as ground truth or as predictions.
+"""
+
+from mpii_ref.io.layouts.predictions import Predictions, read_predictions
+from mpii_ref.io.layouts.submission import multi_submission, single_submission, write_submission
+from mpii_ref.io.layouts.truth import Truth, read_truth
+from mpii_ref.io.loading import AnyPath, ScoringInput, read_groups, read_people, scoring_input
+from mpii_ref.io.matching import Split, groups_by_split, match_groups, match_people
+from mpii_ref.io.problems import (
+    copied_labels,
+    group_problems,
+    is_copy,
+    people_problems,
+    toolkit_failures,
+    wrong_units,
+)
+from mpii_ref.io.variables import annolist_of
+from mpii_ref.io.writing import replacing, require_writable, write_text

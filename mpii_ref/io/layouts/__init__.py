@@ -1,0 +1,1 @@
+"""What the arrays of a decoded file mean: ground truth, predictions, or a submission."""

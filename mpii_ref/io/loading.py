@@ -1,0 +1,140 @@
+"""From the files of ground truth and predictions to what the metrics score."""
+
+import warnings
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mpii_ref.arrays import Ints
+from mpii_ref.errors import InputError, InputWarning, Problem, about
+from mpii_ref.inputs import Groups, People, Task
+from mpii_ref.io.layouts.predictions import Predictions, read_predictions
+from mpii_ref.io.layouts.truth import Truth, read_truth
+from mpii_ref.io.matching import Split, match_groups, match_people
+from mpii_ref.io.problems import (
+    copied_labels,
+    group_problems,
+    inexact_labels,
+    is_copy,
+    people_problems,
+    toolkit_failures,
+    wrong_units,
+)
+from mpii_ref.multi import pair_up
+from mpii_ref.official import multi_toolkit_errors, paired_groups, paired_people, single_toolkit_errors
+
+AnyPath = str | PathLike[str]
+
+
+@dataclass(frozen=True, eq=False)
+class ScoringInput:
+    data: People | Groups
+    activities: NDArray[np.str_] | None
+    """Of each person or group, where the ground truth has them."""
+    truth_problems: list[Problem]
+    problems: list[Problem]
+    """Those about the predictions."""
+
+
+def scoring_input(truth: Truth, predictions: Predictions, task: Task, split: Split | None) -> ScoringInput:
+    return (_groups if task == "multi" else _people)(truth, predictions, split)
+
+
+def _people(truth: Truth, predictions: Predictions, split: Split | None) -> ScoringInput:
+    labels, poses = truth.annolist, predictions.annolist
+    match = match_people(truth, predictions, split)
+    rows = match.pairing.truth_rows
+    truth_problems, problems = _check(
+        truth, rows, predictions, single_toolkit_errors(labels, poses, match.pairing)
+    )
+    people = paired_people(labels, poses, match.pairing)
+    if truth.head_size is not None:
+        people = replace(people, head_size=truth.head_size[rows])
+    problems += people_problems(labels, predictions, match)
+    problems += wrong_units(people.pred, people.gt)
+    problems += copied_labels(int(is_copy(people.gt, people.pred).sum()), len(rows))
+    truth_problems += inexact_labels(people.gt)
+    return ScoringInput(people, _activities(truth, labels.entry_of_rect[rows]), truth_problems, problems)
+
+
+def _groups(truth: Truth, predictions: Predictions, split: Split | None) -> ScoringInput:
+    labels, poses = truth.annolist, predictions.annolist
+    members = match_groups(truth, predictions, split)
+    truth_problems, problems = _check(
+        truth, members.rows, predictions, multi_toolkit_errors(labels, members, poses)
+    )
+    groups = paired_groups(labels, members, poses)
+    copied = np.zeros(len(groups.gt), dtype=bool)
+    for pose, person in pair_up(groups.people_per_group, groups.poses_per_group).in_blocks():
+        copied[person[is_copy(groups.gt[person], groups.pred[pose])]] = True
+    problems += group_problems(labels, predictions, members)
+    problems += wrong_units(groups.pred, groups.gt)
+    problems += copied_labels(int(copied.sum()), len(groups.gt))
+    return ScoringInput(groups, _activities(truth, members.images), truth_problems, problems)
+
+
+def _check(
+    truth: Truth, rows: Ints, predictions: Predictions, problems: list[Problem]
+) -> tuple[list[Problem], list[Problem]]:
+    """Raise, naming the file at fault, for what cannot be scored. Returns the problems of each file."""
+    with about(truth.labels or truth.path):
+        if not truth.annolist.present[rows].any():
+            raise InputError(
+                f"it has no annotated joints for the {len(rows):,} people to score. The test set's are "
+                "withheld: if you have them, give them with --labels, and otherwise make a submission with "
+                "mpii submit."
+            )
+        truth_problems = list(toolkit_failures(problems, of_truth=True))
+    with about(predictions.path):
+        return truth_problems, list(toolkit_failures(problems, of_truth=False))
+
+
+def _activities(truth: Truth, entries: Ints) -> NDArray[np.str_] | None:
+    return truth.activities[entries] if len(truth.activities) else None
+
+
+def read_people(
+    gt: AnyPath,
+    pred: AnyPath,
+    *,
+    split: Split | None = None,
+    subset: AnyPath | None = None,
+    labels: AnyPath | None = None,
+    origin: int = 1,
+) -> People:
+    """The scored people of the single-person task, with `gt`, `pred`, `head_size`, `head_box` and `occluded`.
+
+    The keywords are the options of `mpii score`. Raises InputError, and warns with InputWarning.
+    """
+    return cast(People, _read("single", gt, pred, split, origin, subset=subset, labels=labels))
+
+
+def read_groups(
+    gt: AnyPath,
+    pred: AnyPath,
+    *,
+    groups: AnyPath | None = None,
+    split: Split | None = None,
+    labels: AnyPath | None = None,
+    origin: int = 1,
+) -> Groups:
+    """The scored groups of the multi-person task, to pass to `average_precision`. Their fields are private.
+
+    The keywords are the options of `mpii score`. Raises InputError, and warns with InputWarning.
+    """
+    return cast(Groups, _read("multi", gt, pred, split, origin, groups=groups, labels=labels))
+
+
+def _read(
+    task: Task, gt: AnyPath, pred: AnyPath, split: Split | None, origin: int, **beside: AnyPath | None
+) -> People | Groups:
+    paths = {name: Path(path) for name, path in beside.items() if path is not None}
+    truth = read_truth(Path(gt), progress=None, **paths)
+    loaded = scoring_input(truth, read_predictions(Path(pred), origin), task, split)
+    for problem in loaded.truth_problems + loaded.problems:
+        warnings.warn(f"{problem.message} [{problem.code}]", InputWarning, stacklevel=3)
+    return loaded.data

@@ -1,0 +1,1 @@
+"""Measuring the stored costs on the public files."""

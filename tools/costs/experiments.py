@@ -1,0 +1,97 @@
+"""Experiments on the public files that take more than one deviation: the input itself is changed."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from conformance.answers import TOTAL
+from conformance.deviations import CATALOGUE, ConcreteDeviation, Run, run_with
+from conformance.impact import totals
+from mpii_ref import pcp, pcpm
+from mpii_ref.geometry import SC_BIAS
+from mpii_ref.inputs import Groups, Task
+from mpii_ref.papers import head_segment
+from tools.costs.public_files import PublicFiles, Variables
+
+Results = dict[str, float]
+SEGMENT_SHARE, SEGMENT_TOLERANCE = 0.8, 0.001
+
+
+def run_experiments(public: dict[Task, PublicFiles], separated: Variables) -> dict[str, Results]:
+    single, groups = public["single"], public["multi"].data.scored[0]
+    assert isinstance(groups, Groups)
+    return {
+        "confident_half": _confident_half(groups),
+        "nan_for_unannotated": _nan_for_unannotated(groups),
+        "segment_gain": _segment_gain(single),
+        "segment_share": _segment_share(single),
+        "parts": _parts(single),
+        "extra_rectangle": _extra_rectangle(single.variables),
+        "separated_only": _separated_only(separated),
+    }
+
+
+def _only(deviation_id: str) -> list[ConcreteDeviation]:
+    return [CATALOGUE[deviation_id].example()]
+
+
+def _confident_half(groups: Groups) -> Results:
+    """Delete all poses of the half of the groups whose points have the lower mean score."""
+    count = len(groups.poses_per_group)
+    group = np.repeat(np.arange(count), groups.poses_per_group)
+    summed = np.bincount(group, groups.scores.sum(axis=1, where=groups.predicted), count)
+    confidence = summed / np.bincount(group, groups.predicted.sum(axis=1), count)
+    kept = confidence > np.median(confidence)
+    poses = kept[group]
+    pruned = replace(
+        groups,
+        poses_per_group=groups.poses_per_group * kept,
+        pred=groups.pred[poses],
+        predicted=groups.predicted[poses],
+        scores=groups.scores[poses],
+    )
+    official, counted = totals("multi", _only("empty-groups-counted"), Run(scored=pruned))
+    return {"emptied": int((~kept).sum()), "official": official, "counted": counted}
+
+
+def _nan_for_unannotated(groups: Groups) -> Results:
+    """Write every unannotated joint as a point with NaN coordinates."""
+    padded = replace(groups, annotated=np.ones_like(groups.annotated))
+    official, absent = totals("multi", _only("nan-truth-is-absent"), Run(scored=padded))
+    return {"official": official, "absent": absent}
+
+
+def _segment_gain(single: PublicFiles) -> Results:
+    gains = [row.deviating - row.official for row in single.data.ranking(_only("head-segment"))]
+    return {"files": len(gains), "least": min(gains), "most": max(gains)}
+
+
+def _segment_share(single: PublicFiles) -> Results:
+    people = single.data.scored[0]
+    share = head_segment(people.gt) / (people.head_size / SC_BIAS)
+    near = np.abs(share - SEGMENT_SHARE) <= SEGMENT_TOLERANCE
+    return {
+        "share": SEGMENT_SHARE,
+        "tolerance": SEGMENT_TOLERANCE,
+        "people": int((~np.isnan(share)).sum()),
+        "near": int(near.sum()),
+    }
+
+
+def _parts(single: PublicFiles) -> Results:
+    people = single.data.scored[0]
+    return {metric.__name__: metric(people.gt, people.pred).total for metric in (pcp, pcpm)}
+
+
+def _extra_rectangle(variables: Variables) -> Results:
+    """Repeat the rectangle of the middle entry."""
+    pred = variables["pred"].copy()
+    middle = pred.size // 2
+    pred["annorect"][0, middle] = np.tile(pred["annorect"][0, middle], 2)
+    run = run_with("single", (), Run(files=variables | {"pred": pred}))
+    return {"entry": middle + 1, "entries": pred.size, "official": float(run.values[TOTAL])}
+
+
+def _separated_only(separated: Variables) -> Results:
+    run = run_with("single", (), Run(files=separated))
+    return {"people": len(run.gt), "official": float(run.values[TOTAL])}
