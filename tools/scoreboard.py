@@ -3,10 +3,9 @@
 from pathlib import Path
 
 import jinja2
-import numpy as np
 
 from conformance.answers import KEYS, Answer
-from conformance.cases import MultiScene, Scene, SingleScene, with_thresholds
+from conformance.cases import Scene, as_scene, with_thresholds
 from conformance.checking import check_cases
 from conformance.evaluators import ADAPTERS, Evaluator, Launch, adapter_of, open_evaluator
 from conformance.impact import stored_label
@@ -14,7 +13,7 @@ from conformance.reports import Report, report_of, wording
 from conformance.selection import Selection
 from conformance.text import for_markdown
 from conformance.verdicts import EVERYTHING
-from mpii_ref.inputs import Groups, People, Task
+from mpii_ref.inputs import Task
 from tools.costs.public_files import read_public_files
 
 _SHOWN = ("total", "head", "at.0.1")
@@ -51,19 +50,7 @@ def section(report: Report) -> str:
 
 
 def real_scenes(data_folder: Path) -> dict[Task, Scene]:
-    return {task: _as_scene(files.data.scored[0]) for task, files in read_public_files(data_folder).items()}
-
-
-def _as_scene(scored: People | Groups) -> Scene:
-    if isinstance(scored, People):
-        return SingleScene(scored.gt, scored.pred, scored.head_box)
-    people, poses = np.cumsum(scored.people_per_group)[:-1], np.cumsum(scored.poses_per_group)[:-1]
-    parts = {
-        "gt": np.split(scored.gt, people),
-        "head_box": np.split(scored.head_box, people),
-        "pred": np.split(np.dstack([scored.pred, scored.scores]), poses),
-    }
-    return MultiScene([dict(zip(parts, group, strict=True)) for group in zip(*parts.values(), strict=True)])
+    return {task: as_scene(files.data.scored[0]) for task, files in read_public_files(data_folder).items()}
 
 
 def _figures(evaluator: Evaluator, scene: Scene) -> list[str]:

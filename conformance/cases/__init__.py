@@ -2,7 +2,16 @@
 
 from conformance.cases.case import TIERS, Case, Draft, Raises, Tier
 from conformance.cases.recording import answered, corpus_files, drift, record, recorded_octave, toolkit_reply
-from conformance.cases.scene import FileScene, MultiScene, Scene, SingleScene, as_files, read_scene, row_count
+from conformance.cases.scene import (
+    FileScene,
+    MultiScene,
+    Scene,
+    SingleScene,
+    as_files,
+    as_scene,
+    read_scene,
+    row_count,
+)
 from conformance.cases.storage import (
     FIXTURES,
     all_recorded_cases,

@@ -7,7 +7,7 @@ import numpy as np
 
 from matlab_eval.files import OfficialFiles, multi_files, single_files
 from mpii_ref.arrays import Floats
-from mpii_ref.geometry import scaled_diagonal
+from mpii_ref.geometry import SC_BIAS, scaled_diagonal
 from mpii_ref.inputs import Groups, People, Task, pack_groups
 from mpii_ref.official import pair_tables, parse_variables
 
@@ -72,3 +72,17 @@ def read_scene(scene: Scene) -> People | Groups:
     if isinstance(scene, MultiScene):
         return pack_groups(scene.groups)
     return pair_tables(parse_variables(scene.variables()))
+
+
+def as_scene(scored: People | Groups) -> SingleScene | MultiScene:
+    """The inverse of `read_scene`. Labels that have only head sizes get boxes with the right diagonal."""
+    made_up = (scored.head_size / SC_BIAS)[:, None] * np.array([0, 0, 0.6, 0.8])
+    head_box = np.where(np.isnan(scored.head_box).all(axis=1, keepdims=True), made_up, scored.head_box)
+    if isinstance(scored, People):
+        return SingleScene(scored.gt, scored.pred, head_box)
+    people, poses = np.cumsum(scored.people_per_group)[:-1], np.cumsum(scored.poses_per_group)[:-1]
+    points = np.where(scored.predicted[..., None], np.dstack([scored.pred, scored.scores]), np.nan)
+    parts = np.split(scored.gt, people), np.split(head_box, people), np.split(points, poses)
+    return MultiScene(
+        [{"gt": gt, "head_box": box, "pred": pred} for gt, box, pred in zip(*parts, strict=True)]
+    )
