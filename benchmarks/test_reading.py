@@ -15,7 +15,7 @@ from scipy.io import loadmat
 
 from benchmarks.timing import against, timed
 from conformance.terminal import show_progress
-from mpii_ref.io.layouts.truth import read_truth
+from mpii_ref.io import load_truth
 from tests.scoring import twin
 
 
@@ -42,7 +42,7 @@ def first_read(release, tmp_path, monkeypatch):
     def first_read():
         shutil.rmtree(tmp_path / "cache", ignore_errors=True)
         with redirect_stderr(Terminal()) as shown:
-            read_truth(release, progress=show_progress)
+            load_truth(release, progress=show_progress)
         assert "50%" in shown.getvalue()
 
     return first_read
@@ -69,7 +69,7 @@ def test_first_read_of_release(in_turns, report, release, first_read):
 
 
 def test_cached_read_of_release(in_turns, report, release, first_read):
-    ours, first = in_turns(partial(read_truth, release), lambda: timed(first_read)[0], 2, calls_per_turn=5)
+    ours, first = in_turns(partial(load_truth, release), lambda: timed(first_read)[0], 2, calls_per_turn=5)
     report(
         "Cached read of RELEASE: speed over the first's", against(ours, first), first / ours, "at least", 10
     )

@@ -1,5 +1,7 @@
 """Array types, and the checks at the public entry points."""
 
+from typing import TypeVar
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -8,6 +10,8 @@ from mpii_ref.errors import InputError
 Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
 Ints = NDArray[np.intp]
+
+Scalar = TypeVar("Scalar", bound=np.generic)
 
 _BLOCK_ROWS = 4096
 
@@ -50,6 +54,11 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
     offsets = np.cumsum(lengths) - lengths
     joined: Ints = np.repeat(starts - offsets, lengths) + np.arange(lengths.sum())
     return joined
+
+
+def take_rows(array: NDArray[Scalar], rows: Ints) -> NDArray[Scalar]:
+    """`array[rows]`. Most files are scored whole, and then a copy would double the memory."""
+    return array if np.array_equal(rows, np.arange(len(array))) else array[rows]
 
 
 def blocks(rows: int) -> list[slice]:

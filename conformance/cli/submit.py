@@ -10,7 +10,7 @@ from conformance.scoring import submissions
 from conformance.terminal import show_problems, show_progress
 from mpii_ref import InputError
 from mpii_ref.errors import about, counted, printable
-from mpii_ref.io import read_predictions, read_truth, require_writable
+from mpii_ref.io import load_truth, read_predictions, require_writable
 
 
 def command(
@@ -45,7 +45,7 @@ def command(
     if not check:
         require_writable(target, inputs=[release, pred, groups])
 
-    truth = read_truth(release, groups=groups, progress=show_progress)
+    truth = load_truth(release, groups=groups, progress=show_progress)
     submissions.require_release(truth)
     if pred is None:
         count = submissions.export_groups(truth, target, origin)

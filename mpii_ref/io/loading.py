@@ -12,9 +12,17 @@ from numpy.typing import NDArray
 from mpii_ref.arrays import Ints
 from mpii_ref.errors import InputError, InputWarning, Problem, about
 from mpii_ref.inputs import Groups, People, Task
+from mpii_ref.io.labels import GroundTruth, labels_at
 from mpii_ref.io.layouts.predictions import Predictions, read_predictions
-from mpii_ref.io.layouts.truth import Truth, read_truth
-from mpii_ref.io.matching import Split, match_groups, match_people
+from mpii_ref.io.layouts.truth import Truth, load_truth
+from mpii_ref.io.matching import (
+    Split,
+    groups_by_split,
+    labelled_split,
+    match_groups,
+    match_people,
+    scored_rows,
+)
 from mpii_ref.io.problems import (
     copied_labels,
     group_problems,
@@ -38,6 +46,16 @@ class ScoringInput:
     truth_problems: list[Problem]
     problems: list[Problem]
     """Those about the predictions."""
+    labels: GroundTruth
+    """All that the ground truth says of the people in `data.gt`."""
+
+
+def ground_truth(truth: Truth, split: Split | None = None) -> GroundTruth:
+    """The people who would be scored: with a groups file, those of the multi-person task."""
+    if truth.groups is None:
+        return labels_at(truth, scored_rows(truth, split))
+    members = groups_by_split(truth, split)[labelled_split(truth, split)]
+    return labels_at(truth, members.rows, members.per_group)
 
 
 def scoring_input(truth: Truth, predictions: Predictions, task: Task, split: Split | None) -> ScoringInput:
@@ -58,7 +76,8 @@ def _people(truth: Truth, predictions: Predictions, split: Split | None) -> Scor
     problems += wrong_units(people.pred, people.gt)
     problems += copied_labels(int(is_copy(people.gt, people.pred).sum()), len(rows))
     truth_problems += inexact_labels(people.gt)
-    return ScoringInput(people, _activities(truth, labels.entry_of_rect[rows]), truth_problems, problems)
+    activities = _activities(truth, labels.entry_of_rect[rows])
+    return ScoringInput(people, activities, truth_problems, problems, labels_at(truth, rows))
 
 
 def _groups(truth: Truth, predictions: Predictions, split: Split | None) -> ScoringInput:
@@ -74,7 +93,8 @@ def _groups(truth: Truth, predictions: Predictions, split: Split | None) -> Scor
     problems += group_problems(labels, predictions, members)
     problems += wrong_units(groups.pred, groups.gt)
     problems += copied_labels(int(copied.sum()), len(groups.gt))
-    return ScoringInput(groups, _activities(truth, members.images), truth_problems, problems)
+    people = labels_at(truth, members.rows, members.per_group)
+    return ScoringInput(groups, _activities(truth, members.images), truth_problems, problems, people)
 
 
 def _check(
@@ -133,7 +153,7 @@ def _read(
     task: Task, gt: AnyPath, pred: AnyPath, split: Split | None, origin: int, **beside: AnyPath | None
 ) -> People | Groups:
     paths = {name: Path(path) for name, path in beside.items() if path is not None}
-    truth = read_truth(Path(gt), progress=None, **paths)
+    truth = load_truth(Path(gt), progress=None, **paths)
     loaded = scoring_input(truth, read_predictions(Path(pred), origin), task, split)
     for problem in loaded.truth_problems + loaded.problems:
         warnings.warn(f"{problem.message} [{problem.code}]", InputWarning, stacklevel=3)

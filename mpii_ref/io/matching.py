@@ -58,7 +58,7 @@ def match_people(truth: Truth, predictions: Predictions, split: Split | None) ->
         if truth.release is None:
             return _match_all(truth, predictions)
         if truth.subset is not None:
-            return _match_subset(truth, truth.release, truth.subset, predictions)
+            return _match_listed(truth, truth.subset, predictions, _scored_in_subsets(truth, truth.release))
         if predictions.form == "rows":
             return _match_rows(truth, truth.release, predictions, split)
         images = {name: split_images(truth.release, name == "train") for name in _splits(split)}
@@ -66,6 +66,24 @@ def match_people(truth: Truth, predictions: Predictions, split: Split | None) ->
         chosen = _fitting(predictions, {name: [len(each)] for name, each in images.items()}, "images", remedy)
         pairing = pair_single(truth.annolist, truth.release, predictions.annolist, chosen == "train")
         return Match(pairing, by_position=True)
+
+
+def scored_rows(truth: Truth, split: Split | None) -> Ints:
+    """The people of the single-person task, where no predictions tell which split is meant."""
+    if split and (truth.release is None or truth.subset is not None):
+        raise _split_unused(truth)
+    if truth.release is None:
+        return np.arange(len(truth.annolist.points))
+    if truth.subset is not None:
+        return truth.subset[np.isin(truth.subset, _scored_in_subsets(truth, truth.release))]
+    images = split_images(truth.release, labelled_split(truth, split) == "train")
+    positioned = positioned_rows(truth.annolist, images)
+    return positioned[np.isin(positioned, single_person_rows(truth.annolist, truth.release))]
+
+
+def labelled_split(truth: Truth, split: Split | None) -> str:
+    """RELEASE has the labels of the training split, and a file beside it is given for the test split's."""
+    return _splits(split or ("test" if truth.labels else "train"))[0]
 
 
 def match_groups(truth: Truth, predictions: Predictions, split: Split | None) -> Members:
@@ -153,11 +171,10 @@ def _match_listed(truth: Truth, rows: Ints, predictions: Predictions, scored: In
     return Match(Pairing(rows[places], places, truth.annolist.entry_of_rect[rows]))
 
 
-def _match_subset(truth: Truth, release: Release, subset: Ints, predictions: Predictions) -> Match:
+def _scored_in_subsets(truth: Truth, release: Release) -> Ints:
     """By convention every listed training person is scored, but of test people only the separated ones."""
     in_training = np.flatnonzero(release.img_train[truth.annolist.entry_of_rect] != 0)
-    scored = np.concatenate([in_training, single_person_rows(truth.annolist, release)])
-    return _match_listed(truth, subset, predictions, scored)
+    return np.concatenate([in_training, single_person_rows(truth.annolist, release)])
 
 
 def _match_rows(truth: Truth, release: Release, predictions: Predictions, split: Split | None) -> Match:

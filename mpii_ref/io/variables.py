@@ -122,6 +122,8 @@ def annolist_of(
     head_box: Floats | None = None,
     occluded: Bools | None = None,
     names: NDArray[np.str_] | None = None,
+    position: Floats | None = None,
+    scale: Floats | None = None,
 ) -> Annolist:
     """(R, 16, 2) points, or (R, 16, 3) with scores, as a flawless annolist. By default each is one entry."""
     count = len(rows)
@@ -134,9 +136,10 @@ def annolist_of(
         stray_annorect=np.zeros(len(per_entry), dtype=bool),
         rects_per_entry=per_entry,
         head_box=unknown[:, :4] if head_box is None else head_box,
-        position=unknown[:, :2],
-        has_position=nowhere[:, 0],
-        scale=unknown[:, 0],
+        position=unknown[:, :2] if position is None else position,
+        has_position=nowhere[:, 0] if position is None else is_present(position),
+        scale=unknown[:, 0] if scale is None else scale,
+        rotations=np.broadcast_to(np.nan, (count, 2, 3, 3)),
         points=rows[..., :2],
         present=is_present(rows),
         scores=rows[..., 2] if rows.shape[2] == 3 else unknown,

@@ -14,6 +14,7 @@ from mpii_ref.official.pairing import (
     Members,
     Pairing,
     entries_as_groups,
+    head_sizes,
     pair_single,
     paired_groups,
     paired_people,

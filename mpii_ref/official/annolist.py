@@ -19,6 +19,9 @@ from mpii_ref.joints import SCORED
 from mpii_ref.official.matlab import MatValue
 
 HEAD_FIELDS = ("x1", "y1", "x2", "y2")
+ROTATION_FIELDS = tuple(
+    f"{part}_r{row}{column}" for part in ("torso", "head") for row in "123" for column in "123"
+)
 _IDS = {joint: joint for joint in range(16)}
 _BATCH = 500
 
@@ -61,6 +64,8 @@ class Annolist:
     """(R, 2): `objpos`."""
     has_position: Bools
     scale: Floats
+    rotations: Floats
+    """(R, 2, 3, 3): of the torso and of the head, which the toolkit never reads. Most are NaN."""
     points: Floats
     """(R, 16, 2), NaN where absent."""
     present: Bools
@@ -145,6 +150,7 @@ def parse_annolist(annolist: MatValue, progress: Callable[[float], None] | None 
         position=np.full((count, 2), np.nan),
         has_position=np.zeros(count, dtype=bool),
         scale=np.full(count, np.nan),
+        rotations=np.full((count, 2, 3, 3), np.nan),
         points=np.full((count, 16, 2), np.nan),
         present=np.zeros((count, 16), dtype=bool),
         scores=np.full((count, 16), np.nan),
@@ -158,6 +164,10 @@ def parse_annolist(annolist: MatValue, progress: Callable[[float], None] | None 
         point_lists = []
         for row, rect in enumerate(in_order[start : start + _BATCH], start):
             _read_position(rect, table, row)
+            if "torso_r11" in rect or "head_r11" in rect:
+                table.rotations[row].flat = [
+                    _written_number(rect.get(field, _EMPTY)) for field in ROTATION_FIELDS
+                ]
             points, flag = _point_list(rect)
             table.flags[row] = _read_head_box(rect, table, row) | flag
             point_lists.append(points)
@@ -187,6 +197,14 @@ def _records(struct: MatValue) -> list[dict[str, MatValue]]:
 
 def _number(value: MatValue) -> Any:
     return value.item() if value.size else np.nan
+
+
+def _written_number(value: MatValue) -> float:
+    """The annotations hold the rotations as text."""
+    try:
+        return float(_number(value))
+    except (TypeError, ValueError):
+        return np.nan
 
 
 def _image_name(image: MatValue) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mpii_ref.arrays import Floats, Ints, ranges
+from mpii_ref.arrays import Floats, Ints, ranges, take_rows
 from mpii_ref.errors import InputError
 from mpii_ref.geometry import scaled_diagonal
 from mpii_ref.inputs import Groups, People, SingleClass
@@ -66,13 +66,8 @@ def pair_single(truth: Annolist, release: Release, submission: Annolist, train: 
 
 def paired_people(truth: Annolist, submission: Annolist, pairing: Pairing) -> People:
     rows = pairing.truth_rows
-    gt, pred = _points(truth, rows), _points(submission, pairing.pred_rows)
+    gt, pred = take_rows(truth.points, rows), take_rows(submission.points, pairing.pred_rows)
     return People(gt, pred, truth.head_box[rows], head_sizes(truth, rows), truth.occluded[rows])
-
-
-def _points(annolist: Annolist, rows: Ints) -> Floats:
-    """Most files are scored whole, and then a copy would double the memory."""
-    return annolist.points if np.array_equal(rows, np.arange(len(annolist.points))) else annolist.points[rows]
 
 
 def head_sizes(truth: Annolist, rows: Ints) -> Floats:

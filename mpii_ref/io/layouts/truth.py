@@ -42,7 +42,7 @@ class Truth:
     groups: list[tuple[int, Ints]] | None = None
 
 
-def read_truth(
+def load_truth(
     path: Path,
     *,
     labels: Path | None = None,
@@ -127,7 +127,7 @@ def _hrnet(path: Path, arrays: Arrays) -> Truth:
     scale = _lengths(arrays, "scale", len(points))
     if np.isnan(scale).any():
         raise InputError(f"its record {np.isnan(scale).argmax() + 1:,} has no scale. Use the complete file.")
-    annolist = annolist_of(_without(points, missing), names=_names(arrays, "image", len(points)))
+    annolist = annolist_of(_without(points, missing), names=_names(arrays, "image", len(points)), scale=scale)
     return Truth(path, annolist, head_size=HEAD_SIZE_PER_SCALE * scale, flat=True)
 
 

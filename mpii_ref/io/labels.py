@@ -1,0 +1,57 @@
+"""The people of a ground truth, without any predictions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mpii_ref.arrays import Bools, Floats, Ints, take_rows
+from mpii_ref.io.layouts.truth import Truth
+from mpii_ref.official import head_sizes
+
+
+@dataclass(frozen=True, eq=False)
+class GroundTruth:
+    """The labels of N people, in the order of their predictions. What a file lacks is NaN, False or empty."""
+
+    gt: Floats
+    """(N, 16, 2) pixels, NaN where a joint is not annotated."""
+    head_size: Floats
+    """(N,)"""
+    head_box: Floats
+    """(N, 4) as x1, y1, x2, y2."""
+    occluded: Bools
+    """(N, 16): annotated, and marked as not visible."""
+    image_names: NDArray[np.str_]
+    """(N,)"""
+    group: Ints
+    """(N,) the index of each person's group. Without a groups file, it is that of their entry in the file."""
+    position: Floats
+    """(N, 2): MPII's rough position of the person, `objpos`."""
+    scale: Floats
+    """(N,) MPII's rough height of the person, in units of 200 pixels."""
+    torso_rotation: Floats
+    """(N, 3, 3), from `torso_r11` to `torso_r33` row by row."""
+    head_rotation: Floats
+    """(N, 3, 3)"""
+
+
+def labels_at(truth: Truth, rows: Ints, people_per_group: Ints | None = None) -> GroundTruth:
+    """The people at these rectangles of the annolist."""
+    annolist = truth.annolist
+    entries = annolist.entry_of_rect[rows]
+    rotations = take_rows(annolist.rotations, rows)
+    return GroundTruth(
+        gt=take_rows(annolist.points, rows),
+        head_size=head_sizes(annolist, rows) if truth.head_size is None else truth.head_size[rows],
+        head_box=take_rows(annolist.head_box, rows),
+        occluded=take_rows(annolist.occluded, rows),
+        image_names=take_rows(annolist.names, entries),
+        group=entries
+        if people_per_group is None
+        else np.repeat(np.arange(len(people_per_group)), people_per_group),
+        position=take_rows(annolist.position, rows),
+        scale=take_rows(annolist.scale, rows),
+        torso_rotation=rotations[:, 0],
+        head_rotation=rotations[:, 1],
+    )
