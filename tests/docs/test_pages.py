@@ -4,35 +4,18 @@ import doctest
 import os
 import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
-PAGES = {
-    str(path.relative_to(ROOT)): path.read_text(encoding="utf-8")
-    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-}
+from tools.shown_output import ROOT, examples, manual, matches, missing_program, run_examples
+
+PAGES = {str(path.relative_to(ROOT)): path.read_text(encoding="utf-8") for path in manual()}
 
 
 def blocks(text, language):
     return re.findall(rf"^```{language}\n(.*?)^```", text, re.M | re.S)
-
-
-def sessions(text):
-    """Each command, with what it should print."""
-    found = re.findall(r"^<!-- output of: (.*?) -->\n```text\n(.*?)^```", text, re.M | re.S)
-    for block in blocks(text, "console"):
-        found += [step.split("\n", 1) for step in re.split(r"^\$ ", block, flags=re.M)[1:]]
-    return found
-
-
-def matches(shown, printed):
-    """A line of three dots stands for any lines."""
-    lines = ("(?:.*\n)*" if line == "..." else re.escape(line) + " *\n" for line in shown.splitlines())
-    return re.fullmatch("".join(lines), printed)
 
 
 @pytest.fixture
@@ -44,24 +27,21 @@ def clone(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONUNBUFFERED", "1")
 
 
-@pytest.mark.usefixtures("clone")
-@pytest.mark.parametrize("page", [page for page, text in PAGES.items() if sessions(text)])
+@pytest.mark.parametrize("page", [page for page, text in PAGES.items() if any(examples(text))])
 def test_commands_print_what_is_shown(page):
-    for command, shown in sessions(PAGES[page]):
-        if "node " in command and not shutil.which("node"):
-            pytest.skip("no node")
-        result = subprocess.run(
-            command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
-        )
-        assert matches(shown, result.stdout), f"$ {command}\n{result.stdout}"
+    if program := missing_program(PAGES[page]):
+        pytest.skip(f"no {program}")
+    for example, result in run_examples(PAGES[page]):
+        advice = "If only numbers differ, run python -m tools.regenerate shown"
+        assert matches(example.shown, result.stdout), f"$ {example.command}\n{result.stdout}\n{advice}"
         assert result.returncode == 0 or (result.returncode == 1 and "Traceback" not in result.stdout)
 
 
 @pytest.mark.usefixtures("clone")
 @pytest.mark.parametrize("page", [page for page, text in PAGES.items() if blocks(text, "pycon")])
 def test_python_examples(page):
-    examples = doctest.DocTestParser().get_doctest("\n".join(blocks(PAGES[page], "pycon")), {}, page, page, 0)
-    result = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples)
+    test = doctest.DocTestParser().get_doctest("\n".join(blocks(PAGES[page], "pycon")), {}, page, page, 0)
+    result = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test)
     assert (result.failed, result.attempted > 0) == (0, True)
 
 

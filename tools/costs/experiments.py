@@ -6,7 +6,7 @@ import numpy as np
 
 from conformance.answers import TOTAL
 from conformance.deviations import CATALOGUE, ConcreteDeviation, Run, run_with
-from conformance.impact import totals
+from conformance.impact import stored_costs, totals
 from mpii_ref import pcp, pcpm
 from mpii_ref.geometry import SC_BIAS
 from mpii_ref.inputs import Groups, Task
@@ -17,7 +17,7 @@ Results = dict[str, float]
 SEGMENT_SHARE, SEGMENT_TOLERANCE = 0.8, 0.001
 
 
-def run_experiments(public: dict[Task, PublicFiles], separated: Variables) -> dict[str, Results]:
+def run_experiments(public: dict[Task, PublicFiles], separated: Variables | None) -> dict[str, Results]:
     single, groups = public["single"], public["multi"].data.scored[0]
     assert isinstance(groups, Groups)
     return {
@@ -27,7 +27,9 @@ def run_experiments(public: dict[Task, PublicFiles], separated: Variables) -> di
         "segment_share": _segment_share(single),
         "parts": _parts(single),
         "extra_rectangle": _extra_rectangle(single.variables),
-        "separated_only": _separated_only(separated),
+        "separated_only": _separated_only(separated)
+        if separated
+        else stored_costs().experiments["separated_only"],
     }
 
 

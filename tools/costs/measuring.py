@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from conformance.answers import TOTAL
 from conformance.deviations import READING, ConcreteDeviation, Deviation, Run, for_task, run_with
@@ -18,10 +19,18 @@ from conformance.impact import (
     TaskCosts,
     difference,
     measure,
+    stored_costs,
 )
 from mpii_ref.inputs import Task
 from tools.costs.experiments import run_experiments
-from tools.costs.public_files import PublicFiles, Variables, read_public_files, release, separated_people
+from tools.costs.public_files import (
+    SKELETON,
+    PublicFiles,
+    Variables,
+    read_public_files,
+    release,
+    separated_people,
+)
 
 _DECIMALS = 6
 _COMMON_VALUES: dict[str, list[Any]] = {
@@ -41,8 +50,10 @@ _NOT_SHOWN = {
 
 
 def measure_catalogue(folder: Path) -> StoredCosts:
-    public = read_public_files(folder)
-    separated = public["single"].variables | {"RELEASE": release(separated_people(folder))}
+    """Without the skeleton of RELEASE, the stored figures that need it are kept."""
+    public, separated = read_public_files(folder), None
+    if (folder / SKELETON).exists():
+        separated = public["single"].variables | {"RELEASE": release(separated_people(folder))}
     # By convention every validation person is scored, which would hide this one.
     own_files = {"everybody-scored": separated}
     return StoredCosts(
@@ -57,13 +68,29 @@ def measure_catalogue(folder: Path) -> StoredCosts:
     )
 
 
+def without_measuring() -> StoredCosts:
+    """The stored costs for today's catalogue. A new deviation, or one with a new example, has no figure."""
+    tasks = {}
+    for task, stored in stored_costs().tasks.items():
+        costs = tasks[task] = TaskCosts(stored.label, stored.official_total, {}, {})
+        for deviation in sorted(for_task(task), key=lambda each: each.id):
+            figures = stored.figures.get(deviation.id)
+            if figures and np.array_equal(figures[0].value, deviation.example().value):
+                costs.figures[deviation.id] = figures
+            else:
+                costs.reasons[deviation.id] = stored.reasons.get(
+                    deviation.id, "It has not been measured yet."
+                )
+    return msgspec.structs.replace(stored_costs(), tasks=tasks)
+
+
 def as_text(costs: StoredCosts) -> str:
     """Indented JSON, with each deviation on one line."""
     text = msgspec.json.format(msgspec.json.encode(costs), indent=1).decode()
     return re.sub(r"\n {5,}|\n {4}(?=\])", "", text) + "\n"
 
 
-def _measure_task(task: Task, files: PublicFiles, own_files: dict[str, Variables]) -> TaskCosts:
+def _measure_task(task: Task, files: PublicFiles, own_files: dict[str, Variables | None]) -> TaskCosts:
     arrays = Run(scored=files.data.scored[0])
     official = run_with(task, (), arrays).values
 
@@ -82,6 +109,8 @@ def _measure_task(task: Task, files: PublicFiles, own_files: dict[str, Variables
             )
         elif deviation.id in _NOT_SHOWN:
             costs.reasons[deviation.id] = _NOT_SHOWN[deviation.id]
+        elif deviation.id in own_files and not own_files[deviation.id]:
+            costs.figures[deviation.id] = stored_costs().tasks[task].figures[deviation.id]
         else:
             costs.figures[deviation.id] = [_figure(each, cost(each)) for each in _at_common_values(deviation)]
     return costs

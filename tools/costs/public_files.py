@@ -15,6 +15,7 @@ from mpii_ref.official import MatValue
 
 Variables = dict[str, MatValue]
 
+SKELETON = "test/release_skeleton.npz"
 _SINGLE_TRUTH, _MULTI_TRUTH = "val/detections.mat", "multi/mpi_val_groundtruth.mat"
 _MULTI_PREDICTIONS = "multi/pred_keypoints_mpii_multi.mat"
 # The costs are those of the first.
@@ -35,7 +36,7 @@ def read_public_files(folder: Path) -> dict[Task, PublicFiles]:
 
 def separated_people(folder: Path) -> list[list[int]]:
     """`single_person` as RELEASE has it, for the validation people, each in an image of their own."""
-    listed = set(map(tuple, np.load(folder / "test/release_skeleton.npz")["single_person"].tolist()))
+    listed = set(map(tuple, np.load(folder / SKELETON)["single_person"].tolist()))
     names = ["RELEASE_img_index", "RELEASE_person_index"]
     indices = loadmat(folder / _SINGLE_TRUTH, variable_names=names)
     people = zip(*(indices[name].ravel().tolist() for name in names), strict=True)

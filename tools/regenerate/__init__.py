@@ -1,0 +1,1 @@
+"""`python -m tools.regenerate` rewrites every generated file. `steps.STEPS` lists what it does."""

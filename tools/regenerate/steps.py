@@ -1,0 +1,147 @@
+"""The steps. To add one, write a function that yields outcomes, and name it in `STEPS`."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import redirect_stderr
+from importlib.util import find_spec
+from io import StringIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from conformance import check
+from conformance.answers import NoAnswer
+from conformance.cases import (
+    FIXTURES,
+    Raises,
+    all_recorded_cases,
+    answered,
+    corpus_files,
+    record,
+    recorded_octave,
+    scene_text,
+)
+from conformance.cases.drafts import all_drafts
+from conformance.evaluators import ADAPTERS, Launch, open_evaluator
+from conformance.impact.cost import PATH as COSTS
+from matlab_eval import Oracle
+from matlab_eval.status import missing_parts
+from mpii_ref import InputError
+from tools import pages as generated_pages
+from tools import scoreboard as board
+from tools import shown_output
+from tools.costs.measuring import as_text, measure_catalogue, without_measuring
+from tools.costs.public_files import SKELETON
+from tools.regenerate.outcomes import ROOT, File, Outcome, Problem, Skipped
+
+NO_DATA = "MPII_DATA does not name a folder of the public files"
+_BASELINES = {
+    "examples/mmeval-baseline.json": ("mmeval", "mmeval"),
+    "examples/gate/mpii-baseline.json": (
+        f"{ROOT}/examples/flawed_evaluator.py:pckh",
+        "../flawed_evaluator.py:pckh",
+    ),
+}
+
+
+def data_folder() -> Path | None:
+    return Path(folder) if (folder := os.environ.get("MPII_DATA")) else None
+
+
+def cases() -> Iterator[Outcome]:
+    """fixtures/: the toolkit's answers to new or changed cases. Needs the toolkit for those."""
+    drafts, stored = all_drafts(), {case.id: case for case in all_recorded_cases()}
+    known, new = {}, []
+    for draft in drafts:
+        if (case := stored.get(draft.id)) and scene_text(case.scene) == scene_text(draft.scene):
+            old = case.expected
+            reply = NoAnswer("crash", old.message) if isinstance(old, Raises) else old
+            known[draft.id] = answered(draft, reply, "toolkit")
+        else:
+            new.append(draft)
+    if new and (missing := missing_parts()):
+        yield Skipped(f"recording {', '.join(each.id for each in new)}", "; ".join(missing))
+        return
+    if new:
+        with Oracle() as oracle:
+            known |= {case.id: case for case in record(oracle, new)}
+    for name, text in corpus_files((known[each.id] for each in drafts), recorded_octave(FIXTURES)).items():
+        yield File(FIXTURES / name, text)
+
+
+def costs() -> Iterator[Outcome]:
+    """What each deviation costs on the public files. Needs MPII_DATA."""
+    folder = data_folder()
+    if not folder:
+        yield Skipped("measuring", f"{NO_DATA}, so a new deviation is listed without a figure")
+    elif not (folder / SKELETON).exists():
+        yield Skipped("the figures for separated people", f"there is no {SKELETON}, so the stored ones stay")
+    yield File(COSTS, as_text(measure_catalogue(folder) if folder else without_measuring()))
+
+
+def pages() -> Iterator[Outcome]:
+    """The pages of rules, quirks and deviations, with their pictures."""
+    docs = ROOT / "docs"
+    files = {docs / name: text for name, text in generated_pages.generated_files().items()}
+    for path in sorted({*files, *generated_pages.files_in(docs)}):
+        yield File(path, files.get(path))
+
+
+def scoreboard() -> Iterator[Outcome]:
+    """docs/evaluators.md. Needs MPII_DATA and every checkout, or else rewrites only some sections."""
+    path, sections, absent = ROOT / "docs/evaluators.md", {}, []
+    for name in ADAPTERS:
+        try:
+            with open_evaluator(name, Launch(timeout=300)) as evaluator:
+                sections[name] = board.section(board.full_report(evaluator))
+        except InputError:
+            absent.append(name)
+    if (folder := data_folder()) and not absent:
+        yield File(path, board.scoreboard(folder))
+        return
+    if absent:
+        yield Skipped(", ".join(absent), "no usable checkout. Set MPII_SOURCE_<NAME>: see docs/adapters.md")
+    yield Skipped("the tables", "they need every checkout" if absent else NO_DATA)
+    text = path.read_text(encoding="utf-8")
+    for name, section in sections.items():
+        old = re.search(rf"^### {re.escape(name)}\n.*?(?=^\n#|\Z)", text, re.M | re.S)
+        text = text.replace(old[0], section) if old else f"{text}\n{section}"
+    yield File(path, text)
+
+
+def baselines() -> Iterator[Outcome]:
+    """The baselines in examples/."""
+    for path, (evaluator, name) in _BASELINES.items():
+        if evaluator == "mmeval" and not find_spec("mmeval"):
+            yield Skipped(path, 'mmeval is not installed: pip install ".[mmeval]"')
+            continue
+        with TemporaryDirectory() as folder, redirect_stderr(StringIO()):
+            check(evaluator, name=name, baseline=(fresh := Path(folder, "baseline.json")), update=True)
+            yield File(ROOT / path, fresh.read_text(encoding="utf-8"))
+
+
+def shown() -> Iterator[Outcome]:
+    """The numbers in the output that the README and the docs show."""
+    for path in shown_output.manual():
+        text, name = path.read_text(encoding="utf-8"), path.relative_to(ROOT)
+        if program := shown_output.missing_program(text):
+            yield Skipped(str(name), f"{program} is not installed")
+            continue
+        text, unmatched = shown_output.refreshed(text)
+        yield File(path, text)
+        yield from (Problem(f"{name}: {each}") for each in unmatched)
+
+
+# In the order in which they run: a step may read what an earlier one wrote.
+STEPS: dict[str, Callable[[], Iterator[Outcome]]] = {
+    "cases": cases,
+    "costs": costs,
+    "pages": pages,
+    "scoreboard": scoreboard,
+    "baselines": baselines,
+    "shown": shown,
+}
+
+
+def outcomes_of(name: str) -> list[Outcome]:
+    return list(STEPS[name]())
