@@ -62,7 +62,7 @@ def measure_catalogue(folder: Path) -> StoredCosts:
         COMMAND,
         {task: _measure_task(task, files, own_files) for task, files in public.items()},
         {
-            name: {key: round(value, _DECIMALS) for key, value in results.items()}
+            name: {key: round(float(value), _DECIMALS) for key, value in results.items()}
             for name, results in run_experiments(public, separated).items()
         },
     )
