@@ -1,11 +1,14 @@
 import json
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy.io import savemat
 
-from conformance.cases.figures import figure, people
+from conformance.cases import read_scene
+from conformance.cases.figures import each_alone, figure, people
+from conformance.deviations import Run
 from conformance.deviations.catalogue import CATALOGUE, for_task
 from conformance.deviations.mutant import start_of
 from conformance.deviations.record import ConcreteDeviation
@@ -23,7 +26,9 @@ from conformance.impact.cost import (
 from conformance.impact.user_data import load_user_data
 from mpii_ref import InputError
 from mpii_ref.inputs import TASKS
+from tools.costs.experiments import _confident_half, _segment_gain
 from tools.costs.measuring import as_text, measure_catalogue
+from tools.costs.public_files import PublicFiles
 
 SAMPLE = PATH.parents[2] / "examples/sample"
 
@@ -145,6 +150,26 @@ def test_a_value_that_is_not_stored_gets_the_example():
     )
 
 
+def with_a_wrong_occluded_ankle():
+    scored = read_scene(people(figure(miss=[0])))
+    return Run(scored=replace(scored, occluded=np.arange(16)[None] == 0))
+
+
+# A small scene on which the deviation does what it does on the public files, with its cost worked out.
+WORKED = {
+    "head-top-only": (start_of(people(figure(miss=[9]))), 0 - 50),
+    "total-mean-of-joints": (
+        start_of(people(figure(miss=[0]), figure(unannotated=[0]))),
+        1300 / 14 - 2600 / 27,
+    ),
+    "total-with-pelvis-and-thorax": (start_of(people(figure(miss=[0]))), 1500 / 16 - 1300 / 14),
+    "visible-only": (with_a_wrong_occluded_ankle(), 100 - 1300 / 14),
+    "at-next-threshold": (start_of(people(figure({0: (3.15, 0)}))), 100 - 1300 / 14),
+    "float32-distances": (start_of(people(figure({0: (3, 0)}))), 1300 / 14 - 100),
+    "map-counts-a-nose": (start_of(each_alone(figure())), 1400 / 15 - 100),
+}
+
+
 # The toolkit's values, and what third-party evaluators print on the same files.
 @pytest.mark.parametrize(
     ("task", "id_", "field", "official", "deviating", "decimals"),
@@ -159,8 +184,12 @@ def test_a_value_that_is_not_stored_gets_the_example():
     ],
 )
 def test_stored_costs_match_real_evaluators(task, id_, field, official, deviating, decimals):
-    _, cost = stored_cost(task, concrete(id_))
-    assert round(official + getattr(cost, field), decimals) == deviating
+    """The stored file cannot show a fault in the code that measures, so that code runs too."""
+    stored = getattr(stored_cost(task, concrete(id_))[1], field)
+    assert round(official + stored, decimals) == deviating
+    start, worked = WORKED[id_]
+    assert getattr(measure(task, [concrete(id_)], start), field) == pytest.approx(worked)
+    assert stored * worked > 0
 
 
 def test_stored_experiments_match_the_toolkit():
@@ -168,6 +197,16 @@ def test_stored_experiments_match_the_toolkit():
     assert [round(half[key], 2) for key in ("official", "counted")] == [88.99, 41.66]
     assert (share["near"], share["people"]) == (2765, 2932)
     assert stored_costs().experiments["separated_only"]["people"] == 1991
+    gain = stored_costs().experiments["segment_gain"]
+    assert [round(gain[key], 2) for key in ("files", "least", "most")] == [5, 3.29, 3.91]
+    # Of two groups with a perfect pose each, the less confident loses its pose.
+    assert _confident_half(read_scene(each_alone(figure()))) == {"emptied": 1, "official": 100, "counted": 50}
+
+
+def test_the_segment_gain_is_deviating_minus_official(files):
+    """The head segment is 40 px, so the radius grows from 15 to 20 px, and `near` gains two joints."""
+    gain = _segment_gain(PublicFiles("", load(files, "boxes.mat"), {}))
+    assert gain == {"files": 2, "least": 0, "most": pytest.approx(200 / 28)}
 
 
 @pytest.mark.data

@@ -1,0 +1,48 @@
+"""A mistake in a deviation's record is refused when the record is made."""
+
+from dataclasses import replace
+
+import pytest
+
+from conformance.deviations import CATALOGUE, Run
+from conformance.deviations.catalogue import by_id
+from conformance.deviations.record import BOTH, MULTI, SINGLE, Deviation
+
+
+def record(tasks, stage, **how):
+    return Deviation("mine", tasks, "C1", "It differs.", "Fix it.", stage, **how)
+
+
+def same(result, run):
+    return result
+
+
+def test_a_second_deviation_with_one_id_is_refused():
+    with pytest.raises(ValueError, match="two deviations have the id head-factor"):
+        by_id([*CATALOGUE.values(), replace(CATALOGUE["head-width"], id="head-factor")])
+
+
+def test_a_misspelt_stage_is_refused():
+    with pytest.raises(AttributeError, match="head_sise"):
+        record(BOTH, Run.head_sise, then=same)
+
+
+@pytest.mark.parametrize(
+    ("tasks", "stage", "task"),
+    [
+        (MULTI, Run.auc, "multi"),
+        (BOTH, Run.auc, "multi"),
+        (SINGLE, Run.fit, "single"),
+        (BOTH, "head_size", "single"),
+    ],
+    ids=["single stage in multi", "single stage in both", "multi stage in single", "a string"],
+)
+def test_a_stage_that_the_task_lacks_is_refused(tasks, stage, task):
+    with pytest.raises(ValueError, match=f"mine: its stage is not one of the {task}-person task"):
+        record(tasks, stage, then=same)
+
+
+@pytest.mark.parametrize("how", [{}, {"then": same, "instead": same}], ids=["neither", "both"])
+def test_a_deviation_either_replaces_its_stage_or_wraps_it(how):
+    with pytest.raises(ValueError, match="mine: give exactly one"):
+        record(BOTH, Run.head_size, **how)
