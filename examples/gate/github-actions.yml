@@ -7,8 +7,8 @@ jobs:
   gate:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
       # Set this repository variable to the suite's git URL and a commit: git+https://...@COMMIT
@@ -19,7 +19,7 @@ jobs:
       - if: always() && hashFiles('mpii.md') != ''
         run: cat mpii.md >> "$GITHUB_STEP_SUMMARY"
       - if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: mpii-report
           path: mpii.html
