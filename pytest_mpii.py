@@ -88,13 +88,17 @@ def _is_path(root: Path, evaluator: str) -> bool:
     return evaluator not in BUILTIN_NAMES and (not colon or ".py:" in evaluator or (root / place).is_file())
 
 
+_OUR_MODULES: dict[str, Any] = {}
+
+
 @contextmanager
 def _our_package() -> Iterator[None]:
-    """For a while, let `conformance` mean the package beside this file, and not the project's own."""
-    from importlib.util import find_spec
+    """For a while, let `conformance` mean the package beside this file.
 
-    home, found = Path(__file__).parent, find_spec("conformance")
-    if found and found.origin and Path(found.origin).samefile(home / "conformance" / "__init__.py"):
+    The name is given back afterwards, since a project's own package of that name may be collected later.
+    """
+    home, loaded = Path(__file__).parent, getattr(sys.modules.get("conformance"), "__file__", None)
+    if loaded and Path(loaded).samefile(home / "conformance" / "__init__.py"):
         yield
         return
 
@@ -103,6 +107,7 @@ def _our_package() -> Iterator[None]:
         return {name: sys.modules.pop(name) for name in names}
 
     theirs = unload()
+    sys.modules.update(_OUR_MODULES)
     sys.path.insert(0, str(home))
     try:
         import conformance  # noqa: F401  Its modules are then found through it.
@@ -110,5 +115,5 @@ def _our_package() -> Iterator[None]:
         sys.path.remove(str(home))
         yield
     finally:
-        unload()
+        _OUR_MODULES.update(unload())
         sys.modules.update(theirs)

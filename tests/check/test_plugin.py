@@ -96,6 +96,15 @@ def test_the_marker_takes_callables_even_in_a_package_called_conformance(reposit
     assert "Its deviations: head-factor" in output
 
 
+def test_a_package_called_conformance_may_be_collected_after_the_marker(repository, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    (repository / "test_mine.py").write_text(CALLABLES)
+    (package := repository / "tests/conformance").mkdir(parents=True)
+    (package / "__init__.py").write_text("THEIRS = True")
+    (package / "test_theirs.py").write_text("def test_own():\n    from conformance import THEIRS")
+    assert "1 failed, 2 passed" in run_pytest(repository, "test_mine.py", "tests")[1]
+
+
 UNRELATED = """
 import sys, pytest
 
