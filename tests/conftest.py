@@ -1,4 +1,4 @@
-"""Skips for what a machine lacks, and a closing summary of them."""
+"""The share of slow tests that runs, skips for what a machine lacks, and a closing summary of them."""
 
 import os
 import subprocess
@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from tests import slow_share
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -23,9 +25,20 @@ def why_not_live():
     return "; ".join(missing_parts())
 
 
+def pytest_report_header():
+    return f"slow tests: {slow_share.settings()}"
+
+
+def pytest_configure():
+    try:
+        slow_share.share()
+    except ValueError as error:
+        raise pytest.UsageError(error) from None
+
+
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("slow") and os.environ.get("MPII_SLOW") != "1":
-        pytest.skip("long sweeps: set MPII_SLOW=1")
+    if item.get_closest_marker("slow") and not slow_share.is_drawn(item.nodeid):
+        pytest.skip(f"slow, and not drawn with {slow_share.settings()}. MPII_SLOW=1 runs them all")
     if item.get_closest_marker("data") and not os.environ.get("MPII_DATA"):
         pytest.skip("no real data: set MPII_DATA to the folder of MPII files")
     if item.get_closest_marker("live") and why_not_live():
