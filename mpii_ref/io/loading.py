@@ -24,13 +24,13 @@ from mpii_ref.io.matching import (
     scored_rows,
 )
 from mpii_ref.io.problems import (
+    coordinate_problems,
     copied_labels,
     group_problems,
     inexact_labels,
     is_copy,
     people_problems,
     toolkit_failures,
-    wrong_units,
 )
 from mpii_ref.multi import pair_up
 from mpii_ref.official import multi_toolkit_errors, paired_groups, paired_people, single_toolkit_errors
@@ -73,7 +73,7 @@ def _people(truth: Truth, predictions: Predictions, split: Split | None) -> Scor
     if truth.head_size is not None:
         people = replace(people, head_size=truth.head_size[rows])
     problems += people_problems(labels, predictions, match)
-    problems += wrong_units(people.pred, people.gt)
+    problems += coordinate_problems(people)
     problems += copied_labels(int(is_copy(people.gt, people.pred).sum()), len(rows))
     truth_problems += inexact_labels(people.gt)
     activities = _activities(truth, labels.entry_of_rect[rows])
@@ -91,7 +91,7 @@ def _groups(truth: Truth, predictions: Predictions, split: Split | None) -> Scor
     for pose, person in pair_up(groups.people_per_group, groups.poses_per_group).in_blocks():
         copied[person[is_copy(groups.gt[person], groups.pred[pose])]] = True
     problems += group_problems(labels, predictions, members)
-    problems += wrong_units(groups.pred, groups.gt)
+    problems += coordinate_problems(groups)
     problems += copied_labels(int(copied.sum()), len(groups.gt))
     people = labels_at(truth, members.rows, members.per_group)
     return ScoringInput(groups, _activities(truth, members.images), truth_problems, problems, people)

@@ -7,10 +7,12 @@ from pathlib import PureWindowsPath
 import numpy as np
 from numpy.typing import NDArray
 
-from mpii_ref.arrays import Bools, Floats, Ints, is_present
+from mpii_ref.arrays import Bools, Floats, Ints, blocks, is_present
 from mpii_ref.errors import InputError, Problem, counted, printable
+from mpii_ref.inputs import Groups, People
 from mpii_ref.io.layouts.predictions import Predictions
 from mpii_ref.io.matching import Match
+from mpii_ref.io.mistakes import usual_mistakes
 from mpii_ref.joints import HEAD_TOP, JOINT_NAMES, SCORED, UPPER_NECK
 from mpii_ref.official import Annolist, Flag, Members, Pairing
 
@@ -70,12 +72,19 @@ def group_problems(truth: Annolist, predictions: Predictions, members: Members) 
         yield Problem("tied-scores", message)
 
 
+def coordinate_problems(data: People | Groups) -> list[Problem]:
+    """In the wrong units, no other mistake can be judged."""
+    return list(wrong_units(data.pred, data.gt)) or list(usual_mistakes(data))
+
+
 def wrong_units(pred: Floats, reference: Floats) -> Iterator[Problem]:
     """Predictions that stay near the origin, while the people are all over the images."""
     reach, wanted = _reach(pred), _reach(reference)
     if reach <= _CROP_REACH and 2 * reach < wanted:
         code, look = ("normalised", "normalised")
-        if reach > _NORMALISED_REACH:
+        if reach == 0:
+            look = "normalised, or left at zero"
+        elif reach > _NORMALISED_REACH:
             code, look = ("heatmap-space", "like those of a heatmap or crop")
         yield Problem(
             code,
@@ -160,6 +169,10 @@ def inexact_labels(gt: Floats) -> Iterator[Problem]:
 
 def is_copy(gt: Floats, pred: Floats) -> Bools:
     """For each row: the person has scored joints, and the pose is on every one of them."""
+    return np.concatenate([_is_copy(gt[rows], pred[rows]) for rows in blocks(len(gt))])
+
+
+def _is_copy(gt: Floats, pred: Floats) -> Bools:
     annotated = is_present(gt)[:, SCORED]
     with np.errstate(all="ignore"):
         error = pred - gt

@@ -1,0 +1,276 @@
+"""The usual mistakes in predictions, which are found by undoing each and seeing whether that helps.
+
+A weak model gains nothing from such a change, or loses as often as it gains. The official number is never
+altered: the undone predictions serve only the warning.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from mpii_ref import multi, single
+from mpii_ref.arrays import Bools, Floats, Ints, blocks, is_present, ranges
+from mpii_ref.errors import Problem, counted
+from mpii_ref.geometry import THRESHOLD
+from mpii_ref.inputs import Groups, People
+from mpii_ref.joints import COLUMNS, SCORED
+
+Scored = People | Groups
+
+_SIDES = {column: list(pair) for column, pair in COLUMNS.items() if column != "head"}
+_LEAST_ODDS, _LEAST_SIGMAS = 2, 4
+_TRIED_ROWS = 1000
+
+_LOST = 0.15  # The share of its joints that a row has right, at most, if it misses its people.
+_ORDER_ODDS, _NEIGHBOURS = 4, 3
+_SOUGHT_PEOPLE, _NEAREST_POSES, _MOST_POSES = 128, 8, 30_000
+_ROUNDS = (0.7, 0.5, 0.3, 0.1)  # The fit that a pose needs to be paired in each round.
+_FAR = 1e6
+
+
+class _Mistake(NamedTuple):
+    code: str
+    says: str
+    undone: Scored | None
+    undoing: str = "Undoing that gives"
+
+
+def usual_mistakes(data: Scored) -> Iterator[Problem]:
+    """Each is sought with the earlier ones undone, since one hides another."""
+    yield from _unfilled(data)
+    for find in (_axes, _order, _sides):
+        if not (mistake := find(data)):
+            continue
+        message = mistake.says
+        if mistake.undone:
+            metric = "mAP" if isinstance(data, Groups) else "PCKh@0.5"
+            message += f" {mistake.undoing} {metric} {_total(mistake.undone):.2f}, not {_total(data):.2f}."
+            data = mistake.undone
+        yield Problem(mistake.code, message)
+
+
+def _unfilled(data: Scored) -> Iterator[Problem]:
+    # Where 1 was added for the origin, zeros have become ones.
+    first = data.pred[:, 0, :1]
+    maybe = np.flatnonzero(np.abs(first[:, 0]) <= 1)
+    blank = maybe[(data.pred[maybe][:, SCORED] == first[maybe, None]).all(axis=(1, 2))]
+    if not len(blank):
+        return
+    noun = "pose" if isinstance(data, Groups) else "row"
+    message = (
+        f"{len(blank):,} of {counted(len(data.pred), noun)} look left at zero, with every joint in the "
+        f"image's corner. The first is {noun} {blank[0] + 1:,}. Check that every batch was stored."
+    )
+    if isinstance(data, People) and len(blank) < len(data.pred):
+        others = _take(data, np.delete(np.arange(len(data.pred)), blank))
+        message += f" The other rows alone give PCKh@0.5 {_total(others):.2f}, not {_total(data):.2f}."
+    yield Problem("unfilled-rows", message)
+
+
+def _axes(data: Scored) -> _Mistake | None:
+    tried = _spread(data)
+    after = _hits(_y_first(tried)).sum(axis=1)
+    still_lost = after.sum() <= _LOST * is_present(tried.gt).sum()
+    if still_lost or not _clearly_helps(after - _hits(tried).sum(axis=1)):
+        return None
+    return _Mistake("y-before-x", "the coordinates look like y before x. Give x first.", _y_first(data))
+
+
+def _sides(data: Scored) -> _Mistake | None:
+    tried = _spread(data)
+    before, after = _hits(tried), _hits(_swapped(tried, list(_SIDES)))
+    gains = after.astype(np.intp) - before
+    if (before | after).sum() <= _LOST * is_present(tried.gt).sum():
+        return None
+    # Both sides must gain. A sideways offset, or shifted joint ids, would help one alone.
+    if not any(all(_clearly_helps(gains[:, joint]) for joint in pair) for pair in _SIDES.values()):
+        return None
+    columns = [column for column, pair in _SIDES.items() if gains[:, pair].sum() > 0]
+    which = "all joints" if len(columns) == len(_SIDES) else "the " + ", ".join(f"{c}s" for c in columns)
+    says = f"left and right look swapped for {which}. MPII's sides are the person's own."
+    return _Mistake("left-right-swapped", says, _swapped(data, columns))
+
+
+def _clearly_helps(gains: Ints | Floats, odds: int = _LEAST_ODDS) -> bool:
+    """A sign test over the people: far more of them gain than lose, and too many for chance."""
+    helped, hurt = np.count_nonzero(gains > 0), np.count_nonzero(gains < 0)
+    beyond_chance = helped - hurt >= _LEAST_SIGMAS * np.sqrt(helped + hurt)
+    return bool(helped > odds * hurt and beyond_chance)
+
+
+def _order(data: Scored) -> _Mistake | None:
+    """People whom their own row misses altogether, and whom the pose of another such row fits."""
+    row_of_person, row_of_pose = _rows(data)
+    annotated, right = _per_row(data, is_present(data.gt)), _per_row(data, _hits(data))
+    lost = right <= _LOST * annotated
+    poses = np.flatnonzero(lost[row_of_pose])
+    poses = poses[np.asarray((data.pred > 1).any(axis=(1, 2)))[poses]]  # Neither absent nor unfilled.
+    has_pose = np.bincount(row_of_pose[poses], minlength=len(lost)) > 0
+    people = np.flatnonzero((has_pose & (annotated > 0))[row_of_person])
+    if len(people) < _LEAST_SIGMAS**2:
+        return None
+
+    poses = poses[:_MOST_POSES]
+    people = people[row_of_person[people] <= row_of_pose[poses[-1]]]
+    sought = people[:: len(people) // _SOUGHT_PEOPLE + 1]
+    nearest, fitted = _nearest_poses(data, sought, poses)
+    best = nearest[np.arange(len(sought)), fitted.argmax(axis=1)]
+    steps = (row_of_pose[best] - row_of_person[sought]) % len(lost)
+    step = int(np.bincount(steps, minlength=2)[1:].argmax()) + 1
+    # Among thousands of poses some fit by chance, and as well if the person is moved aside.
+    by_chance = _nearest_poses(data, sought, poses, aside=1)[1]
+    # A weak model mistakes the people of one image for each other, and they are in neighbouring rows.
+    scattered = (steps != step) & (np.minimum(steps, len(lost) - steps) > _NEIGHBOURS)
+    if not _clearly_helps((fitted.max(axis=1) - by_chance.max(axis=1))[scattered], _ORDER_ODDS):
+        return _shift(data, step, right, annotated) if np.count_nonzero(steps == step) > 2 else None
+
+    says = (
+        f"the {_noun(data)}s look out of order: {has_pose.sum():,} of {len(lost):,} miss their own people, "
+        "and many fit others. Keep the ground truth's order, and do not shuffle the data loader."
+    )
+    if len(data.pred) > _MOST_POSES:
+        return _Mistake("wrong-order", says, None)
+    undone = _reordered(data, _paired_by_fit(data))
+    return _Mistake("wrong-order", says, undone, "Pairing them by fit gives roughly")
+
+
+def _shift(data: Scored, step: int, right: Ints, annotated: Ints) -> _Mistake | None:
+    """A dropped or added row shifts only those behind it, so the stretch that gains most is found."""
+    rows, noun = np.arange(len(right)), _noun(data)
+    shifted = (rows + step) % len(rows)
+    gains = _per_row(data, _hits(_reordered(data, shifted))) - right
+    gained = np.append(0, np.cumsum(gains))
+    end = int((gained - np.minimum.accumulate(gained)).argmax())
+    start = int(gained[: end + 1].argmin())
+    still_lost = (right + gains)[start:end].sum() <= _LOST * annotated[start:end].sum()
+    if still_lost or not _clearly_helps(gains[start:end], _ORDER_ODDS):
+        return None
+    where = f"the predictions for {noun}s {start + 1:,} to {end:,}"
+    if end - start >= 0.99 * len(rows):
+        start, end, where = 0, len(rows), "the predictions"
+    distance, way = (step, "late") if 2 * step <= len(rows) else (len(rows) - step, "early")
+    says = f"{where} look shifted: each stands {counted(distance, noun)} too {way} in the file."
+    source = np.where((start <= rows) & (rows < end), shifted, rows)
+    return _Mistake("shifted-rows", says, _reordered(data, source))
+
+
+def _nearest_poses(data: Scored, people: Ints, poses: Ints, aside: float = 0) -> tuple[Ints, Floats]:
+    """For each person, moved `aside` by so many head sizes: a few near poses, and their fit from 0 to 1."""
+    pred = np.nan_to_num(data.pred[poses][:, SCORED]).clip(-_FAR, _FAR).reshape(len(poses), -1)
+    terms = np.hstack([pred * pred, -2 * pred]).T
+    nearest = np.empty((len(people), min(_NEAREST_POSES, len(poses))), np.intp)
+    fitted = np.empty(nearest.shape)
+    for start in range(0, len(people), _SOUGHT_PEOPLE):
+        block = slice(start, start + _SOUGHT_PEOPLE)
+        gt, head_size = data.gt[people[block]], data.head_size[people[block]]
+        gt[..., 0] += aside * np.nan_to_num(head_size).clip(0, _FAR)[:, None]
+        flat = gt[:, SCORED].reshape(len(gt), -1)
+        known = np.abs(flat) < _FAR
+        # The squared distance over the annotated joints, less a constant for each person.
+        apart = np.hstack([known, np.where(known, flat, 0)]) @ terms
+        nearest[block] = poses[np.argpartition(apart, nearest.shape[1] - 1)[:, : nearest.shape[1]]]
+        for place, chosen in enumerate(nearest[block].T):
+            closeness = np.fmax(1 - single.distances(gt, data.pred[chosen], head_size)[:, SCORED], 0)
+            fitted[block, place] = closeness.sum(axis=1) / np.maximum(known.sum(axis=1) / 2, 1)
+    return nearest, fitted
+
+
+def _paired_by_fit(data: Scored) -> Ints:
+    """For each row, the row whose poses it gets. The best fits choose first, and each row is taken once."""
+    row_of_person, row_of_pose = _rows(data)
+    source = np.arange(len(_sizes(data)[0]))
+    served, taken = np.zeros((2, len(source)), dtype=bool)
+    for least in _ROUNDS:
+        people, poses = np.flatnonzero(~served[row_of_person]), np.flatnonzero(~taken[row_of_pose])
+        if not len(people) or not len(poses):
+            break
+        nearest, fitted = _nearest_poses(data, people, poses)
+        falling = np.argsort(-fitted, axis=None, kind="stable")[: np.count_nonzero(fitted >= least)]
+        rows, others = row_of_person[people[falling // fitted.shape[1]]], row_of_pose[nearest.flat[falling]]
+        for row, other in zip(rows.tolist(), others.tolist(), strict=True):
+            if not served[row] and not taken[other]:
+                source[row], served[row], taken[other] = other, True, True
+    return source
+
+
+def _rows(data: Scored) -> tuple[Ints, Ints]:
+    """The row of each person, and of each pose."""
+    people, poses = (np.repeat(np.arange(len(sizes)), sizes) for sizes in _sizes(data))
+    return people, poses
+
+
+def _noun(data: Scored) -> str:
+    return "group" if isinstance(data, Groups) else "row"
+
+
+def _fits(data: Scored, people: Ints | slice, poses: Ints | slice) -> Bools:
+    return single.distances(data.gt[people], data.pred[poses], data.head_size[people]) <= THRESHOLD
+
+
+def _hits(data: Scored) -> Bools:
+    """For each person's 16 joints: their own pose, or some pose of their group, has it right."""
+    if isinstance(data, People):
+        return np.concatenate([_fits(data, rows, rows) for rows in blocks(len(data.gt))])
+    hits = np.zeros((len(data.gt), 16), dtype=bool)
+    for poses, people in multi.pair_up(data.people_per_group, data.poses_per_group).in_blocks():
+        pairs, joints = np.nonzero(_fits(data, people, poses))
+        hits[people[pairs], joints] = True
+    return hits
+
+
+def _per_row(data: Scored, joints: Bools) -> Ints:
+    """How many of the scored joints of each row's people are marked."""
+    counts = np.bincount(_rows(data)[0], joints[:, SCORED].sum(axis=1), len(_sizes(data)[0]))
+    return counts.astype(np.intp)
+
+
+def _total(data: Scored) -> float:
+    if isinstance(data, Groups):
+        return multi.average_precision(data).total
+    return single.pckh(data.gt, data.pred, data.head_size).total
+
+
+def _sizes(data: Scored) -> tuple[Ints, Ints]:
+    """The people and the poses of each row. A row is a group, or one person with one pose."""
+    if isinstance(data, Groups):
+        return data.people_per_group, data.poses_per_group
+    ones = np.ones(len(data.gt), dtype=np.intp)
+    return ones, ones
+
+
+def _spread(data: Scored) -> Scored:
+    """Enough people to judge a mistake that all of them share."""
+    if isinstance(data, Groups):
+        return data
+    return _take(data, slice(None, None, len(data.gt) // _TRIED_ROWS + 1))
+
+
+def _take(people: People, rows: Ints | slice) -> People:
+    return People(**{name: array[rows] for name, array in vars(people).items()})
+
+
+def _y_first(data: Scored) -> Scored:
+    return replace(data, pred=data.pred[..., ::-1])
+
+
+def _swapped(data: Scored, columns: list[str]) -> Scored:
+    joints = np.arange(16)
+    for column in columns:
+        joints[_SIDES[column]] = _SIDES[column][::-1]
+    return _with_poses(data, (slice(None), joints))
+
+
+def _reordered(data: Scored, source: Ints) -> Scored:
+    """Each row gets the poses of the row that `source` names."""
+    _, poses_in = _sizes(data)
+    moved = _with_poses(data, ranges((np.cumsum(poses_in) - poses_in)[source], poses_in[source]))
+    return replace(moved, poses_per_group=poses_in[source]) if isinstance(moved, Groups) else moved
+
+
+def _with_poses(data: Scored, index: Ints | tuple[slice, Ints]) -> Scored:
+    if isinstance(data, People):
+        return replace(data, pred=data.pred[index])
+    pred, predicted, scores = data.pred[index], data.predicted[index], data.scores[index]
+    return replace(data, pred=pred, predicted=predicted, scores=scores, single_class=None)

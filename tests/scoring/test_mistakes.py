@@ -1,0 +1,154 @@
+"""The usual mistakes in predictions are named, with the Total that the clean predictions have."""
+
+import json
+
+import numpy as np
+import pytest
+
+import mpii_ref
+from tests.scoring import files
+from tests.scoring.files import SAMPLE
+
+SAMPLE_GROUPS = "--task", "multi", "--groups", SAMPLE / "groups.mat"
+MIRRORED = [5, 4, 3, 2, 1, 0, 6, 7, 8, 9, 15, 14, 13, 12, 11, 10]
+LEGS = [*MIRRORED[:6], *range(6, 16)]
+WRISTS = [*range(10), 15, 11, 12, 13, 14, 10]
+
+
+def random():
+    return np.random.RandomState(0)
+
+
+# Each with its codes, and words of the last message.
+UNDOABLE = {
+    "mirrored": (lambda pred: pred[:, MIRRORED], ["left-right-swapped"], "for all joints"),
+    "legs": (lambda pred: pred[:, LEGS], ["left-right-swapped"], "for the hips, knees, ankles."),
+    "wrists": (lambda pred: pred[:, WRISTS], ["left-right-swapped"], "for the wrists."),
+    "y first": (lambda pred: pred[..., ::-1], ["y-before-x"], "y before x"),
+    "late": (lambda pred: np.roll(pred, 1, axis=0), ["shifted-rows"], "1 row too late"),
+    "early": (lambda pred: np.roll(pred, -32, axis=0), ["shifted-rows"], "32 rows too early"),
+    "two at once": (lambda pred: pred[:, LEGS, ::-1], ["y-before-x", "left-right-swapped"], "knees"),
+}
+REORDERED = {
+    "shuffled": lambda pred: random().permutation(pred),
+    "reversed": lambda pred: pred[::-1],
+    "two processes": lambda pred: np.concatenate([pred[::2], pred[1::2]]),
+}
+WEAK = {
+    "noisy": lambda pred, head: pred + head * random().normal(scale=0.5, size=pred.shape),
+    "very noisy": lambda pred, head: pred + head * random().normal(scale=3, size=pred.shape),
+    "badly placed": lambda pred, head: pred + head * random().normal(size=(len(pred), 1, 2)),
+    "a little aside": lambda pred, head: pred + np.array([60, 0]),
+    "far aside": lambda pred, head: pred + np.array([200, 30]),
+    "across the diagonal": lambda pred, head: pred + np.array([-300, 300]),
+    "scaled": lambda pred, head: 0.8 * pred,
+    "guesses the sides": lambda pred, head: np.where(sometimes(pred, 0.5), pred[:, MIRRORED], pred),
+    "takes the neighbour": lambda pred, head: np.where(sometimes(pred, 0.3), np.roll(pred, 1, axis=0), pred),
+    "the mean pose": lambda pred, head: pred[:, 7:8] + head * ((pred - pred[:, 7:8]) / head).mean(axis=0),
+    "random": lambda pred, head: random().uniform(0, 1200, pred.shape),
+    "infinite": lambda pred, head: pred + np.inf,
+}
+
+
+def sometimes(pred, share):
+    return random().uniform(size=(len(pred), 1, 1)) < share
+
+
+@pytest.fixture(
+    scope="module", params=["sample", pytest.param("real", marks=[pytest.mark.data, pytest.mark.slow])]
+)
+def paths(request):
+    if request.param == "sample":
+        return SAMPLE / "release.mat", SAMPLE / "improved.npy"
+    data = request.getfixturevalue("data")
+    return data / "val/valid.json", data / "val/predictions/newell.h5"
+
+
+@pytest.fixture(scope="module")
+def clean(paths):
+    return mpii_ref.read_people(*paths)
+
+
+@pytest.fixture
+def scored(score, tmp_path, paths):
+    return lambda pred, *options: score(paths[0], files.npy(tmp_path / "pred.npy", pred), *options)[0]
+
+
+def total(people, pred, rows=slice(None)):
+    return mpii_ref.pckh(people.gt[rows], pred[rows], people.head_size[rows]).total
+
+
+@pytest.mark.parametrize("name", UNDOABLE)
+def test_undoing_a_mistake_gives_the_clean_total(scored, clean, name):
+    make, codes, words = UNDOABLE[name]
+    result = scored(make(clean.pred))
+    assert (result["codes"], result["total"]) == (codes, total(clean, make(clean.pred)))
+    assert words in result["warnings"][-1]["message"]
+    assert f"gives PCKh@0.5 {total(clean, clean.pred):.2f}, not" in result["warnings"][-1]["message"]
+
+
+@pytest.mark.parametrize("name", REORDERED)
+def test_rows_in_another_order(scored, clean, name):
+    (warning,) = scored(REORDERED[name](clean.pred))["warnings"]
+    estimate = float(warning["message"].split("PCKh@0.5 ")[1].split(",")[0])
+    assert (warning["code"], estimate) == ("wrong-order", pytest.approx(total(clean, clean.pred), abs=1))
+
+
+def test_a_dropped_row_shifts_those_behind_it(scored, clean):
+    (warning,) = scored(np.concatenate([clean.pred[:60], clean.pred[61:], clean.pred[-1:]]))["warnings"]
+    assert (
+        f"rows 61 to {len(clean.pred) - 1:,} look shifted: each stands 1 row too early" in warning["message"]
+    )
+
+
+@pytest.mark.parametrize(("filler", "origin"), [(0, 1), (0, 0), (1, 1)])
+def test_rows_left_at_zero(scored, clean, filler, origin):
+    pred = clean.pred - (1 - origin)
+    pred[100:] = filler
+    (warning,) = scored(pred, "--origin", origin)["warnings"]
+    assert warning["code"] == "unfilled-rows"
+    assert "The first is row 101." in warning["message"]
+    assert f"alone give PCKh@0.5 {total(clean, clean.pred, slice(100)):.2f}" in warning["message"]
+
+
+@pytest.mark.parametrize("name", WEAK)
+def test_a_weak_model_is_not_accused(scored, clean, name):
+    assert scored(WEAK[name](clean.pred, clean.head_size[:, None, None]))["codes"] == []
+
+
+def test_the_library_warns_too(paths, clean, tmp_path):
+    with pytest.warns(mpii_ref.InputWarning, match="y-before-x"):
+        people = mpii_ref.read_people(paths[0], files.npy(tmp_path / "pred.npy", clean.pred[..., ::-1]))
+    assert np.array_equal(people.pred, clean.pred[..., ::-1])
+
+
+@pytest.mark.parametrize(
+    ("code", "make"),
+    [
+        ("left-right-swapped", lambda groups: [poses[:, MIRRORED] for poses in groups]),
+        ("y-before-x", lambda groups: [poses[..., [1, 0, 2]] for poses in groups]),
+        ("shifted-rows", lambda groups: groups[1:] + groups[:1]),
+        ("wrong-order", lambda groups: groups[::-1]),
+    ],
+)
+def test_mistakes_in_groups(score, tmp_path, code, make):
+    groups = make(list(map(np.array, json.loads((SAMPLE / "poses.json").read_text()))))
+    wrong = files.as_json(tmp_path / "wrong.json", [poses.tolist() for poses in groups])
+    clean, result = score(SAMPLE / "release.mat", SAMPLE / "poses.json", wrong, *SAMPLE_GROUPS)
+    assert (clean["codes"], result["codes"]) == ([], [code])
+    assert f"mAP {clean['total']:.2f}, not {result['total']:.2f}" in result["warnings"][0]["message"]
+
+
+@pytest.mark.data
+@pytest.mark.parametrize(
+    ("gt", "codes"),
+    [
+        ("detections.mat", []),
+        ("valid.json", []),
+        ("gt_valid.mat", ["damaged-ground-truth"]),
+        ("valid.h5", ["truncated-ground-truth"]),
+    ],
+)
+def test_no_public_file_is_accused(score, data, gt, codes):
+    results = score(data / "val" / gt, *(data / "val/predictions").iterdir())
+    assert [result["codes"] for result in results] == [codes] * 5
