@@ -1,6 +1,6 @@
 """Array types, and the checks at the public entry points."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,23 +16,69 @@ Scalar = TypeVar("Scalar", bound=np.generic)
 _BLOCK_ROWS = 4096
 
 
-def as_rows(name: str, values: ArrayLike, row_shape: tuple[int, ...], rows: int | None = None) -> Floats:
-    """Return `values` as float64 of shape (rows, *row_shape). Nothing is broadcast or cut to fit."""
+def as_array(name: str, values: ArrayLike, dtype: type[np.float64] | None = None) -> NDArray[Any]:
+    """Whatever a model or a data loader gives, as a NumPy array. A masked value becomes NaN."""
     try:
-        array = np.asarray(values, dtype=np.float64)
+        return np.asarray(_plain(values), dtype=dtype)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be an array of numbers: {error}") from error
+
+
+def _plain(values: Any) -> Any:
+    if type(values) is np.ndarray:
+        return values
+    if isinstance(values, list | tuple):
+        return [_plain(item) for item in values] if any(map(_is_wrapped, values)) else values
+    if hasattr(values, "detach"):
+        # A tensor. It leaves its device first, since not every GPU has doubles. NumPy has no bfloat16.
+        values = values.detach().cpu()
+        return (
+            values.float() if "float8" in (kind := str(values.dtype)) or "bfloat" in kind else values
+        ).numpy()
+    if hasattr(values, "filled") and np.ma.is_masked(values):
+        return values.astype(np.float64).filled(np.nan)
+    return values
+
+
+def _is_wrapped(item: Any) -> bool:
+    if isinstance(item, list | tuple):
+        return bool(item) and _is_wrapped(item[0])
+    return hasattr(item, "detach") or hasattr(item, "filled")
+
+
+def as_rows(name: str, values: ArrayLike, row_shape: tuple[int, ...], rows: int | None = None) -> Floats:
+    """Return `values` as float64 of shape (rows, *row_shape). Nothing is broadcast or cut to fit.
+
+    A row may have further axes of length 1, such as the instance axis of a top-down model.
+    """
+    array = as_array(name, values, np.float64)
     if array.shape == (0,):
         array = array.reshape(0, *row_shape)
-    if array.ndim == 0 or array.shape[1:] != row_shape or rows not in (None, len(array)):
+    own_shape = tuple(length for length in array.shape[1:] if length != 1)
+    if array.ndim == 0 or own_shape != row_shape or rows not in (None, len(array)):
         wanted = ", ".join(map(str, ("N" if rows is None else rows, *row_shape)))
         raise InputError(f"{name} must have shape ({wanted}{'' if row_shape else ','}), not {array.shape}")
-    return array
+    return array.reshape(len(array), *row_shape)
 
 
-def as_paired_points(gt: ArrayLike, pred: ArrayLike) -> tuple[Floats, Floats]:
-    gt = as_rows("gt", gt, (16, 2))
-    return gt, as_rows("pred", pred, (16, 2), len(gt))
+def as_labels(name: str, gt: ArrayLike, mask: ArrayLike | None) -> Floats:
+    """(N, 16, 2), with NaN wherever `mask` says that a joint is not annotated."""
+    points = as_rows(name, gt, (16, 2))
+    if mask is None:
+        return points
+    annotated = as_rows(f"the mask of {name}", mask, (16,), len(points)) > 0
+    return np.where(annotated[..., None], points, np.nan)
+
+
+def as_paired_points(
+    gt: ArrayLike, pred: ArrayLike, mask: ArrayLike | None = None, origin: int = 1
+) -> tuple[Floats, Floats]:
+    """Two arrays of (N, 16, 2), both in the ground truth's frame."""
+    require_origin(origin)
+    gt, pred = as_labels("gt", gt, mask), as_array("pred", pred, np.float64)
+    has_scores = pred.shape[-2:] == (16, 3)
+    pred = as_rows("pred", pred, (16, 3 if has_scores else 2), len(gt))[..., :2]
+    return gt, pred if origin == 1 else pred + 1
 
 
 def as_lengths(name: str, values: ArrayLike, rows: int) -> Floats:
@@ -69,3 +115,8 @@ def blocks(rows: int) -> list[slice]:
 def require_threshold(threshold: float) -> None:
     if not 0 <= threshold < np.inf:
         raise InputError(f"the threshold must be a finite number that is not negative, not {threshold}")
+
+
+def require_origin(origin: int) -> None:
+    if origin not in (0, 1):
+        raise InputError(f"origin must be 0 or 1, not {origin!r}")

@@ -1,13 +1,13 @@
 """What the metrics score: people paired with their predictions, and groups paired with their poses."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mpii_ref.arrays import Bools, Floats, Ints, as_rows, is_present
+from mpii_ref.arrays import Bools, Floats, Ints, as_labels, as_rows, is_present, ranges, require_origin
 from mpii_ref.errors import InputError
 from mpii_ref.geometry import scaled_diagonal
 
@@ -77,7 +77,7 @@ def pack_groups(groups: Iterable[Mapping[str, ArrayLike]]) -> Groups:
     for index, group in enumerate(groups):
         if not isinstance(group, Mapping) or not {"gt", "head_box", "pred"} <= group.keys():
             raise InputError(f"groups[{index}] must be a mapping with the keys gt, head_box and pred")
-        people.append(as_rows(f"gt of groups[{index}]", group["gt"], (16, 2)))
+        people.append(as_labels(f"gt of groups[{index}]", group["gt"], group.get("mask")))
         boxes.append(as_rows(f"head_box of groups[{index}]", group["head_box"], (4,), len(people[-1])))
         poses.append(as_rows(f"pred of groups[{index}]", group["pred"], (16, 3)))
     gt, head_box, pred = np.concatenate(people), np.concatenate(boxes), np.concatenate(poses)
@@ -92,3 +92,42 @@ def pack_groups(groups: Iterable[Mapping[str, ArrayLike]]) -> Groups:
         predicted=is_present(pred),
         scores=pred[..., 2],
     )
+
+
+def as_groups(groups: Groups | Iterable[Mapping[str, ArrayLike]], origin: int) -> Groups:
+    """Packed, and with the poses in the ground truth's frame."""
+    require_origin(origin)
+    packed = groups if isinstance(groups, Groups) else pack_groups(groups)
+    if origin == 1:
+        return packed
+    single = packed.single_class  # The moved coordinates are doubles.
+    single = single and replace(single, pred=np.zeros_like(single.pred))
+    return replace(packed, pred=packed.pred + 1, single_class=single)
+
+
+def join_groups(batches: list[Groups], order: Ints) -> Groups:
+    """The groups at the places `order`, counted through all the batches."""
+    batches = [pack_groups([]), *batches]
+    names = [field.name for field in fields(Groups) if field.name != "single_class"]
+    joined = {name: np.concatenate([getattr(batch, name) for batch in batches]) for name in names}
+    people, poses = (
+        ranges((sizes.cumsum() - sizes)[order], sizes[order])
+        for sizes in (joined["people_per_group"], joined["poses_per_group"])
+    )
+    rows = dict.fromkeys(("people_per_group", "poses_per_group"), order)
+    rows |= dict.fromkeys(("gt", "annotated", "head_box", "head_size"), people)
+    rows |= dict.fromkeys(("pred", "predicted", "scores"), poses)
+    single = None
+    if any(batch.single_class for batch in batches):
+        classes = [batch.single_class or _all_double(batch) for batch in batches]
+        single = SingleClass(
+            np.concatenate([each.gt for each in classes])[people],
+            np.concatenate([each.head_box for each in classes])[people],
+            np.concatenate([each.pred for each in classes])[poses],
+        )
+    return Groups(**{name: joined[name][rows[name]] for name in names}, single_class=single)
+
+
+def _all_double(groups: Groups) -> SingleClass:
+    people = np.zeros_like(groups.annotated)
+    return SingleClass(people, people[:, 0], np.zeros_like(groups.predicted))

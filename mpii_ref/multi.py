@@ -2,7 +2,8 @@
 
 Conventions: a group has G people, as (G, 16, 2) pixels with (G, 4) head boxes, and P predicted poses, as
 (P, 16, 3) rows of x, y and score. A joint with a NaN coordinate is absent, and a pose that is all NaN is a
-pose with no points. Results are in percent.
+pose with no points. Results are in percent. Tensors, masked arrays, `origin` and a group's (G, 16) `mask`
+are taken as by `pckh`.
 
 The stages, in order: `pair_up`, `distances`, `fit`, `assign`, `label`, `count_positives`, `rank`,
 `precision_recall`, `area`. From `distances` on, a joint axis is in scored order.
@@ -17,7 +18,7 @@ from numpy.typing import ArrayLike
 
 from mpii_ref.arrays import Bools, Floats, Ints, blocks, ranges, require_threshold
 from mpii_ref.geometry import THRESHOLD, vector_length
-from mpii_ref.inputs import Groups, pack_groups
+from mpii_ref.inputs import Groups, as_groups
 from mpii_ref.joints import SCORED, named_columns
 
 
@@ -51,7 +52,7 @@ class Curves(NamedTuple):
 
 
 def average_precision(
-    groups: Groups | Iterable[Mapping[str, ArrayLike]], threshold: float = THRESHOLD
+    groups: Groups | Iterable[Mapping[str, ArrayLike]], threshold: float = THRESHOLD, *, origin: int = 1
 ) -> APResult:
     """Score [{"gt": (G, 16, 2), "head_box": (G, 4), "pred": (P, 16, 3)}], or groups as a reader returns them.
 
@@ -62,7 +63,7 @@ def average_precision(
     50.0
     """
     require_threshold(threshold)
-    packed = groups if isinstance(groups, Groups) else pack_groups(groups)
+    packed = groups if isinstance(groups, Groups) and origin == 1 else as_groups(groups, origin)
     return summarise(
         packed, true_detections(packed, threshold), count_positives(packed.annotated, packed)[SCORED]
     )

@@ -27,12 +27,26 @@ from mpii_ref.single import (
 PCK_THRESHOLD = 0.2
 
 
-def pckh_segment(gt: ArrayLike, pred: ArrayLike, threshold: float = THRESHOLD) -> PCKhResult:
+def pckh_segment(
+    gt: ArrayLike,
+    pred: ArrayLike,
+    threshold: float = THRESHOLD,
+    *,
+    mask: ArrayLike | None = None,
+    origin: int = 1,
+) -> PCKhResult:
     """PCKh as Andriluka et al. define it: by the length from the upper neck to the head top."""
-    return _pck(gt, pred, head_segment, threshold)
+    return _pck(*as_paired_points(gt, pred, mask, origin), head_segment, threshold)
 
 
-def pck_box(gt: ArrayLike, pred: ArrayLike, threshold: float = PCK_THRESHOLD) -> PCKhResult:
+def pck_box(
+    gt: ArrayLike,
+    pred: ArrayLike,
+    threshold: float = PCK_THRESHOLD,
+    *,
+    mask: ArrayLike | None = None,
+    origin: int = 1,
+) -> PCKhResult:
     """PCK as Yang and Ramanan define it: by the longer side of the box around the annotated joints.
 
     >>> gt = np.zeros((1, 16, 2))
@@ -40,12 +54,19 @@ def pck_box(gt: ArrayLike, pred: ArrayLike, threshold: float = PCK_THRESHOLD) ->
     >>> pck_box(gt, gt + [20, 0]).total, pck_box(gt, gt + [21, 0]).total
     (100.0, 0.0)
     """
-    return _pck(gt, pred, box_side, threshold)
+    return _pck(*as_paired_points(gt, pred, mask, origin), box_side, threshold)
 
 
-def pck_torso(gt: ArrayLike, pred: ArrayLike, threshold: float = PCK_THRESHOLD) -> PCKhResult:
+def pck_torso(
+    gt: ArrayLike,
+    pred: ArrayLike,
+    threshold: float = PCK_THRESHOLD,
+    *,
+    mask: ArrayLike | None = None,
+    origin: int = 1,
+) -> PCKhResult:
     """PCK by the torso's diagonal, from the left shoulder to the right hip."""
-    return _pck(gt, pred, torso_diagonal, threshold)
+    return _pck(*as_paired_points(gt, pred, mask, origin), torso_diagonal, threshold)
 
 
 def head_segment(gt: Floats) -> Floats:
@@ -73,13 +94,8 @@ def relative_distances(gt: Floats, pred: Floats, size: Floats) -> Floats:
     return distances(gt, pred, np.where(size > 0, size, np.nan))
 
 
-def paired_rows(gt: ArrayLike, pred: ArrayLike, threshold: float) -> tuple[Floats, Floats]:
+def _pck(gt: Floats, pred: Floats, size: Callable[[Floats], Floats], threshold: float) -> PCKhResult:
     require_threshold(threshold)
-    return as_paired_points(gt, pred)
-
-
-def _pck(gt: ArrayLike, pred: ArrayLike, size: Callable[[Floats], Floats], threshold: float) -> PCKhResult:
-    gt, pred = paired_rows(gt, pred, threshold)
     return summarise(count_all(relative_distances(gt, pred, size(gt)), threshold))
 
 
@@ -112,7 +128,14 @@ class PCPResult:
     total: float
 
 
-def pcp(gt: ArrayLike, pred: ArrayLike, threshold: float = THRESHOLD) -> PCPResult:
+def pcp(
+    gt: ArrayLike,
+    pred: ArrayLike,
+    threshold: float = THRESHOLD,
+    *,
+    mask: ArrayLike | None = None,
+    origin: int = 1,
+) -> PCPResult:
     """The threshold is a share of the part's own length. A part of no length is left out.
 
     >>> gt = np.arange(32.0).reshape(1, 16, 2)
@@ -121,12 +144,21 @@ def pcp(gt: ArrayLike, pred: ArrayLike, threshold: float = THRESHOLD) -> PCPResu
     >>> pcp(gt, pred).total
     80.0
     """
-    return summarise_parts(own_length_distances(*paired_rows(gt, pred, threshold)), threshold)
+    require_threshold(threshold)
+    return summarise_parts(own_length_distances(*as_paired_points(gt, pred, mask, origin)), threshold)
 
 
-def pcpm(gt: ArrayLike, pred: ArrayLike, threshold: float = THRESHOLD) -> PCPResult:
+def pcpm(
+    gt: ArrayLike,
+    pred: ArrayLike,
+    threshold: float = THRESHOLD,
+    *,
+    mask: ArrayLike | None = None,
+    origin: int = 1,
+) -> PCPResult:
     """The threshold is a share of that part's mean length over all the people given."""
-    return summarise_parts(mean_length_distances(*paired_rows(gt, pred, threshold)), threshold)
+    require_threshold(threshold)
+    return summarise_parts(mean_length_distances(*as_paired_points(gt, pred, mask, origin)), threshold)
 
 
 def own_length_distances(gt: Floats, pred: Floats) -> Floats:

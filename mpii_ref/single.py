@@ -4,6 +4,10 @@ Conventions: points are (N, 16, 2) pixels in MPII's joint order, and head sizes 
 ground truth means not annotated, and the joint is left out. NaN in a prediction means missing, and the
 joint is wrong. Results are in percent, and NaN where nothing was counted.
 
+Arrays may be tensors or masked arrays, and a prediction may have a score as its third value. `mask` is
+(N, 16), and 0 where a joint is not annotated. `origin=0` says that the predictions count pixels from 0 while
+the ground truth counts from 1, and adds one pixel to them.
+
 The stages, in order: `distances`, `first_correct`, `tally`, `rates` and `pool`, `column_means`, `area`.
 """
 
@@ -41,7 +45,15 @@ class Tally(NamedTuple):
     """(joints,)"""
 
 
-def pckh(gt: ArrayLike, pred: ArrayLike, head_size: ArrayLike, threshold: float = THRESHOLD) -> PCKhResult:
+def pckh(
+    gt: ArrayLike,
+    pred: ArrayLike,
+    head_size: ArrayLike,
+    threshold: float = THRESHOLD,
+    *,
+    mask: ArrayLike | None = None,
+    origin: int = 1,
+) -> PCKhResult:
     """Score (N, 16, 2) predictions against (N, 16, 2) ground truth with (N,) head sizes.
 
     The table is taken at `threshold`. The curve and its area always run from 0 to 0.5.
@@ -54,7 +66,7 @@ def pckh(gt: ArrayLike, pred: ArrayLike, head_size: ArrayLike, threshold: float 
     (50.0, 92.86)
     """
     require_threshold(threshold)
-    gt, pred = as_paired_points(gt, pred)
+    gt, pred = as_paired_points(gt, pred, mask, origin)
     head_size = as_lengths("head_size", head_size, len(gt))
     tallies = [
         count_all(distances(gt[rows], pred[rows], head_size[rows]), threshold) for rows in blocks(len(gt))

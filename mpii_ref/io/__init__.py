@@ -9,7 +9,15 @@ from mpii_ref.io.layouts.predictions import Predictions, read_predictions
 from mpii_ref.io.layouts.submission import multi_submission, single_submission, write_submission
 from mpii_ref.io.layouts.truth import Truth, load_truth
 from mpii_ref.io.layouts.truth import load_truth as read_truth
-from mpii_ref.io.loading import AnyPath, ScoringInput, ground_truth, read_groups, read_people, scoring_input
+from mpii_ref.io.loading import (
+    AnyPath,
+    ScoringInput,
+    ground_truth,
+    read_ground_truth,
+    read_groups,
+    read_people,
+    scoring_input,
+)
 from mpii_ref.io.matching import Split, groups_by_split, match_groups, match_people
 from mpii_ref.io.problems import (
     copied_labels,

@@ -1,6 +1,7 @@
 """From the files of ground truth and predictions to what the metrics score."""
 
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from mpii_ref.arrays import Ints
+from mpii_ref.arrays import Bools, Ints, is_present, take_rows
 from mpii_ref.errors import InputError, InputWarning, Problem, about
 from mpii_ref.inputs import Groups, People, Task
 from mpii_ref.io.labels import GroundTruth, labels_at
@@ -101,20 +102,46 @@ def _check(
     truth: Truth, rows: Ints, predictions: Predictions, problems: list[Problem]
 ) -> tuple[list[Problem], list[Problem]]:
     """Raise, naming the file at fault, for what cannot be scored. Returns the problems of each file."""
+    _require_labels(truth, take_rows(truth.annolist.present, rows))
     with about(truth.labels or truth.path):
-        if not truth.annolist.present[rows].any():
-            raise InputError(
-                f"it has no annotated joints for the {len(rows):,} people to score. The test set's are "
-                "withheld: if you have them, give them with --labels, and otherwise make a submission with "
-                "mpii submit."
-            )
         truth_problems = list(toolkit_failures(problems, of_truth=True))
     with about(predictions.path):
         return truth_problems, list(toolkit_failures(problems, of_truth=False))
 
 
+def _require_labels(truth: Truth, annotated: Bools) -> None:
+    if not annotated.any():
+        with about(truth.labels or truth.path):
+            raise InputError(
+                f"it has no annotated joints for the {len(annotated):,} people to score. If you have "
+                "a file of their labels, give it with --labels, beside RELEASE. Otherwise make a submission "
+                "with mpii submit."
+            )
+
+
 def _activities(truth: Truth, entries: Ints) -> NDArray[np.str_] | None:
     return truth.activities[entries] if len(truth.activities) else None
+
+
+def read_ground_truth(
+    path: AnyPath,
+    *,
+    split: Split | None = None,
+    subset: AnyPath | None = None,
+    labels: AnyPath | None = None,
+    groups: AnyPath | None = None,
+) -> GroundTruth:
+    """The labels of the people to score, from any file that `mpii score` takes as ground truth.
+
+    The keywords are the options of `mpii score`. Of RELEASE, it gives the training split's single people by
+    default, and the test split's with `labels`. Raises InputError, and warns with InputWarning.
+    """
+    truth = _load(path, subset=subset, labels=labels, groups=groups)
+    people = ground_truth(truth, split)
+    _require_labels(truth, is_present(people.gt))
+    _warn(inexact_labels(people.gt), stacklevel=3)
+    # Each field becomes an array of its own, which a caller may change or turn into a tensor.
+    return GroundTruth(**{name: np.array(values, order="C") for name, values in vars(people).items()})
 
 
 def read_people(
@@ -152,9 +179,16 @@ def read_groups(
 def _read(
     task: Task, gt: AnyPath, pred: AnyPath, split: Split | None, origin: int, **beside: AnyPath | None
 ) -> People | Groups:
-    paths = {name: Path(path) for name, path in beside.items() if path is not None}
-    truth = load_truth(Path(gt), progress=None, **paths)
-    loaded = scoring_input(truth, read_predictions(Path(pred), origin), task, split)
-    for problem in loaded.truth_problems + loaded.problems:
-        warnings.warn(f"{problem.message} [{problem.code}]", InputWarning, stacklevel=3)
+    loaded = scoring_input(_load(gt, **beside), read_predictions(Path(pred), origin), task, split)
+    _warn(loaded.truth_problems + loaded.problems, stacklevel=4)
     return loaded.data
+
+
+def _load(gt: AnyPath, **beside: AnyPath | None) -> Truth:
+    paths = {name: Path(path) for name, path in beside.items() if path is not None}
+    return load_truth(Path(gt), progress=None, **paths)
+
+
+def _warn(problems: Iterable[Problem], stacklevel: int) -> None:
+    for problem in problems:
+        warnings.warn(f"{problem.message} [{problem.code}]", InputWarning, stacklevel=stacklevel)

@@ -101,7 +101,7 @@ def test_a_pose_chooses_among_people_of_different_blocks():
         ((POINTS[0], POINTS, [1, 1]), "gt must have shape (N, 16, 2), not (16, 2)"),
         ((POINTS, POINTS[:1], [1, 1]), "pred must have shape (2, 16, 2), not (1, 16, 2)"),
         ((POINTS, np.zeros((2, 17, 2)), [1, 1]), "pred must have shape (2, 16, 2), not (2, 17, 2)"),
-        ((POINTS, np.zeros((2, 16, 3)), [1, 1]), "pred must have shape (2, 16, 2), not (2, 16, 3)"),
+        ((POINTS, np.zeros((2, 16, 4)), [1, 1]), "pred must have shape (2, 16, 2), not (2, 16, 4)"),
         ((POINTS, POINTS, 30), "head_size must have shape (2,), not ()"),
         ((POINTS, POINTS, [30]), "head_size must have shape (2,), not (1,)"),
         ((POINTS, POINTS, [BOX, BOX]), "head_size must have shape (2,), not (2, 4)"),

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from mpii_ref.arrays import Floats
+from mpii_ref.arrays import Floats, require_origin
 from mpii_ref.errors import InputError, about
 from mpii_ref.io.decoding import Progress, read_arrays
 from mpii_ref.io.layouts.truth import is_flat_truth
@@ -38,8 +38,7 @@ class Predictions:
 
 def read_predictions(path: Path, origin: int = 1, progress: Progress | None = None) -> Predictions:
     """The coordinates are moved into the ground truth's frame, whose first pixel is 1."""
-    if origin not in (0, 1):
-        raise InputError(f"origin must be 0 or 1, not {origin!r}")
+    require_origin(origin)
     arrays = read_arrays(path, progress)
     with about(path):
         predictions = _recognise(path, arrays)

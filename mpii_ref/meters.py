@@ -1,0 +1,177 @@
+"""The two official metrics, for data that comes in batches.
+
+A meter keeps counts and poses, never percentages, so its result does not depend on how the data was cut.
+"""
+
+import zlib
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mpii_ref.arrays import (
+    Floats,
+    as_array,
+    as_lengths,
+    as_paired_points,
+    blocks,
+    require_origin,
+    require_threshold,
+)
+from mpii_ref.errors import InputError
+from mpii_ref.geometry import THRESHOLD
+from mpii_ref.inputs import Groups, as_groups, join_groups
+from mpii_ref.multi import APResult, average_precision
+from mpii_ref.single import PCKhResult, Tally, count_all, distances, summarise
+
+Id = int | float | str
+
+
+class PCKhMeter:
+    """`pckh`, a batch at a time. A meter can be pickled, and merged with those of other processes.
+
+    >>> gt = np.zeros((2, 16, 2))
+    >>> meter = PCKhMeter()
+    >>> meter.update(gt, gt, [30, 30], index=[0, 1])
+    >>> meter.update(gt, gt + [[[99]], [[0]]], [30, 30], index=[2, 0])  # person 0 comes again, as padding
+    >>> round(meter.compute().total, 2)
+    66.67
+    """
+
+    def __init__(self, threshold: float = THRESHOLD, *, origin: int = 1) -> None:
+        require_threshold(threshold)
+        require_origin(origin)
+        self._threshold, self._origin = threshold, origin
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget all people."""
+        self._counts = count_all(np.empty((0, 16)), self._threshold)
+        # People with an id are counted at the end, because another meter may have seen them too.
+        self._distances: dict[Id, Floats] = {}
+        self._checksums: dict[Id, int] = {}
+
+    def update(
+        self,
+        gt: ArrayLike,
+        pred: ArrayLike,
+        head_size: ArrayLike,
+        mask: ArrayLike | None = None,
+        index: ArrayLike | None = None,
+    ) -> None:
+        """Add people, given as for `pckh`. `index` has each row's id, and only an id's first row counts."""
+        gt, pred = as_paired_points(gt, pred, mask, self._origin)
+        distance = distances(gt, pred, as_lengths("head_size", head_size, len(gt)))
+        if index is None:
+            self._counts = _add(self._counts, count_all(distance, self._threshold))
+            return
+        ids = _as_ids(index, len(gt))
+        _remember(self._checksums, zip(ids, map(_checksum, gt), strict=True))
+        for id_, row in zip(ids, distance, strict=True):
+            self._distances.setdefault(id_, row)
+
+    def merge(self, other: "PCKhMeter") -> "PCKhMeter":
+        """Add the people of another meter to this one, which is returned."""
+        _require_alike(self, other)
+        _remember(self._checksums, other._checksums.items())
+        self._counts = _add(self._counts, other._counts)
+        self._distances = other._distances | self._distances
+        return self
+
+    def compute(self) -> PCKhResult:
+        """What `pckh` gives for all the people so far."""
+        distance = np.array(list(self._distances.values())).reshape(-1, 16)
+        counts = self._counts
+        for rows in blocks(len(distance)):
+            counts = _add(counts, count_all(distance[rows], self._threshold))
+        return summarise(counts)
+
+
+class APMeter:
+    """`average_precision`, some groups at a time. It can be pickled and merged, as `PCKhMeter` can.
+
+    Equal scores rank in the order of their groups (M7). That is the order of `index`, where it is given, and
+    otherwise the order of arrival.
+    """
+
+    def __init__(self, threshold: float = THRESHOLD, *, origin: int = 1) -> None:
+        require_threshold(threshold)
+        require_origin(origin)
+        self._threshold, self._origin = threshold, origin
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget all groups."""
+        self._batches: list[Groups] = []
+        self._ids: list[Id | None] = []
+        self._checksums: dict[Id, int] = {}
+
+    def update(
+        self, groups: Groups | Iterable[Mapping[str, ArrayLike]], index: ArrayLike | None = None
+    ) -> None:
+        """Add groups, given as for `average_precision`. Only the first with an id in `index` counts."""
+        batch = as_groups(groups, self._origin)
+        if index is None:
+            self._ids += [None] * len(batch.people_per_group)
+        else:
+            ids = _as_ids(index, len(batch.people_per_group))
+            labels = np.split(batch.gt, batch.people_per_group.cumsum())[:-1]
+            _remember(self._checksums, zip(ids, map(_checksum, labels), strict=True))
+            self._ids += ids
+        self._batches.append(batch)
+
+    def merge(self, other: "APMeter") -> "APMeter":
+        """Add the groups of another meter to this one, which is returned."""
+        _require_alike(self, other)
+        _remember(self._checksums, other._checksums.items())
+        self._batches += other._batches
+        self._ids += other._ids
+        return self
+
+    def compute(self) -> APResult:
+        """What `average_precision` gives for all the groups so far."""
+        first_place: dict[Id, int] = {}
+        for place, id_ in enumerate(self._ids):
+            if id_ is not None:
+                first_place.setdefault(id_, place)
+        order = [first_place[id_] for id_ in sorted(first_place, key=lambda id_: (isinstance(id_, str), id_))]
+        order += [place for place, id_ in enumerate(self._ids) if id_ is None]
+        return average_precision(join_groups(self._batches, np.array(order, dtype=np.intp)), self._threshold)
+
+
+def _add(first: Tally, second: Tally) -> Tally:
+    return Tally(first.correct + second.correct, first.counted + second.counted)
+
+
+def _as_ids(index: ArrayLike, count: int) -> list[Id]:
+    ids = as_array("index", index)
+    if ids.shape not in ((count,), (count, 1)) or ids.dtype.kind not in "iufU" or (ids != ids).any():
+        raise InputError(
+            f"index must be {count} numbers or strings, one for each row, not {ids.dtype.name} values of "
+            f"shape {ids.shape}"
+        )
+    listed: list[Id] = ids.ravel().tolist()
+    return listed
+
+
+def _checksum(gt: Floats) -> int:
+    return zlib.crc32(gt.tobytes())
+
+
+def _remember(known: dict[Id, int], checksums: Iterable[tuple[Id, int]]) -> None:
+    """An id that is not unique would drop people in silence. A refusal leaves `known` as it was."""
+    new: dict[Id, int] = {}
+    for id_, checksum in checksums:
+        if known.get(id_, checksum) != checksum or new.setdefault(id_, checksum) != checksum:
+            raise InputError(
+                f"index {id_!r} was given twice, with different ground truth. Give each row's place in the "
+                "whole data set, and not its place in the batch or the name of its image."
+            )
+    known |= new
+
+
+def _require_alike(meter: PCKhMeter | APMeter, other: PCKhMeter | APMeter) -> None:
+    if not isinstance(other, PCKhMeter if isinstance(meter, PCKhMeter) else APMeter):
+        raise InputError(f"{type(meter).__name__} cannot be merged with {type(other).__name__}")
+    if other._threshold != meter._threshold:
+        raise InputError(f"meters with the thresholds {meter._threshold} and {other._threshold} cannot merge")
