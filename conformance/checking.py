@@ -46,7 +46,11 @@ def check_cases(
     unexplained: list[Verdict] = []
     for task in tasks:
         of_task = [verdict for verdict in evidence if verdict.case.task == task]
-        diagnosis = diagnose(task, of_task, evaluator.identity.decimals)
+        small = [verdict for verdict in of_task if not verdict.case.large]
+        if not any(verdict.failed for verdict in small):
+            unexplained += [verdict for verdict in of_task if verdict.failed and verdict in verdicts]
+            continue
+        diagnosis = diagnose(task, small, evaluator.identity.decimals)
         findings += [finding for finding in diagnosis.findings if finding.cases & failed]
         unexplained += [verdict for verdict in diagnosis.unexplained if verdict in verdicts]
     return Check(evaluator.identity, verdicts, findings, unexplained)

@@ -75,6 +75,8 @@ def read_result(path: Path) -> ToolkitResult | ToolkitFailure:
 _RECORDED = ("getDistPCKh", "computePCK", "area_under_curve", "genTablePCK", "getRPC", "genTableAP")
 _RECORDER = "function varargout = {0}(varargin)\n  varargout = mpii_record('{0}', nargout, varargin);\nend\n"
 _BATCH = 50
+_INPUTS = {name for names in FILE_NAMES.values() for name in names.values()}
+_SMALL_BYTES = 500_000  # About 70 people or 20 groups, which take the toolkit under half a second.
 _START_SECONDS = 120
 _STOP_SECONDS = 10
 
@@ -83,7 +85,8 @@ class Oracle:
     """The live toolkit, as a context manager that leaves no process or temporary folder behind.
 
     It runs the verified copy, or else the unverified one in `edited_copy`. `timeout` is in seconds for one
-    case: a case that takes longer, or during which Octave dies, fails alone.
+    small case, and grows with the size of a case's files. A case that takes longer, or during which Octave
+    dies, fails alone.
     """
 
     def __init__(self, edited_copy: Path | None = None, timeout: float = 120) -> None:
@@ -187,11 +190,15 @@ class Oracle:
         assert self._driver is not None
         print(folders[0].name, folders[-1].name, file=self._driver.stdin, flush=True)
         for folder in folders:
-            if failure := self._wait_for(folder / "result.mat", self._timeout):
+            if failure := self._wait_for(folder / "result.mat", self._allowance(folder)):
                 self._stop()
                 yield failure
                 return
             yield read_result(folder / "result.mat")
+
+    def _allowance(self, folder: Path) -> float:
+        size = sum((folder / name).stat().st_size for name in _INPUTS if (folder / name).exists())
+        return self._timeout * max(1, size / _SMALL_BYTES)
 
     def _wait_for(self, path: Path, seconds: float) -> ToolkitFailure | None:
         deadline = time.monotonic() + seconds

@@ -1,6 +1,7 @@
 """Cases: the record, its file format, and the drafts from which the corpus is recorded."""
 
 from conformance.cases.case import TIERS, Case, Draft, Raises, Tier
+from conformance.cases.generated import fresh_scene
 from conformance.cases.recording import answered, corpus_files, drift, record, recorded_octave, toolkit_reply
 from conformance.cases.scene import (
     FileScene,
@@ -15,6 +16,7 @@ from conformance.cases.scene import (
 from conformance.cases.storage import (
     FIXTURES,
     all_recorded_cases,
+    benchmark_case,
     case_named,
     cases_text,
     read_cases,

@@ -1,14 +1,18 @@
 """A case: a scene, why it exists, and the toolkit's answer."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
 from conformance.answers import KEYS, SLOTS, Answer
+from conformance.cases.generated import Recipe
 from conformance.cases.scene import Scene, point_count
 from mpii_ref.arrays import Bools
+from mpii_ref.errors import InputError
 from mpii_ref.inputs import Task
 from mpii_ref.joints import COLUMNS
 from mpii_ref.single import area
@@ -26,11 +30,33 @@ class Draft:
     tier: Tier
     rules: tuple[str, ...]
     why: str
-    scene: Scene
+    given: Scene | Recipe
+    """The scene, or the recipe from which it is built when it is first needed."""
+
+    @property
+    def scene(self) -> Scene:
+        return self.given.scene if isinstance(self.given, Recipe) else self.given
 
     @property
     def task(self) -> Task:
-        return self.scene.task
+        return self.given.task
+
+    @property
+    def large(self) -> bool:
+        """Its scene is generated from a seed."""
+        return isinstance(self.given, Recipe)
+
+
+_AnyDraft = TypeVar("_AnyDraft", bound=Draft)
+
+
+def unique(drafts: Iterable[_AnyDraft]) -> list[_AnyDraft]:
+    """Refuse an id that is used twice, since one of the two cases would hide the other."""
+    drafts = list(drafts)
+    for id_, count in Counter(draft.id for draft in drafts).items():
+        if count > 1:
+            raise InputError(f"the id {id_!r} is used twice. Rename one of the cases.")
+    return drafts
 
 
 @dataclass(frozen=True)

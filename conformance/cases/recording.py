@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import reduce
+from operator import or_
 from pathlib import Path
 from typing import Literal
 
@@ -13,7 +15,7 @@ import numpy as np
 from conformance.answers import NoAnswer, Reply, result_reply
 from conformance.cases.case import Case, Draft, Raises
 from conformance.cases.scene import as_files, read_scene
-from conformance.cases.storage import VERSION, cases_text, read_cases, readable_json, with_thresholds
+from conformance.cases.storage import cases_in, cases_text, readable_json, with_thresholds
 from conformance.stored import read_stored
 from matlab_eval import Oracle, ToolkitFailure, ToolkitResult
 from matlab_eval.toolkit import known_hashes
@@ -26,7 +28,7 @@ from mpii_ref.joints import SCORED
 from mpii_ref.single import THRESHOLDS
 
 MANIFEST = "manifest.json"
-_FORMAT = "mpii-corpus"
+_FORMAT, _VERSION = "mpii-corpus", 1
 
 
 class _Manifest(msgspec.Struct):
@@ -46,7 +48,7 @@ def answered(draft: Draft, reply: Reply, source: Literal["toolkit", "reference"]
     if not raises:
         with suppress(InputError):  # A case that shows the reference to be wrong is worth keeping.
             last_bit = last_bit_steps(read_scene(draft.scene))
-    return Case(draft.id, draft.tier, draft.rules, draft.why, draft.scene, expected, last_bit, source)
+    return Case(draft.id, draft.tier, draft.rules, draft.why, draft.given, expected, last_bit, source)
 
 
 def record(oracle: Oracle, drafts: Sequence[Draft]) -> Iterator[Case]:
@@ -63,7 +65,7 @@ def corpus_files(cases: Iterable[Case], octave_version: str) -> dict[str, str]:
         topics[case.id.rpartition("/")[0] + ".json"].append(case)
     manifest = {
         "format": _FORMAT,
-        "version": VERSION,
+        "version": _VERSION,
         "octave": octave_version,
         "toolkit": known_hashes(),
     }
@@ -71,7 +73,7 @@ def corpus_files(cases: Iterable[Case], octave_version: str) -> dict[str, str]:
 
 
 def recorded_octave(folder: Path) -> str:
-    return read_stored(folder / MANIFEST, _FORMAT, VERSION, _Manifest).octave
+    return read_stored(folder / MANIFEST, _FORMAT, _VERSION, _Manifest).octave
 
 
 def drift(folder: Path, cases: Sequence[Case], octave_version: str) -> list[str]:
@@ -79,7 +81,7 @@ def drift(folder: Path, cases: Sequence[Case], octave_version: str) -> list[str]
 
     Another Octave may word its errors differently, so then only the fact of raising is compared.
     """
-    stored = {case.id: case for path in sorted(folder.glob("*/*.json")) for case in read_cases(path)}
+    stored = {case.id: case for case in cases_in(folder)}
     if octave_version != recorded_octave(folder):
         cases = [_worded_as(case, stored.get(case.id)) for case in cases]
     fresh = {case.id: case for case in cases}
@@ -102,6 +104,7 @@ def _worded_as(case: Case, stored: Case | None) -> Case:
 
 
 _NEAR = 1e-13  # Relative: some hundred units in the last place.
+_BLOCK = 256
 _EXACT_THRESHOLDS = (0.0, 0.25, 0.5)
 _LENGTHS: list[Callable[[Floats, Floats], Floats]] = [
     vector_length,
@@ -127,6 +130,9 @@ def last_bit_steps(scored: People | Groups) -> tuple[int, ...]:
 
 def _unsteady(error: Floats, head_box: Floats) -> Bools:
     """(51,) for (N, 14, 2) errors and (N, 4) head boxes."""
+    if len(error) > _BLOCK:  # Each person takes some 60 kB.
+        starts = range(0, len(error), _BLOCK)
+        return reduce(or_, (_unsteady(error[at : at + _BLOCK], head_box[at : at + _BLOCK]) for at in starts))
     dx, dy = error[..., 0], error[..., 1]
     width, height = (head_box[:, 2:] - head_box[:, :2]).T
     diagonals = np.stack([length(width, height) for length in _LENGTHS])[..., None]

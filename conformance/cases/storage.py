@@ -13,7 +13,8 @@ import msgspec
 import numpy as np
 
 from conformance.answers import SLOTS, Answer, NoAnswer, parse_reply
-from conformance.cases.case import Case, Raises, Tier
+from conformance.cases.case import Case, Raises, Tier, unique
+from conformance.cases.generated import Generator, Recipe, digest
 from conformance.cases.scene import FileScene, MultiScene, Scene, SingleScene
 from conformance.stored import read_stored
 from mpii_ref.arrays import Floats
@@ -25,7 +26,9 @@ from mpii_ref.official import EmptyStruct
 # A wheel carries the fixtures inside the package. A checkout has them at its top.
 _PACKAGED = Path(__file__).parents[1] / "fixtures"
 FIXTURES = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2] / "fixtures"
-FORMAT, VERSION = "mpii-cases", 1
+FORMAT = "mpii-cases"
+# A file has the lowest version that can hold its cases, so that older readers open as many as they can.
+_IN_FULL, _WITH_RECIPES = 1, 2
 _WIDTH = 110
 _CLASSES = {"single": np.float32, "int16": np.int16, "int32": np.int32, "int64": np.int64, "uint8": np.uint8}
 _OUTPUTS = ("total", "upper_body", "auc", "columns", "joints", "curve")
@@ -56,6 +59,13 @@ class _Files(msgspec.Struct, forbid_unknown_fields=True):
     groups: list[list[list[int]]] = []
 
 
+class _Generated(msgspec.Struct, forbid_unknown_fields=True):
+    generator: Generator
+    seed: int
+    size: int
+    sha256: str
+
+
 class _Case(msgspec.Struct, forbid_unknown_fields=True):
     id: str
     task: Task
@@ -68,6 +78,7 @@ class _Case(msgspec.Struct, forbid_unknown_fields=True):
     people: list[_Person] | None = None
     groups: list[_Group] | None = None
     files: _Files | None = None
+    generated: _Generated | None = None
 
 
 class _CaseFile(msgspec.Struct):
@@ -75,7 +86,7 @@ class _CaseFile(msgspec.Struct):
 
 
 def read_cases(path: Path) -> list[Case]:
-    stored = read_stored(path, FORMAT, VERSION, _CaseFile)
+    stored = read_stored(path, FORMAT, _WITH_RECIPES, _CaseFile)
     cases = []
     for case in stored.cases:
         try:
@@ -89,19 +100,22 @@ def read_cases(path: Path) -> list[Case]:
 
 
 def cases_text(cases: Iterable[Case]) -> str:
-    return readable_json(
-        {"format": FORMAT, "version": VERSION, "cases": [_case_tree(case) for case in cases]}
-    )
+    trees = [_case_tree(case) for case in cases]
+    version = _WITH_RECIPES if any("generated" in tree for tree in trees) else _IN_FULL
+    return readable_json({"format": FORMAT, "version": version, "cases": trees})
 
 
-def scene_text(scene: Scene) -> str:
+def scene_text(scene: Scene | Recipe) -> str:
     """Equal for equal scenes."""
     return json.dumps(_to_plain(_scene_tree(scene)))
 
 
-def _scene(case: _Case) -> Scene:
+def _scene(case: _Case) -> Scene | Recipe:
     needed = "files" if case.tier == "file" else "people" if case.task == "single" else "groups"
-    if [name for name in ("people", "groups", "files") if getattr(case, name) is not None] != [needed]:
+    given = [name for name in ("people", "groups", "files", "generated") if getattr(case, name) is not None]
+    if case.generated and len(given) == 1 and needed != "files":
+        return Recipe(case.task, **msgspec.structs.asdict(case.generated))
+    if given != [needed]:
         raise ValueError(f'task {case.task} in tier {case.tier} needs "{needed}", and no other scene')
     if files := case.files:
         annolist, pred = _from_plain(files.annolist), _from_plain(files.pred)
@@ -153,10 +167,13 @@ def with_thresholds(answer: Answer) -> Answer:
 def _case_tree(case: Case) -> dict[str, Any]:
     about = {"id": case.id, "task": case.task, "tier": case.tier, "rules": case.rules, "why": case.why}
     answer = {"source": case.source, "expected": case.outputs}
-    return about | _scene_tree(case.scene) | answer | ({"last_bit": case.last_bit} if case.last_bit else {})
+    return about | _scene_tree(case.given) | answer | ({"last_bit": case.last_bit} if case.last_bit else {})
 
 
-def _scene_tree(scene: Scene) -> dict[str, Any]:
+def _scene_tree(scene: Scene | Recipe) -> dict[str, Any]:
+    if isinstance(scene, Recipe):
+        stored = _Generated(scene.generator, scene.seed, scene.size, scene.sha256 or digest(scene.scene))
+        return {"generated": msgspec.structs.asdict(stored)}
     if isinstance(scene, FileScene):
         return {"files": {name: getattr(scene, name) for name in _Files.__struct_fields__}}
     if isinstance(scene, SingleScene):
@@ -245,7 +262,17 @@ def _is_row(value: dict[str, Any] | list[Any]) -> bool:
 
 @cache
 def recorded_cases(task: Task) -> tuple[Case, ...]:
-    return tuple(case for path in sorted((FIXTURES / task).glob("*.json")) for case in read_cases(path))
+    return tuple(cases_in(FIXTURES, task))
+
+
+def cases_in(folder: Path, task: Task | Literal["*"] = "*") -> list[Case]:
+    """The cases of a folder that is laid out as the fixtures are."""
+    return unique(case for path in sorted(folder.glob(f"{task}/*.json")) for case in read_cases(path))
+
+
+def benchmark_case(task: Task) -> Case:
+    """The realistic scene of the validation set's size."""
+    return next(case for case in recorded_cases(task) if case.id == f"{task}/benchmark/validation")
 
 
 def case_named(case_id: str) -> Case:

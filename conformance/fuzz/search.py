@@ -140,7 +140,7 @@ class Search:
         before = self.finding
         for scene in pruned(before.case.scene):
             self._keep_within_bounds()
-            verdict = self._judge(replace(before.case, id=_id_of(scene), scene=scene))
+            verdict = self._judge(replace(before.case, id=_id_of(scene), given=scene))
             if _is_same_fault(before, verdict) and self._is_new(verdict):
                 self.finding = verdict
                 return True

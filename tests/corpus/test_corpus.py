@@ -49,7 +49,7 @@ def test_ids_are_unique_and_never_vanish():
 def test_but_for_the_answers_the_files_are_what_recording_would_write():
     """All of `mpii record --check` that needs no Octave: drafts, last-bit marks, layout and manifest."""
     stored, drafts = {case.id: case for case in CASES}, all_drafts()
-    assert {each.id: scene_text(each.scene) for each in drafts} == {c.id: scene_text(c.scene) for c in CASES}
+    assert {each.id: scene_text(each.given) for each in drafts} == {c.id: scene_text(c.given) for c in CASES}
     fresh = [answered(draft, as_reply(stored[draft.id].expected), "toolkit") for draft in drafts]
     assert drift(FIXTURES, fresh, recorded_octave(FIXTURES)) == []
 

@@ -40,10 +40,10 @@ def test_a_version_1_file_opens_whole():
 
 
 def test_a_newer_version_asks_for_an_upgrade(mpii, tmp_path):
-    (path := tmp_path / "new.json").write_text('{"format": "mpii-cases", "version": 2, "cases": {}}')
+    (path := tmp_path / "new.json").write_text('{"format": "mpii-cases", "version": 3, "cases": {}}')
     ran = mpii("check", "reference", "--cases", path)
     message = (
-        f"error: {path} has format version 2, and this release reads up to 1. Upgrade mpii-conformance.\n"
+        f"error: {path} has format version 3, and this release reads up to 2. Upgrade mpii-conformance.\n"
     )
     assert (ran.returncode, ran.stderr) == (2, message)
 

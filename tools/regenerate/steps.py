@@ -53,7 +53,7 @@ def cases() -> Iterator[Outcome]:
     drafts, stored = all_drafts(), {case.id: case for case in all_recorded_cases()}
     known, new = {}, []
     for draft in drafts:
-        if (case := stored.get(draft.id)) and scene_text(case.scene) == scene_text(draft.scene):
+        if (case := stored.get(draft.id)) and scene_text(case.given) == scene_text(draft.given):
             old = case.expected
             reply = NoAnswer("crash", old.message) if isinstance(old, Raises) else old
             known[draft.id] = answered(draft, reply, "toolkit")

@@ -1,9 +1,18 @@
 """The drafts of the corpus. A released id keeps its scene for good: add a case, and change none."""
 
-from conformance.cases.case import Draft
-from conformance.cases.drafts import combinations, files, geometry, measuring, multi, random_scenes, single
+from conformance.cases.case import Draft, unique
+from conformance.cases.drafts import (
+    combinations,
+    files,
+    geometry,
+    large,
+    measuring,
+    multi,
+    random_scenes,
+    single,
+)
 
 
 def all_drafts() -> list[Draft]:
-    modules = (combinations, geometry, single, multi, measuring, random_scenes, files)
-    return [draft for module in modules for draft in module.drafts()]
+    modules = (combinations, geometry, single, multi, measuring, random_scenes, files, large)
+    return unique(draft for module in modules for draft in module.drafts())
