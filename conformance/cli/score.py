@@ -2,6 +2,7 @@
 
 import math
 import sys
+from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -9,27 +10,31 @@ import typer
 
 from conformance.cli.file_options import GroupsOption, OriginOption, TaskOption
 from conformance.scoring import (
+    BREAKDOWNS,
     METRICS,
     TABLE_FORMATS,
-    By,
     Score,
     Settings,
     render,
     render_json,
     score_file,
-    with_differences,
+    with_intervals,
 )
 from conformance.terminal import show_problems, show_progress
 from conformance.text import method_names
 from mpii_ref import InputError
 from mpii_ref.errors import printable
-from mpii_ref.io import Split, read_truth
+from mpii_ref.io import Split, load_truth
 
 if TYPE_CHECKING:
+    Breakdown = Enum
     MetricName = str
     TableFormat = str
 else:  # Typer lists the members of a Literal in the help, and these come from the registries.
     MetricName, TableFormat = Literal[tuple(METRICS)], Literal[tuple(TABLE_FORMATS)]
+    Breakdown = Enum(
+        "Breakdown", {name: name for name in BREAKDOWNS}, type=str
+    )  # Typer has no list of Literals.
 
 
 def command(
@@ -51,11 +56,35 @@ def command(
         MetricName | None, typer.Option(help="A paper's metric in place of the toolkit's pckh.")
     ] = None,
     threshold: Annotated[
-        float | None, typer.Option(metavar="X", help="By default 0.5, or 0.2 for pck-box and pck-torso.")
+        list[float] | None,
+        typer.Option(
+            metavar="X", help="By default 0.5, or 0.2 for pck-box and pck-torso. Repeat it for more Totals."
+        ),
     ] = None,
-    by: Annotated[By | None, typer.Option(help="Add a row for each subset.")] = None,
+    evaluators: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--as",
+            metavar="EVALUATOR",
+            help="Add the row that this evaluator or repository gives. Repeatable.",
+        ),
+    ] = None,
+    source: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="The checkout of the built-in evaluator in --as.")
+    ] = None,
+    python: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="The interpreter for the evaluators in --as.")
+    ] = None,
+    by: Annotated[list[Breakdown] | None, typer.Option(help="Add a row for each subset. Repeatable.")] = None,
+    worst: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="List the N people who are predicted worst.")
+    ] = None,
     bootstrap: Annotated[
-        bool, typer.Option("--bootstrap", help="Give a 95% interval for each difference from the first file.")
+        bool,
+        typer.Option(
+            "--bootstrap",
+            help="Give 95% intervals: for each difference from the first file, and each row of --by.",
+        ),
     ] = False,
     name: Annotated[
         list[str] | None, typer.Option(metavar="TEXT", help="A method's name. Give it once for each file.")
@@ -69,20 +98,32 @@ def command(
     ] = None,
 ) -> None:
     """Compute the official numbers for prediction files."""
-
     if as_json and form != "text":
         raise InputError("--json and --format both choose the output. Give one of them.")
-    if bootstrap and len(pred) < 2:
-        raise InputError("--bootstrap compares methods. Give at least two prediction files.")
+    if bootstrap and len(pred) < 2 and not by:
+        raise InputError(
+            "--bootstrap compares methods or subsets. Give at least two prediction files, or --by."
+        )
+    if worst and form in ("csv", "latex"):
+        raise InputError(f"--format {form} holds one table. For --worst, use text, markdown or --json.")
+    if evaluators and metric not in (None, "pckh"):
+        raise InputError("--as gives what an evaluator reports for PCKh or mAP. Leave --metric out.")
+    if (source or python) and not evaluators:
+        raise InputError("--source and --python say how to run an evaluator. Name one with --as.")
     if min_total is not None and not 0 <= min_total <= 100:
         raise InputError(f"--min-total is in percent. Give a number from 0 to 100, not {min_total}.")
-    settings = Settings(task, split, origin, metric, threshold, by)
+    thresholds, breakdowns = list(dict.fromkeys(threshold or [])), [each.value for each in by or []]
+    settings = Settings(task, split, origin, metric, thresholds, breakdowns, worst)
     names = method_names(pred, name or [])
 
-    truth = read_truth(gt, labels=labels, subset=subset, groups=groups, progress=show_progress)
+    truth = load_truth(gt, labels=labels, subset=subset, groups=groups, progress=show_progress)
     scores = [score_file(truth, file, method, settings) for file, method in zip(pred, names, strict=True)]
     if bootstrap:
-        scores = with_differences(scores)
+        scores = with_intervals(scores)
+    if evaluators:
+        from conformance.scoring.conventions import with_conventions
+
+        scores = with_conventions(scores, list(dict.fromkeys(evaluators)), task, source, python)
     if plots:
         from conformance.scoring.plots import write_plots
 
@@ -99,8 +140,7 @@ def command(
 
 
 def _gate(scores: list[Score], min_total: float) -> None:
-
-    totals = [(score.name, score.evaluation.result.total) for score in scores]
+    totals = [(score.name, score.evaluation.whole.result.total) for score in scores]
     failed = [(name, total) for name, total in totals if math.isnan(total) or total < min_total]
     for name, total in failed:
         print(f"failed: {printable(name)} has Total {total}, and --min-total is {min_total}", file=sys.stderr)

@@ -1,12 +1,12 @@
 """Evaluating groups, by the toolkit's average precision."""
 
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, partial
 
 import numpy as np
-from numpy.typing import NDArray
 
-from conformance.scoring.records import By, Curve, Evaluation, Metric, Subset
+from conformance.scoring.breakdowns import Bin
+from conformance.scoring.records import Curve, Evaluation, Metric, Subset
 from mpii_ref import APResult, multi
 from mpii_ref.arrays import Bools, Ints
 from mpii_ref.errors import Problem
@@ -16,37 +16,51 @@ from mpii_ref.joints import JOINT_NAMES, SCORED, named_columns
 
 
 def evaluate_groups(
-    groups: Groups, threshold: float | None, by: By | None, activities: NDArray[np.str_]
+    groups: Groups, thresholds: Sequence[float], breakdowns: Mapping[str, list[Bin]]
 ) -> Evaluation:
-    metric = Metric("ap", "mAP", "evalMPII", THRESHOLD if threshold is None else threshold)
+    metric = Metric("ap", "mAP", "evalMPII", thresholds[0] if thresholds else THRESHOLD)
     result = multi.average_precision(groups, metric.threshold)
-    weighted = cache(lambda: _weighted_curves(groups, multi.true_detections(groups, metric.threshold)))
+    true = cache(partial(multi.true_detections, groups))
 
-    def subset(name: str) -> Subset:
-        chosen = activities == name
-        joints = multi.area(weighted()(chosen.astype(np.intp)))
+    def subset(by: str, chosen: Bin, known: APResult | None = None) -> Subset:
+        weighted = cache(lambda threshold: _weighted_curves(groups, true(threshold), chosen.members))
+        once = np.ones(int(chosen.members.sum()), dtype=np.intp)
+
+        def result_of(weights: Ints, threshold: float) -> APResult:
+            joints = multi.area(weighted(threshold)(weights))
+            return APResult(joints, named_columns(joints), float(joints.mean()), (), ())
+
+        own = known or result_of(once, metric.threshold)
+        at = {each: result_of(once, each).total for each in thresholds[1:]}
         return Subset(
-            name, int(chosen.sum()), APResult(joints, named_columns(joints), float(joints.mean()), (), ())
+            by,
+            chosen.name,
+            len(once),
+            own,
+            {metric.threshold: own.total, **at} if at else {},
+            lambda weights: result_of(weights, metric.threshold).total,
         )
 
     return Evaluation(
         metric=metric,
-        count=len(groups.people_per_group),
-        result=result,
-        subsets=[subset(name) for name in np.unique(activities).tolist()] if by else [],
+        whole=subset("", Bin("", np.ones(len(groups.people_per_group), dtype=bool)), result),
+        subsets=[subset(by, each) for by, bins in breakdowns.items() for each in bins],
         problems=[*_empty_groups(groups, metric.threshold, result), *_nan_columns(result)],
         curves=lambda: _curves(result),
-        weighted_total=lambda weights: float(multi.area(weighted()(weights)).mean()),
     )
 
 
-def _weighted_curves(groups: Groups, true: Bools) -> Callable[[Ints], multi.Curves]:
-    """Matching stays within a group, so taking a group several times just repeats its ranked detections."""
-    order, joint = multi.rank(groups.scores[:, SCORED]), np.arange(len(SCORED))[:, None]
+def _weighted_curves(groups: Groups, true: Bools, members: Bools) -> Callable[[Ints], multi.Curves]:
+    """Matching stays within a group, so taking a member several times just repeats its ranked detections."""
+    group_of_pose = np.repeat(np.arange(len(members)), groups.poses_per_group)
+    poses = np.flatnonzero(members[group_of_pose])
+    order, joint = poses[multi.rank(groups.scores[poses][:, SCORED])], np.arange(len(SCORED))[:, None]
     found, detected = true[order, joint], groups.predicted[:, SCORED][order, joint]
-    group = np.repeat(np.arange(len(groups.poses_per_group)), groups.poses_per_group)[order]
+    group = group_of_pose[order]
 
-    def curves(weights: Ints) -> multi.Curves:
+    def curves(member_weights: Ints) -> multi.Curves:
+        weights = np.zeros(len(members), dtype=np.intp)
+        weights[members] = member_weights
         with_pose = np.repeat(weights * (groups.poses_per_group > 0), groups.people_per_group)  # M6
         positives = with_pose @ groups.annotated[:, SCORED]
         steps = detected * weights[group]

@@ -1,37 +1,52 @@
-"""The toolkit's eight PCKh plots, and a precision-recall plot for each joint."""
+"""The toolkit's eight PCKh plots, a precision-recall plot for each joint, and one for each breakdown."""
 
 import warnings
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from itertools import cycle, product
 from pathlib import Path
 
+import numpy as np
 from matplotlib import style
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from conformance.scoring.records import Curve, Metric, Score
 from conformance.text import heading
-from mpii_ref.errors import printable
+from mpii_ref.arrays import Floats
+from mpii_ref.errors import counted, printable
 from mpii_ref.io import replacing, require_writable
 
 # Whatever the user's settings, names are not read as TeX, and text stays text in PDF and SVG.
 _STYLE = {"text.parse_math": False, "svg.fonttype": "none", "pdf.fonttype": 42, "savefig.dpi": 150}
 _LINES = list(product(("-", "--", ":", "-."), (f"C{index}" for index in range(10))))
+_MARKERS = list(product("osD^", (f"C{index}" for index in range(10))))
+_STICKS: dict[str, list[tuple[int, ...]]] = {
+    "0.3": [(9, 8), (12, 8, 13), (12, 2, 3, 13)],
+    "tab:red": [(0, 1, 2), (10, 11, 12)],
+    "tab:blue": [(5, 4, 3), (15, 14, 13)],
+}
 
 
 def write_plots(scores: list[Score], folder: Path, form: str, inputs: Sequence[Path | None]) -> None:
     metric = scores[0].evaluation.metric
-    plots: dict[Path, list[tuple[str, Curve]]] = defaultdict(list)
+    curves: dict[str, list[tuple[str, Curve]]] = defaultdict(list)
     for score in scores:
         for curve in score.evaluation.curves():
-            plots[folder / f"{metric.id}-{curve.plot}.{form}"].append((score.name, curve))
+            curves[curve.plot].append((score.name, curve))
+    drawings = {plot: partial(draw, metric, lines) for plot, lines in curves.items()}
+    for by in dict.fromkeys(subset.by for subset in scores[0].evaluation.subsets):
+        drawings[f"by-{by}"] = partial(draw_breakdown, by, scores)
+    plots = {folder / f"{metric.id}-{plot}.{form}": drawing for plot, drawing in drawings.items()}
     for path in plots:
         require_writable(path, inputs)
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        for path, curves in plots.items():
+        for path, drawing in plots.items():
             with replacing(path) as scratch:
-                draw(metric, curves).savefig(scratch, format=form, bbox_inches="tight")
+                drawing().savefig(scratch, format=form, bbox_inches="tight")
 
 
 def draw(metric: Metric, curves: list[tuple[str, Curve]]) -> Figure:
@@ -54,11 +69,61 @@ def draw(metric: Metric, curves: list[tuple[str, Curve]]) -> Figure:
             ylim=(0, 101),
         )
     axes.grid(alpha=0.3)
-    # Beside the axes, so that it hides no curve however many methods there are.
-    title = str(metric).replace("mAP", "AP")
+    names = [f"{printable(name)}  {curve.value:.1f}" for name, curve in curves]
+    _legend(axes, lines, names, str(metric).replace("mAP", "AP"))
+    return figure
+
+
+def draw_breakdown(by: str, scores: list[Score]) -> Figure:
+    """For each row, a dot at each method's Total, with its interval if there is one."""
+    methods = [{each.name: each for each in score.evaluation.subsets if each.by == by} for score in scores]
+    rows = {name: subset for method in methods for name, subset in method.items()}
+    poses = {place: row.pose for place, row in enumerate(rows.values()) if row.pose is not None}
+    row_height = max(0.8 if poses else 0.45, 0.15 * len(scores))
+    figure = Figure(figsize=(5, row_height * len(rows) + 0.4))
+    axes, dots = figure.subplots(), []
+    for number, (method, (marker, colour)) in enumerate(zip(methods, cycle(_MARKERS))):
+        places = np.array([list(rows).index(name) for name in method]) + 0.6 * (
+            (number + 0.5) / len(scores) - 0.5
+        )
+        dots += axes.plot(
+            [each.result.total for each in method.values()], places, marker, color=colour, clip_on=False
+        )
+        for place, each in zip(places, method.values(), strict=True):
+            if each.interval:
+                axes.hlines(place, *each.interval, color=colour)
+    metric = scores[0].evaluation.metric
+    unit = ("group", "groups") if metric.id == "ap" else ("person", "people")
+    labels = [f"{printable(name)}\n{counted(row.count, *unit)}" for name, row in rows.items()]
+    axes.set_yticks(range(len(rows)), labels)
+    intervals = ", with 95% intervals" if scores[0].evaluation.whole.interval else ""
+    axes.set(title=f"{metric} by {by}", xlabel=f"Total, %{intervals}", ylim=(len(rows) - 0.5, -0.5))
+    axes.grid(axis="x", alpha=0.3)
+    axes.set_yticks(np.arange(len(rows) - 1) + 0.5, minor=True)
+    axes.grid(axis="y", which="minor", alpha=0.3)
+    axes.tick_params(axis="y", which="both", length=0, pad=64 if poses else 4)
+    for place, pose in poses.items():
+        _stick_figure(
+            axes.inset_axes((-0.21, place - 0.47, 0.2, 0.94), transform=axes.get_yaxis_transform()), pose
+        )
+    if poses:
+        axes.set_xlabel(f"{axes.get_xlabel()}\nThe person's right side is red, and the left is blue.")
+    _legend(axes, dots, [printable(score.name) for score in scores], None)
+    return figure
+
+
+def _stick_figure(axes: Axes, pose: Floats) -> None:
+    for colour, sticks in _STICKS.items():
+        for joints in sticks:
+            axes.plot(*pose[list(joints)].T, color=colour, linewidth=1.5, clip_on=False)
+    axes.set(xlim=(-1.9, 1.9), ylim=(1.9, -1.9), aspect="equal")
+    axes.set_axis_off()
+
+
+def _legend(axes: Axes, lines: Sequence[Artist], names: list[str], title: str | None) -> None:
+    """Beside the axes, so that it hides nothing however many methods there are."""
     legend = axes.legend(
         lines, ["-"] * len(lines), title=title, loc="upper left", bbox_to_anchor=(1, 1), frameon=False
     )
-    for text, (name, curve) in zip(legend.get_texts(), curves, strict=True):
-        text.set_text(f"{printable(name)}  {curve.value:.1f}")  # A label that starts with _ would be dropped.
-    return figure
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set_text(name)  # A label that starts with _ would be dropped.

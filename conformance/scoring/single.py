@@ -7,13 +7,14 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from conformance.scoring.records import By, Curve, Evaluation, Metric, Result, Subset
-from mpii_ref import InputError, papers, single
-from mpii_ref.arrays import Bools, Floats, Ints
+from conformance.scoring.breakdowns import Bin
+from conformance.scoring.records import Curve, Evaluation, Metric, Result, Subset, WorstPerson
+from mpii_ref import papers, single
+from mpii_ref.arrays import Bools, Floats, Ints, blocks
 from mpii_ref.errors import Problem
 from mpii_ref.geometry import THRESHOLD
 from mpii_ref.inputs import People
-from mpii_ref.joints import COLUMNS, SCORED
+from mpii_ref.joints import COLUMNS, JOINT_NAMES, SCORED
 
 _Score = Callable[[Floats, Floats, float], Result]
 
@@ -23,6 +24,7 @@ class _Items:
     """What a metric judges: joints, or parts."""
 
     name: str
+    names: Sequence[str]
     pooled: list[int]
     columns: Mapping[str, Sequence[int]]
     summarise: Callable[[Floats, float], Result]
@@ -30,10 +32,16 @@ class _Items:
 
 
 _JOINTS = _Items(
-    "joint", SCORED, COLUMNS, lambda *given: single.summarise(single.count_all(*given)), lambda joints: joints
+    "joint",
+    JOINT_NAMES,
+    SCORED,
+    COLUMNS,
+    lambda *given: single.summarise(single.count_all(*given)),
+    lambda joints: joints,
 )
 _PARTS = _Items(
     "part",
+    list(papers.PARTS),
     list(range(len(papers.PARTS))),
     papers.PART_COLUMNS,
     papers.summarise_parts,
@@ -49,6 +57,13 @@ class _Definition:
     """The reference's public function."""
     distances: Callable[[People], Floats]
     """Its first stage, from which subsets, intervals and plots are made."""
+
+
+def _head_distances(people: People) -> Floats:
+    distances = np.empty((len(people.gt), 16))
+    for rows in blocks(len(distances)):
+        distances[rows] = single.distances(people.gt[rows], people.pred[rows], people.head_size[rows])
+    return distances
 
 
 def _pck(
@@ -78,7 +93,7 @@ METRICS = {
             Metric("pckh", "PCKh", "evalMPII", THRESHOLD),
             _JOINTS,
             lambda people, threshold: single.pckh(people.gt, people.pred, people.head_size, threshold),
-            lambda people: single.distances(people.gt, people.pred, people.head_size),
+            _head_distances,
         ),
         _pck("pckh-segment", "PCKh-segment", THRESHOLD, papers.pckh_segment, papers.head_segment),
         _pck("pck-box", "PCK-box", papers.PCK_THRESHOLD, papers.pck_box, papers.box_side),
@@ -90,52 +105,73 @@ METRICS = {
 
 
 def evaluate_people(
-    people: People, name: str, threshold: float | None, by: By | None, activities: NDArray[np.str_]
+    people: People, name: str, thresholds: Sequence[float], breakdowns: Mapping[str, list[Bin]]
 ) -> Evaluation:
     definition = METRICS[name]
     items = definition.items
-    metric = definition.metric if threshold is None else replace(definition.metric, threshold=threshold)
+    metric = replace(definition.metric, threshold=thresholds[0]) if thresholds else definition.metric
     result = definition.score(people, metric.threshold)
     distances = cache(lambda: definition.distances(people))
 
-    def subset(name: str, chosen: Bools) -> Subset:
-        own = np.where(chosen, distances(), np.nan)
-        count = int(single.is_counted(own[:, items.pooled]).any(axis=1).sum())
-        return Subset(name, count, items.summarise(own, metric.threshold))
+    def row(by: str, chosen: Bin, count: int, own: Result, distance: Callable[[], Floats]) -> Subset:
+        counts = cache(lambda threshold: _correct_and_counted(distance()[:, items.pooled], threshold))
+        at = {each: items.summarise(distance(), each).total for each in thresholds[1:]}
+        return Subset(
+            by,
+            chosen.name,
+            count,
+            own,
+            {metric.threshold: own.total, **at} if at else {},
+            lambda weights: _rate(weights, *counts(metric.threshold)),
+            chosen.pose,
+        )
 
-    @cache
-    def correct_and_counted() -> tuple[Ints, Ints]:
-        pooled = distances()[:, items.pooled]
-        return (pooled <= metric.threshold).sum(axis=1), single.is_counted(pooled).sum(axis=1)
+    def subset(by: str, chosen: Bin) -> Subset:
+        own = distances()[chosen.members]
+        if chosen.occluded is not None:
+            own[items.occluded(people.occluded)[chosen.members] != chosen.occluded] = np.nan
+            own = own[single.is_counted(own[:, items.pooled]).any(axis=1)]
+        return row(by, chosen, len(own), items.summarise(own, metric.threshold), lambda: own)
 
     return Evaluation(
         metric=metric,
-        count=len(people.gt),
-        result=result,
-        subsets=[subset(*each) for each in _masks(people, items, by, activities).items()],
+        whole=row("", Bin("", np.ones(len(people.gt), dtype=bool)), len(people.gt), result, distances),
+        subsets=[subset(by, each) for by, bins in breakdowns.items() for each in bins],
         problems=list(_nan_columns(result, items)),
         curves=lambda: _curves(distances(), items, result),
-        weighted_total=lambda weights: _rate(weights, *correct_and_counted()),
     )
+
+
+def worst_people(people: People, metric: Metric, images: NDArray[np.str_], count: int) -> list[WorstPerson]:
+    """By the share that is correct, then by the median error. People with nothing counted are left out."""
+    items = METRICS[metric.id].items
+    distance = METRICS[metric.id].distances(people)[:, items.pooled]
+    correct, counted = _correct_and_counted(distance, metric.threshold)
+    rows = np.flatnonzero(counted)
+    totals = 100 * correct[rows] / counted[rows]
+    ordered, each = np.sort(distance[rows], axis=1), np.arange(len(rows))  # NaN sorts last.
+    errors = ordered[each, (counted[rows] - 1) // 2] / 2 + ordered[each, counted[rows] // 2] / 2
+    worst = np.lexsort([-errors, totals])[:count]
+    return [
+        WorstPerson(
+            row=int(row) + 1,
+            image=str(images[row]),
+            total=float(total),
+            counted=int(counted[row]),
+            median_error=float(error),
+            wrong=[items.names[items.pooled[at]] for at in np.flatnonzero(distance[row] > metric.threshold)],
+        )
+        for row, total, error in zip(rows[worst], totals[worst], errors[worst], strict=True)
+    ]
+
+
+def _correct_and_counted(distance: Floats, threshold: float) -> tuple[Ints, Ints]:
+    return (distance <= threshold).sum(axis=1), single.is_counted(distance).sum(axis=1)
 
 
 def _rate(weights: Ints, correct: Ints, counted: Ints) -> float:
     with np.errstate(invalid="ignore"):
         return float(100 * (weights @ correct) / (weights @ counted))
-
-
-def _masks(people: People, items: _Items, by: By | None, activities: NDArray[np.str_]) -> dict[str, Bools]:
-    if by == "activity":
-        return {name: (activities == name)[:, None] for name in np.unique(activities).tolist()}
-    if by is None:
-        return {}
-    if not people.occluded.any():
-        raise InputError(
-            "it marks no joint as occluded, which --by visibility needs. Use RELEASE, detections.mat or "
-            "valid.h5."
-        )
-    occluded = items.occluded(people.occluded)
-    return {"visible": ~occluded, "occluded": occluded}
 
 
 def _nan_columns(result: Result, items: _Items) -> Iterator[Problem]:

@@ -1,23 +1,36 @@
-"""Scores as the official table, in text, Markdown, LaTeX and CSV, and as one strict JSON array."""
+"""Scores as the official table, in text, Markdown, LaTeX and CSV."""
 
 import csv
 import io
-import json
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
-import numpy as np
-
-from conformance.scoring.records import FORMAT_VERSION, Result, Score, Subset
+from conformance.scoring.breakdowns import UNKNOWN
+from conformance.scoring.records import FORMAT_VERSION, Convention, Difference, Interval, Result, Score
 from conformance.text import aligned, for_csv, for_latex, for_markdown, heading, markdown_table
 from mpii_ref import APResult, PCKhResult
 from mpii_ref.errors import printable
+from mpii_ref.geometry import THRESHOLD
 
 Escape = Callable[[str], str]
 
 _WIDE_LATEX_CELLS = 5  # The toolkit pads its first cells with a second space.
+
+
+@dataclass(frozen=True)
+class _Row:
+    """None stands for what does not apply, or what an evaluator does not report."""
+
+    name: str
+    subset: str
+    count: int
+    values: Mapping[str, float | None]
+    at: Mapping[float, float | None]
+    interval: Interval | None = None
+    difference: Difference | None = None
+    signature: str = ""
+    convention: Convention | None = None
 
 
 def render(scores: list[Score], form: str) -> str:
@@ -43,18 +56,75 @@ def _values(result: Result) -> dict[str, float]:
     return {**result.columns, "total": result.total}
 
 
-def _one_decimal(value: float) -> str:
-    return "NaN" if math.isnan(value) else f"{value:.1f}"
+def _rows(score: Score) -> Iterator[_Row]:
+    """The official row, those of other evaluators, and those of the subsets."""
+    whole, subsets = score.evaluation.whole, score.evaluation.subsets
+    values = _values(whole.result)
+    yield _Row(
+        score.name, "", whole.count, values, whole.at, whole.interval, score.difference, score.signature
+    )
+    for each in score.conventions:
+        threshold = score.evaluation.metric.threshold
+        # An evaluator's table is that of 0.5. For another threshold it has a Total at most.
+        given = each.outputs | each.outputs.get("columns", {}) if threshold == THRESHOLD else {}
+        given |= {"total": _total_at(each, threshold), "auc": each.outputs.get("auc")}
+        name = f"{score.name} as {each.name}" + " (predicted)" * each.predicted
+        at = {threshold: _total_at(each, threshold) for threshold in whole.at}
+        yield _Row(name, "", whole.count, {key: given.get(key) for key in values}, at, convention=each)
+    several = len({subset.by for subset in subsets}) > 1
+    for subset in subsets:
+        name = f"{UNKNOWN} {subset.by}" if several and subset.name == UNKNOWN else subset.name
+        values = _values(subset.result)
+        yield _Row(score.name, name, subset.count, values, subset.at, subset.interval, None, score.signature)
 
 
-def _rows(scores: list[Score], escape: Escape) -> Iterator[list[str]]:
-    """The headings, and then a row for each method and each of its subsets."""
+def _total_at(convention: Convention, threshold: float) -> float | None:
+    outputs = convention.outputs
+    totals: dict[float, float] = {step / 100: total for step, total in enumerate(outputs.get("curve", []))}
+    totals |= {float(at): total for at, total in outputs.get("at", {}).items()}
+    return (totals | ({THRESHOLD: outputs["total"]} if "total" in outputs else {})).get(threshold)
+
+
+def _one_decimal(value: float | None) -> str:
+    return "-" if value is None else "NaN" if math.isnan(value) else f"{value:.1f}"
+
+
+def _table(scores: list[Score], escape: Escape, auc: bool = True) -> list[list[str]]:
     first = scores[0].evaluation
-    yield [str(first.metric), *map(heading, _values(first.result))]
-    for score in scores:
-        named = [(f"{score.name}: {subset.name}", subset.result) for subset in score.evaluation.subsets]
-        for name, result in [(score.name, score.evaluation.result), *named]:
-            yield [escape(name), *map(_one_decimal, _values(result).values())]
+    rows = [row for score in scores for row in _rows(score)]
+    cells: list[dict[str, str]] = []
+    for row in rows:
+        own = {str(first.metric): escape(f"{row.name}: {row.subset}" if row.subset else row.name)}
+        for key, value in row.values.items():
+            if key == "total" and row.at:
+                own |= {f"Total@{threshold!r}": _one_decimal(total) for threshold, total in row.at.items()}
+            elif auc or key != "auc":
+                own[heading(key)] = _one_decimal(value)
+        if first.subsets:
+            own["Count"] = str(row.count)
+        if first.whole.interval:
+            own[escape("95% interval")] = " to ".join(map(_one_decimal, row.interval or [None]))
+        cells.append(own)
+    return [list(cells[0]), *(list(row.values()) for row in cells)]
+
+
+def _worst(score: Score, escape: Escape) -> list[list[str]]:
+    head = [f"Worst of {escape(score.name)}", "Row", "Total", "Wrong", "Median error"]
+    return [head] + [
+        [
+            escape(each.image) or "(no image name)",
+            str(each.row),
+            _one_decimal(each.total),
+            f"{len(each.wrong)} of {each.counted}",
+            f"{each.median_error:.2f}",
+        ]
+        for each in score.worst or []
+    ]
+
+
+def _notes(scores: list[Score], escape: Escape) -> list[str]:
+    notes = [escape(note) for each in scores[0].conventions for note in each.notes]
+    return notes + _differences(scores, escape)
 
 
 def _differences(scores: list[Score], escape: Escape) -> list[str]:
@@ -70,85 +140,56 @@ def _signatures(scores: list[Score]) -> list[str]:
     return list(dict.fromkeys(score.signature for score in scores))
 
 
+def _tables(scores: list[Score], escape: Escape) -> list[list[list[str]]]:
+    return [_table(scores, escape), *(_worst(score, escape) for score in scores if score.worst)]
+
+
 def _text(scores: list[Score]) -> list[str]:
-    table = ["  ".join(row) for row in aligned(list(_rows(scores, printable)))]
-    return [*table, "", *_differences(scores, printable), *_signatures(scores)]
+    lines = [line for table in _tables(scores, printable) for line in (*map("  ".join, aligned(table)), "")]
+    return [*lines, *_notes(scores, printable), *_signatures(scores)]
 
 
 def _markdown(scores: list[Score]) -> list[str]:
-    notes = [*_differences(scores, for_markdown), *(f"`{signature}`" for signature in _signatures(scores))]
-    return markdown_table(list(_rows(scores, for_markdown))) + [f"\n{note}" for note in notes]
+    tables = ["\n".join(markdown_table(table)) for table in _tables(scores, for_markdown)]
+    notes = [*_notes(scores, for_markdown), *(f"`{signature}`" for signature in _signatures(scores))]
+    return ["\n\n".join(tables + notes)]
 
 
 def _latex(scores: list[Score]) -> list[str]:
     """The toolkit's header and rows, with its spacing. It has no AUC column."""
-    result = scores[0].evaluation.result
-    (_, *head), *body = (
-        row[:-1] if isinstance(result, PCKhResult) else row for row in _rows(scores, for_latex)
-    )
-    end = r"\\" if isinstance(result, APResult) else r" \\"
+    (_, *head), *body = _table(scores, for_latex, auc=False)
+    end = r"\\" if isinstance(scores[0].evaluation.whole.result, APResult) else r" \\"
     lines = [" &" + " & ".join(head).replace("Knee", "Knee ") + end]
     for name, *cells in body:
         padded = (f"& {cell}{'  ' if place < _WIDE_LATEX_CELLS else ' '}" for place, cell in enumerate(cells))
         lines.append(name + "".join(padded) + r"\\")
-    return lines + [f"% {note}" for note in _differences(scores, printable) + _signatures(scores)]
+    return lines + [f"% {note}" for note in _notes(scores, printable) + _signatures(scores)]
 
 
 def _csv(scores: list[Score]) -> list[str]:
-    columns = list(_values(scores[0].evaluation.result))
-    rows: list[Sequence[object]] = [
-        ["format_version", "name", "subset", "count", *columns, "difference", "low", "high", "signature"]
-    ]
-    for score in scores:
-        whole = Subset("", score.evaluation.count, score.evaluation.result)
-        for subset in (whole, *score.evaluation.subsets):
-            gap = score.difference if subset is whole else None
-            interval = (gap.total, gap.low, gap.high) if gap else (None, None, None)
-            values = _values(subset.result).values()
-            rows.append(
-                [FORMAT_VERSION, score.name, subset.name, subset.count, *values, *interval, score.signature]
-            )
-    return csv_lines(rows)
+    """The columns of an option stand behind the signature, so that the others keep their places."""
+    records = []
+    for row in (row for score in scores for row in _rows(score)):
+        gap, other = row.difference, row.convention
+        record = {
+            "format_version": FORMAT_VERSION,
+            "name": row.name,
+            "subset": row.subset,
+            "count": row.count,
+        }
+        record |= {
+            **row.values,
+            "difference": gap and gap.total,
+            "low": gap and gap.low,
+            "high": gap and gap.high,
+        }
+        record |= {"signature": row.signature} | {f"total@{at!r}": total for at, total in row.at.items()}
+        if scores[0].evaluation.whole.interval:
+            record["total_low"], record["total_high"] = row.interval or (None, None)
+        if scores[0].conventions:
+            record |= {"as": other and other.name, "predicted": other and int(other.predicted)}
+        records.append(record)
+    return csv_lines([list(records[0]), *(list(record.values()) for record in records)])
 
 
 TABLE_FORMATS = {"text": _text, "markdown": _markdown, "csv": _csv, "latex": _latex}
-
-
-_SUBSET_FIELDS = ("joints", "parts", "columns", "upper_body", "total", "auc")
-
-
-def render_json(scores: list[Score]) -> str:
-    return json.dumps([_plain(_fields(score)) for score in scores], allow_nan=False)
-
-
-def _fields(score: Score) -> dict[str, Any]:
-    evaluation = score.evaluation
-    return {
-        "format_version": FORMAT_VERSION,
-        "name": score.name,
-        "file": str(score.file),
-        "metric": evaluation.metric.id,
-        "threshold": evaluation.metric.threshold,
-        "count": evaluation.count,
-        **vars(evaluation.result),
-        "subsets": [
-            {"name": subset.name, "count": subset.count}
-            | {field: value for field, value in vars(subset.result).items() if field in _SUBSET_FIELDS}
-            for subset in evaluation.subsets
-        ],
-        "difference": score.difference and asdict(score.difference),
-        "signature": score.signature,
-        "warnings": [
-            {"code": each.code, "message": each.message} for each in score.truth_problems + score.problems
-        ],
-    }
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, np.ndarray):
-        return _plain(value.tolist())
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return None if isinstance(value, float) and math.isnan(value) else value

@@ -10,6 +10,7 @@ import pytest
 
 import mpii_ref
 from conformance.scoring import plots
+from conformance.scoring.breakdowns import Bin
 from conformance.scoring.multi import evaluate_groups
 from mpii_ref.inputs import pack_groups
 from tests.scoring import files
@@ -89,11 +90,27 @@ def test_any_threshold(score, gt, pred, threshold, correct):
     assert result["curve"][-1] == pytest.approx(TOTAL)
 
 
+def test_each_threshold_gets_a_column(run, score, gt, pred):
+    options = gt, pred, "--threshold", 0.5, "--threshold", 0.2, "--threshold", 0.1, "--threshold", 0.2
+    head, row = (line.split() for line in run("score", *options).out.splitlines()[:2])
+    assert head[-4:] == ["Total@0.5", "Total@0.2", "Total@0.1", "AUC"]
+    assert row[-4:] == ["95.7", "94.2", "0.0", "63.1"]
+    assert run("score", *options, "--format", "latex").out.splitlines()[1].endswith(r"95.7 & 94.2 & 0.0 \\")
+    header = run("score", *options, "--format", "csv").out.splitlines()[0]
+    assert header.endswith(",total,auc,difference,low,high,signature,total@0.5,total@0.2,total@0.1")
+    (result,) = score(*options, "--by", "visibility")
+    assert (result["threshold"], result["total"]) == (0.5, TOTAL)
+    assert result["at"] == pytest.approx({"0.5": TOTAL, "0.2": 100 * 65 / 69, "0.1": 0})
+    assert result["subsets"][0]["at"]["0.2"] == pytest.approx(100 * 63 / 66)
+
+
 def test_any_threshold_for_groups(score, tmp_path):
     truth = files.mat(tmp_path / "truth", annolist=files.people()[:1])
     poses = files.as_json(tmp_path / "poses", [files.scored(PRED[:1]).tolist()])
     totals = [score(truth, poses, "--task", "multi", "--threshold", at)[0]["total"] for at in (0.1, 0.5, 0.6)]
     assert totals == pytest.approx([0, 100 * 13 / 14, 100])
+    (result,) = score(truth, poses, "--task", "multi", "--threshold", 0.6, "--threshold", 0.5)
+    assert result["at"] == pytest.approx({"0.6": 100, "0.5": 100 * 13 / 14})
 
 
 @pytest.mark.parametrize(
@@ -120,9 +137,11 @@ def test_weighted_groups_are_repeated_groups():
         groups.append({"gt": GT[:3], "head_box": files.BOXES[:3], "pred": pred})
     weights = np.array([0, 2, 3, 1, 0, 2])
     repeated = mpii_ref.average_precision([groups[at] for at in np.repeat(np.arange(6), weights)])
-    activities = np.array(list("abbaba"))
-    evaluation = evaluate_groups(pack_groups(groups), None, "activity", activities)
-    assert evaluation.weighted_total(weights) == pytest.approx(repeated.total, abs=1e-9)
+    some = Bin("a", np.array(list("abbaba")) == "a")
+    evaluation = evaluate_groups(pack_groups(groups), [], {"activity": [some]})
+    assert evaluation.whole.weighted_total(weights) == pytest.approx(repeated.total, abs=1e-9)
+    twice = mpii_ref.average_precision([groups[3], groups[5], groups[5]])
+    assert evaluation.subsets[0].weighted_total(np.arange(3)) == pytest.approx(twice.total, abs=1e-9)
     alone = mpii_ref.average_precision([groups[0], groups[3], groups[5]])
     assert evaluation.subsets[0].result.joints == pytest.approx(alone.joints, abs=1e-9)
 

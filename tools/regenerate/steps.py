@@ -24,12 +24,15 @@ from conformance.cases import (
 from conformance.cases.drafts import all_drafts
 from conformance.evaluators import ADAPTERS, Launch, open_evaluator
 from conformance.impact.cost import PATH as COSTS
+from conformance.scoring.conventions import PATH as CONVENTIONS
+from conformance.scoring.conventions import stored_conventions
 from matlab_eval import Oracle
 from matlab_eval.status import missing_parts
 from mpii_ref import InputError
 from tools import pages as generated_pages
 from tools import scoreboard as board
 from tools import shown_output
+from tools.conventions import checked_convention, conventions_text
 from tools.costs.measuring import as_text, measure_catalogue, without_measuring
 from tools.costs.public_files import SKELETON
 from tools.regenerate.outcomes import ROOT, File, Outcome, Problem, Skipped
@@ -109,6 +112,28 @@ def scoreboard() -> Iterator[Outcome]:
     yield File(path, text)
 
 
+def conventions() -> Iterator[Outcome]:
+    """The deviations from which `mpii score --as` predicts a row. Each evaluator needs its checkout."""
+    known = {name: stored for name, stored in stored_conventions().items() if name in ADAPTERS}
+    absent = []
+    for name in ADAPTERS:
+        try:
+            with open_evaluator(name, Launch(timeout=300)) as evaluator:
+                checked = checked_convention(evaluator)
+        except InputError:
+            absent.append(name)
+            continue
+        if checked and not checked.version:
+            absent.append(name)  # A predicted row names the version that it is for.
+        elif checked:
+            known[name] = checked
+        else:
+            yield Problem(f"{name}: its deviations do not explain all its answers, so they predict nothing")
+    if absent:
+        yield Skipped(", ".join(absent), "no usable checkout. Set MPII_SOURCE_<NAME>: see docs/adapters.md")
+    yield File(CONVENTIONS, conventions_text(known))
+
+
 def baselines() -> Iterator[Outcome]:
     """The baselines in examples/."""
     for path, (evaluator, name) in _BASELINES.items():
@@ -138,6 +163,7 @@ STEPS: dict[str, Callable[[], Iterator[Outcome]]] = {
     "costs": costs,
     "pages": pages,
     "scoreboard": scoreboard,
+    "conventions": conventions,
     "baselines": baselines,
     "shown": shown,
 }

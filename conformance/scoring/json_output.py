@@ -1,0 +1,70 @@
+"""Scores as one strict JSON array. A field of an option that was not given is left out."""
+
+import json
+import math
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from conformance.scoring.records import FORMAT_VERSION, Convention, Score, Subset
+
+_SUBSET_FIELDS = ("joints", "parts", "columns", "upper_body", "total", "auc")
+
+
+def render_json(scores: list[Score]) -> str:
+    return json.dumps([_plain(_fields(score)) for score in scores], allow_nan=False)
+
+
+def _fields(score: Score) -> dict[str, Any]:
+    evaluation = score.evaluation
+    fields = {
+        "format_version": FORMAT_VERSION,
+        "name": score.name,
+        "file": str(score.file),
+        "metric": evaluation.metric.id,
+        "threshold": evaluation.metric.threshold,
+        "count": evaluation.whole.count,
+        **vars(evaluation.whole.result),
+        "subsets": list(map(_subset, evaluation.subsets)),
+        "difference": score.difference and asdict(score.difference),
+        "signature": score.signature,
+        "warnings": [
+            {"code": each.code, "message": each.message} for each in score.truth_problems + score.problems
+        ],
+        **_asked_for(evaluation.whole),
+    }
+    if score.conventions:
+        fields["as"] = list(map(_convention, score.conventions))
+    if score.worst is not None:
+        fields["worst"] = list(map(asdict, score.worst))
+    return fields
+
+
+def _subset(subset: Subset) -> dict[str, Any]:
+    values = {field: value for field, value in vars(subset.result).items() if field in _SUBSET_FIELDS}
+    return {"name": subset.name, "count": subset.count, **values, "by": subset.by, **_asked_for(subset)}
+
+
+def _asked_for(subset: Subset) -> dict[str, Any]:
+    fields: dict[str, Any] = subset.interval._asdict() if subset.interval else {}
+    if subset.at:
+        fields["at"] = {repr(threshold): total for threshold, total in subset.at.items()}
+    if subset.pose is not None:
+        fields["pose"] = subset.pose
+    return fields
+
+
+def _convention(convention: Convention) -> dict[str, Any]:
+    about = {field: value for field, value in vars(convention).items() if field != "outputs"}
+    return about | convention.outputs
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return _plain(value.tolist())
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

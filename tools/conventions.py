@@ -1,0 +1,31 @@
+"""What `mpii score --as NAME` knows of a built-in evaluator that is absent, taken from a real check."""
+
+import msgspec
+
+from conformance.answers import Answer, key_names
+from conformance.cases import figures
+from conformance.checking import check_cases
+from conformance.evaluators import Evaluator
+from conformance.scoring.conventions import Stored
+from conformance.selection import Selection
+
+
+def checked_convention(evaluator: Evaluator) -> Stored | None:
+    """None unless its deviations reproduce every answer, since only then can they predict one."""
+    identity = evaluator.identity
+    (task,) = identity.tasks
+    check = check_cases(evaluator, Selection().cases_for(identity))
+    ordinary = figures.figure(), figures.figure()
+    (answer,) = evaluator.ask(
+        [figures.people(*ordinary) if task == "single" else figures.each_alone(*ordinary)]
+    )
+    if not check.explained or not isinstance(answer, Answer):
+        return None
+    deviations = dict(sorted((each.concrete.deviation.id, each.concrete.value) for each in check.findings))
+    return Stored(identity.version, task, identity.decimals, key_names(answer.reported), deviations)
+
+
+def conventions_text(conventions: dict[str, Stored]) -> str:
+    return (
+        msgspec.json.format(msgspec.json.encode(dict(sorted(conventions.items()))), indent=1).decode() + "\n"
+    )
