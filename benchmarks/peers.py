@@ -11,12 +11,12 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from conformance.evaluators.worker.gt_mat import write_gt_mat
 
 from benchmarks.timing import timed
 from conformance.evaluators.worker import layouts
 from conformance.evaluators.worker.adapters.poseval import _IDS, _frame
 from conformance.evaluators.worker.foreign import import_package, run_file
-from conformance.evaluators.worker.gt_mat import write_gt_mat
 from matlab_eval.files import multi_files, single_files
 
 

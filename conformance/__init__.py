@@ -4,9 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from conformance import glue
     from conformance.api import Case, DeviationEntry, QuirkEntry, Report, RuleEntry, check, load_cases, lookup
 
-__all__ = ["Case", "DeviationEntry", "QuirkEntry", "Report", "RuleEntry", "check", "load_cases", "lookup"]
+__all__ = [
+    "Case",
+    "DeviationEntry",
+    "QuirkEntry",
+    "Report",
+    "RuleEntry",
+    "check",
+    "glue",
+    "load_cases",
+    "lookup",
+]
 
 if not TYPE_CHECKING:
 
@@ -14,6 +25,8 @@ if not TYPE_CHECKING:
         """The names are loaded on first use, so that `mpii --help` need not wait for NumPy."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        if name == "glue":
+            return import_module("conformance.glue")
         return getattr(import_module("conformance.api"), name)
 
 

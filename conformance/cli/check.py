@@ -15,12 +15,15 @@ from conformance.cli.evaluator_options import (
     split_commas,
 )
 from conformance.cli.file_options import GroupsOption, OriginOption
-from conformance.evaluators import BUILTIN_NAMES, Launch
+from conformance.evaluators import BUILTIN_NAMES, Launch, dry_run
 from conformance.options import Options
 from conformance.reports import print_reports
 from mpii_ref import InputError
 
-_EVALUATORS = f"file.py:function, module:function, or a built-in name: {', '.join(BUILTIN_NAMES)}."
+_EVALUATORS = (
+    "A repository's folder, a source file, file.py:function, module:function, "
+    f"or a built-in name: {', '.join(BUILTIN_NAMES)}."
+)
 
 
 def _several(flag: str, metavar: str, help_: str) -> object:
@@ -29,6 +32,11 @@ def _several(flag: str, metavar: str, help_: str) -> object:
 
 def _file(help_: str) -> object:
     return typer.Option(metavar="FILE", help=help_)
+
+
+def _is_data_file(argument: str) -> bool:
+    path = Path(argument)
+    return path.suffix not in ("", ".py", ".m") and ":" not in argument and not path.is_dir()
 
 
 def command(
@@ -61,19 +69,29 @@ def command(
     groups: GroupsOption = None,
     subset: Annotated[Path | None, _file("For --data: pick people out of RELEASE, as valid.h5 does.")] = None,
     origin: OriginOption = 1,
+    only_show: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would run, and run nothing.")
+    ] = False,
     details: Annotated[bool, typer.Option("--details", help="Show every cause and failing case.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     html: Annotated[Path | None, _file("Also write a page with drawings.")] = None,
     markdown: Annotated[Path | None, _file("Also write Markdown.")] = None,
     junit: Annotated[Path | None, _file("Also write JUnit XML.")] = None,
 ) -> None:
-    """Check evaluators against the toolkit's answers, and say why they differ."""
+    """Check evaluators against the toolkit's answers, and say why they differ.
+
+    This runs the evaluator's code with your rights, and in no sandbox. Check only code that you would run.
+    """
 
     # An option takes a fixed number of values, so further prediction files arrive among the arguments.
-    more = [each for each in evaluators or [] if data and Path(each).suffix and ":" not in each]
+    more = [each for each in evaluators or [] if data and _is_data_file(each)]
     specs = [each for each in evaluators or [] if each not in more]
     if not specs and not commands:
         raise InputError(f"name an evaluator: {_EVALUATORS} For another language, give --exec COMMAND.")
+    if only_show:
+        lines = [dry_run(each, Launch(task, source, python, timeout)) for each in specs]
+        print("\n".join([*lines, *(f"would run: {each}" for each in commands or [])]))
+        return
     options = Options(
         task=task,
         source=source,

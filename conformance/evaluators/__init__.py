@@ -3,5 +3,5 @@
 from conformance.evaluators.builtin import ADAPTERS, adapter_of
 from conformance.evaluators.interface import Evaluator, Identity, Launch
 from conformance.evaluators.official import reference_reply
-from conformance.evaluators.opening import BUILTIN_NAMES, open_command, open_evaluator
+from conformance.evaluators.opening import BUILTIN_NAMES, dry_run, open_command, open_evaluator
 from conformance.evaluators.remote import NOT_RUN

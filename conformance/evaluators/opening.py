@@ -1,25 +1,25 @@
-"""Start an evaluator by its name, its function or its command."""
+"""Start an evaluator by its name, its folder, its function or its command."""
 
 import shlex
-import shutil
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
-from pathlib import Path
 
 from conformance.evaluators.builtin import ADAPTERS, adapter_of, checkout_version, with_environment
+from conformance.evaluators.checkouts import checkout_of, open_checkout
 from conformance.evaluators.interface import Evaluator, Launch
 from conformance.evaluators.official import open_reference, open_toolkit
-from conformance.evaluators.remote import RemoteEvaluator, connect
+from conformance.evaluators.proof import prove
+from conformance.evaluators.protocol import printable
+from conformance.evaluators.remote import connect
+from conformance.evaluators.workers import interpreter_of, open_worker
 from mpii_ref import InputError
 
 BUILTIN_NAMES = ("reference", "toolkit", *ADAPTERS)
-_WORKER = Path(__file__).parent / "worker" / "start.py"
 
 
 def open_evaluator(spec: str | Callable[..., object], launch: Launch) -> AbstractContextManager[Evaluator]:
-    """Start a callable, a built-in name, `file.py:function` or `module:function`, or raise InputError."""
+    """Start a callable, or whatever `mpii check` takes as an argument. Raises InputError if it cannot."""
     if callable(spec):
         from conformance.evaluators.in_process import InProcessEvaluator
 
@@ -28,14 +28,9 @@ def open_evaluator(spec: str | Callable[..., object], launch: Launch) -> Abstrac
         return open_reference(launch) if spec == "reference" else open_toolkit(launch)
     if spec in ADAPTERS:
         return _open_adapter(spec, with_environment(spec, launch))
-    place, _, function = spec.rpartition(":")
-    place = place.removesuffix(":")  # file.py::function, as in pytest.
-    if not place or not function or function.endswith(".py"):
-        raise InputError(
-            f"unknown evaluator {spec!r}: give file.py:function, module:function or one of "
-            + ", ".join(BUILTIN_NAMES)
-        )
-    return _open_worker(spec, ["function", place, function, launch.task or ""], launch)
+    if checkout := checkout_of(spec):
+        return open_checkout(checkout, launch)
+    return open_worker(spec, ["function", *_place_and_function(spec), launch.task or ""], launch)
 
 
 def open_command(command: str, launch: Launch) -> AbstractContextManager[Evaluator]:
@@ -50,26 +45,46 @@ def open_command(command: str, launch: Launch) -> AbstractContextManager[Evaluat
     return connect(command, words, launch, remedy)
 
 
+def dry_run(spec: str, launch: Launch) -> str:
+    """What `open_evaluator` would run. This only reads."""
+    if spec in ("reference", "toolkit"):
+        return f"{spec}: would run {'mpii_ref' if spec == 'reference' else launch.source or 'the toolkit'}."
+    if spec in ADAPTERS:
+        launch = with_environment(spec, launch)
+        return f"{spec}: would run {launch.source or 'the installed package'} in {interpreter_of(launch)}."
+    checkout = checkout_of(spec)
+    if checkout is None:
+        place, function = _place_and_function(spec)
+        return f"{spec}: would import {place} in {interpreter_of(launch)}, and call {function}."
+    first, *others = scorers = checkout.scorers(launch)
+    program = "Octave" if first.file.suffix == ".m" else interpreter_of(launch)
+    lines = [
+        f"{spec}: would run {first} in {program}, with the code of the checkout that it uses.",
+        *(f"Also found {each}. To check it, give {checkout.argument(each)}" for each in others),
+        *checkout.also_seen(scorers),
+    ]
+    return "\n".join(map(printable, lines))
+
+
+def _place_and_function(spec: str) -> tuple[str, str]:
+    place, _, function = spec.rpartition(":")
+    place = place.removesuffix(":")  # file.py::function, as in pytest.
+    if not place or not function or function.endswith(".py"):
+        raise InputError(
+            f"unknown evaluator {spec!r}: give a folder, a .py or .m file, file.py:function, module:function "
+            f"or one of {', '.join(BUILTIN_NAMES)}"
+        )
+    return place, function
+
+
 @contextmanager
 def _open_adapter(name: str, launch: Launch) -> Iterator[Evaluator]:
-    source = str(launch.source.absolute()) if launch.source else ""
-    with _open_worker(name, ["adapter", ADAPTERS[name], source], launch) as evaluator:
-        commit = checkout_version(launch.source) if launch.source else ""
-        version, supplied = commit or evaluator.identity.version, adapter_of(name).supplied
-        evaluator.identity = replace(evaluator.identity, name=name, version=version, supplied=supplied)
+    source = str(launch.source.resolve()) if launch.source else ""
+    with open_worker(name, ["adapter", ADAPTERS[name], source], launch) as evaluator:
+        identity = evaluator.identity
+        if not identity.notes:  # Those of discovery show that the worker has proven it.
+            prove(evaluator, name)
+        version = (checkout_version(launch.source) if launch.source else "") or identity.version
+        supplied = adapter_of(name).supplied or identity.supplied
+        evaluator.identity = replace(identity, name=name, version=version, supplied=supplied)
         yield evaluator
-
-
-def _open_worker(label: str, arguments: list[str], launch: Launch) -> AbstractContextManager[RemoteEvaluator]:
-    python = _find_interpreter(launch.python) if launch.python else sys.executable
-    remedy = f"Check that {python} is Python 3.6 or newer, and can import the evaluator."
-    # -B, so that no __pycache__ appears in the user's checkout.
-    return connect(label, [python, "-B", str(_WORKER), *arguments], launch, remedy, packed=True)
-
-
-def _find_interpreter(python: Path) -> str:
-    # Not resolved: a virtual environment's interpreter is a link out of it.
-    found = shutil.which(python.expanduser().absolute()) or shutil.which(python)
-    if not found:
-        raise InputError(f"{python} is not a program: give --python an interpreter, such as venv/bin/python")
-    return str(found)

@@ -24,7 +24,7 @@ _Label = Annotated[str, msgspec.Meta(max_length=MAX_MESSAGE)]
 
 
 class Refusal(Exception):
-    """The evaluator said why it cannot start."""
+    """The evaluator said why it cannot start, or cannot go on."""
 
 
 class _Greeting(msgspec.Struct):
@@ -33,6 +33,8 @@ class _Greeting(msgspec.Struct):
     version: _Label = ""
     decimals: Annotated[int, msgspec.Meta(ge=0, le=15)] | None = None
     reads_files: bool = False
+    notes: list[str] = []
+    supplied: list[_Label] = []
 
 
 def read_greeting(lines: Iterable[bytes]) -> Identity:
@@ -51,6 +53,8 @@ def read_greeting(lines: Iterable[bytes]) -> Identity:
         version=printable(greeting.version),
         decimals=greeting.decimals,
         reads_files=greeting.reads_files,
+        supplied=tuple(greeting.supplied),
+        notes=tuple(map(printable, greeting.notes)),
     )
 
 
@@ -83,6 +87,8 @@ def read_reply(serial: int, lines: Iterable[bytes]) -> Reply:
     message = next(each for each in _objects(lines, b'"id"') if each.get("id") == serial or "result" in each)
     if message.get("id") != serial:
         raise ChildLost("crash", f"replied with id {message.get('id')!r} to the request with id {serial}")
+    if message.get("cannot_run") is True:
+        raise Refusal(message.get("error"))
     return reply_in(message)
 
 

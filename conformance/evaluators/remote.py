@@ -1,5 +1,6 @@
 """An evaluator in a child process, which is replaced whenever it is lost."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -28,9 +29,11 @@ NOT_RUN = "not run:"
 class RemoteEvaluator:
     identity: Identity
 
-    def __init__(self, command: Sequence[str], timeout: float, scratch: Path, packed: bool) -> None:
+    def __init__(
+        self, command: Sequence[str], timeout: float, scratch: Path, packed: bool, probing: float
+    ) -> None:
         self._command, self._timeout, self._scratch = command, timeout, scratch
-        self._packed = packed
+        self._packed, self._start_allowance = packed, START_ALLOWANCE + probing
         self._clock = Clock(timeout)
         self._child: Child | None = None
         self._serials = count(1)
@@ -40,7 +43,7 @@ class RemoteEvaluator:
 
     def start(self) -> Identity:
         self._child = Child(self._command, self._scratch)
-        return read_greeting(self._child.exchange(b"", self._timeout + START_ALLOWANCE))
+        return read_greeting(self._child.exchange(b"", self._timeout + self._start_allowance))
 
     def stop(self, grace: float = 0) -> None:
         child, self._child = self._child, None
@@ -64,6 +67,8 @@ class RemoteEvaluator:
             return self._given_up
         try:
             reply = self._exchange(scene)
+        except Refusal as refusal:
+            raise InputError(f"no verdict on {self.identity.name}: {printable(str(refusal))}") from refusal
         except ChildLost as loss:
             self.stop()
             self._count(loss)
@@ -89,11 +94,18 @@ class RemoteEvaluator:
 
 @contextmanager
 def connect(
-    label: str, command: Sequence[str], launch: Launch, remedy: str, packed: bool = False
+    label: str, command: Sequence[str], launch: Launch, remedy: str, packed: bool = False, probing: float = 0
 ) -> Iterator[RemoteEvaluator]:
-    """Start `command`, and leave nothing of it behind. `remedy` is for a child that gives no reason."""
+    """Start `command`, and leave nothing of it behind. `remedy` is for a child that gives no reason.
+
+    `probing` is the extra time, in seconds, for a child that must first work out how to call its scorer.
+    """
+    if os.name != "posix":
+        raise InputError(
+            "evaluators run in a child process, which needs Linux or macOS. On Windows, use WSL."
+        )
     with TemporaryDirectory(prefix="mpii-") as scratch:
-        evaluator = RemoteEvaluator(command, launch.timeout, Path(scratch), packed)
+        evaluator = RemoteEvaluator(command, launch.timeout, Path(scratch), packed, probing)
         try:
             evaluator.identity = _narrow(label, _first_start(label, evaluator, remedy), launch)
             yield evaluator

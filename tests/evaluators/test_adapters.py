@@ -8,12 +8,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from conformance import check
 from conformance.cases.scene import MultiScene
 from conformance.evaluators.builtin import variable
 from conformance.evaluators.interface import Launch
 from conformance.evaluators.opening import open_evaluator
 from mpii_ref import InputError
 from tests.evaluators.scenes import ask, group, people, real_groups, real_people
+from tests.evaluators.scorers import DATASET
 
 # Total, Head and PCKh@0.1 of newell.h5, as measured by calling each evaluator directly.
 SINGLE = {
@@ -97,25 +99,9 @@ def test_mmeval_needs_no_opencv(write, monkeypatch):
         assert ask(evaluator, people())["total"] == pytest.approx(100)
 
 
-FORK = """
-    import logging, not_installed
-    from dataset.base import Base
-    from helper import double
-
-    @not_installed.register()
-    class MPIIDataset(Base):
-        def evaluate(self, cfg, preds, output_dir):
-            open("litter.txt", "w").close()
-            if len(preds) == 1:
-                not_installed.pckh(preds)
-            return {"Mean": double(preds[0, 0, 0])}, 0
-"""
-
-
 @pytest.fixture
 def fork(write):
-    write("fork/lib/helper.py", "def double(value): return 2 * value")
-    write("fork/lib/dataset/mpii.py", FORK)
+    write("fork/lib/dataset/mpii.py", DATASET)
     return Path("fork")
 
 
@@ -123,10 +109,35 @@ def test_a_fork_runs_its_own_code_and_is_left_untouched(fork, monkeypatch):
     monkeypatch.setenv("MPII_SOURCE_HRNET", str(fork))
     before = set(Path.cwd().rglob("*"))
     with open_evaluator("hrnet", Launch()) as evaluator:
-        assert ask(evaluator, people()) == {"total": 2 * (100 - 1)}
-        (reply,) = evaluator.ask([people(1)])
-    assert "scoring calls not_installed.pckh, which the adapter does not load" in reply.message
+        assert [ask(evaluator, people(error=error))["total"] for error in (15, 15.01)] == [100, 0]
     assert set(Path.cwd().rglob("*")) == before
+
+
+def test_a_fork_that_cannot_be_called_gets_no_verdict(fork, write):
+    write("fork/lib/dataset/mpii.py", DATASET.replace("gt_file = ", "gt_file = 1 / 0 or "))
+    with pytest.raises(InputError, match=r"passed the proof.*ZeroDivisionError"):
+        check("hrnet", source=fork)
+
+
+@pytest.mark.parametrize(
+    ("result", "message"),
+    [
+        ("1 / 0", "it fails with ZeroDivisionError"),
+        ("{'PCKh': 50}", "perfect predictions do not get full marks"),
+        ("{'PCKh': 100}", "distant predictions do not score 0"),
+        ("{'PCKh': 100 * right.mean(), 'Knee': 100 * right[0]}", "spoiling joint 0 moves knee"),
+    ],
+)
+def test_an_adapter_with_its_own_code_is_proven_too(write, result, message):
+    source = f"""
+        __version__ = "0"
+        class MpiiPCKAccuracy:
+            def __call__(self, poses, truths):
+                right = abs(poses[0]["coords"] - truths[0]["coords"]).max(axis=2)[0] < 9
+                return {result}
+    """
+    with pytest.raises(InputError, match=f"no verdict: .*{message}"):
+        check("mmeval", source=write("edited/mmeval/__init__.py", source).parents[1])
 
 
 def test_the_version_is_the_commit(fork):
@@ -142,7 +153,7 @@ def test_the_version_is_the_commit(fork):
         git(*arguments)
     commit = git("rev-parse", "HEAD")[:8]
     assert version() == commit
-    (fork / "lib/helper.py").write_text("double = float")
+    (fork / "lib/dataset/mpii.py").write_text(DATASET + "# Edited.")
     assert version() == f"{commit}-edited"
 
 

@@ -73,7 +73,7 @@ def test_the_task_option_settles_an_open_signature(write):
         ("mine.py:either", Launch(), "give --task single or --task multi"),
         ("mine.py:neither", Launch(), r"must be callable as single\(gt, pred, head_box\) or multi"),
         ("mine.py:odd", Launch(), "odd.decimals must be a whole number"),
-        ("mine.py", Launch(), "unknown evaluator .* reference, toolkit, .*mmeval, .*pytorch-ppn"),
+        ("mine.txt", Launch(), "unknown evaluator .* reference, toolkit, .*mmeval, .*pytorch-ppn"),
         ("mine.py:single", Launch(python=Path("nowhere/python")), "nowhere/python is not a program"),
         ("mine.py:single", Launch(python=Path("false")), "exited with status 1\nCheck that .* is Python 3"),
     ],

@@ -4,6 +4,7 @@ import shlex
 import sys
 import traceback
 from pathlib import Path
+from typing import List
 
 from .subject import CannotStart
 
@@ -16,6 +17,21 @@ _DISTRIBUTIONS = {
     "sklearn": "scikit-learn",
     "yaml": "pyyaml",
 }
+
+
+class Missing(BaseException):
+    """Scoring needs what a stand-in replaces. It is no Exception, so that scorers seldom catch it."""
+
+    raised: List["Missing"] = []  # noqa: RUF012
+    """For the scorer that does catch it."""
+
+    def __init__(self, name: str, cause: BaseException) -> None:
+        super().__init__(name)
+        self.name, self.cause = name, cause
+        Missing.raised.append(self)
+
+    def advice(self) -> str:
+        return f"scoring needs {self.name}, which could not be loaded: {describe_start(self.cause)}"
 
 
 def describe(error: BaseException) -> str:
@@ -33,6 +49,8 @@ def describe(error: BaseException) -> str:
 def describe_start(error: BaseException) -> str:
     if isinstance(error, CannotStart):
         return str(error)
+    if isinstance(error, Missing):
+        return error.advice()
     if isinstance(error, ModuleNotFoundError) and error.name and "." not in error.name:
         requirement = _DISTRIBUTIONS.get(error.name, error.name)
         return f"{describe(error)}. If it is a package, {how_to_install(requirement)}"
@@ -40,5 +58,7 @@ def describe_start(error: BaseException) -> str:
 
 
 def how_to_install(requirement: str) -> str:
+    if requirement == "paddledet":  # It needs an older NumPy than this project allows.
+        return "install paddledet in an environment of its own, and pick that with --python."
     command = f"{shlex.quote(sys.executable)} -m pip install {shlex.quote(requirement)}"
     return f"run `{command}`, or pick an interpreter that has it with --python."

@@ -7,6 +7,24 @@ import numpy as np
 from .subject import Array
 
 COLUMNS = ("Head", "Shoulder", "Elbow", "Wrist", "Hip", "Knee", "Ankle")
+JOINT_LABELS = [
+    "rank",
+    "rkne",
+    "rhip",
+    "lhip",
+    "lkne",
+    "lank",
+    "pelv",
+    "thor",
+    "neck",
+    "head",
+    "rwri",
+    "relb",
+    "rsho",
+    "lsho",
+    "lelb",
+    "lwri",
+]
 FLOAT32_DECIMALS = 5
 """A percentage that passed through float32 is within 4e-6 of its value."""
 
@@ -25,15 +43,24 @@ def masked(gt: Array) -> Tuple[Array, Array]:
     return np.where(annotated[..., None], gt, 0.0), annotated
 
 
-def head_sizes(head_box: Array) -> Array:
+def head_sizes(head_box: Array, factor: float = 0.6) -> Array:
     """For an evaluator that takes sizes in place of boxes (C1)."""
     sides = head_box[:, 2:] - head_box[:, :2]
-    return np.where(np.isnan(sides).any(axis=1), np.nan, 0.6 * np.hypot(sides[:, 0], sides[:, 1]))
+    return np.where(np.isnan(sides).any(axis=1), np.nan, factor * np.hypot(sides[:, 0], sides[:, 1]))
 
 
-def with_scores(pred: Array) -> Array:
-    """(N, 16, 3), as a network gives them."""
-    return np.concatenate([pred, np.ones_like(pred[..., :1])], axis=-1)
+def gt_mat_variables(points: Array, annotated: Array, head_box: Array) -> Dict[str, Array]:
+    """The variables of `gt_valid.mat`, as SciPy reads them. People are on the last axis."""
+    names = np.empty((1, 16), dtype=object)
+    for joint, label in enumerate(JOINT_LABELS):
+        names[0, joint] = np.array([label])
+    return {
+        "dataset_joints": names,
+        "jnt_missing": (~annotated).T.astype(np.uint8),
+        "pos_gt_src": points.transpose(1, 2, 0),
+        "pos_pred_src": np.zeros_like(points).transpose(1, 2, 0),  # Some read it, and then replace it.
+        "headboxes_src": head_box.reshape(-1, 2, 2).transpose(1, 2, 0).copy(),
+    }
 
 
 def table(values: Mapping[str, Any], total: str, column: str = "{}") -> Dict[str, Any]:

@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import IO, Any, Dict, List, Tuple
 
 from . import function
-from .failures import describe, describe_start
+from .deadline import Hang
+from .failures import Missing, describe, describe_start
 from .results import to_json
 from .subject import Array, Subject
 
@@ -31,11 +32,17 @@ def main(arguments: List[str]) -> None:
     del sys.argv[1:]
     try:
         importlib.import_module("numpy")
-        subject = function.load(*arguments[1:]) if arguments[0] == "function" else _adapt(*arguments[1:])
+        Hang.after = float(arguments[0])
+        subject = _load(*arguments[1:])
     except BaseException as error:
         _send(replies, {"protocol": PROTOCOL, "error": describe_start(error)})
     else:
-        declared = {"name": subject.name, "version": subject.version, "decimals": subject.decimals}
+        declared: Dict[str, Any] = {
+            "name": subject.name,
+            "version": subject.version,
+            "decimals": subject.decimals,
+        }
+        declared.update(notes=subject.notes, supplied=subject.supplied)
         _send(replies, {"protocol": PROTOCOL, "tasks": [subject.task], **declared})
         for line in requests:
             _send(replies, _answer(subject, json.loads(line)))
@@ -59,17 +66,26 @@ def _end_when_orphaned(parent: int) -> None:
     os.killpg(os.getpid(), signal.SIGKILL)
 
 
-def _adapt(module: str, source: str) -> Subject:
-    # Adapters, and the evaluators behind them, read and write in the current folder.
+def _load(kind: str, *arguments: str) -> Subject:
+    if kind == "function":
+        return function.load(*arguments)
+    # A third party's code reads and writes in the current folder.
     os.chdir(tempfile.mkdtemp())
-    adapter = importlib.import_module(f".adapters.{module}", __package__)
-    subject: Subject = adapter.ADAPTER.load(Path(source) if source else None)
+    if kind == "scorer":
+        from .repository.subject import load
+
+        return load(Path(arguments[0]), Path(arguments[1]), arguments[2])
+    adapter = importlib.import_module(f".adapters.{arguments[0]}", __package__).ADAPTER
+    paths = [Path(each) if each else None for each in arguments[1:]]
+    subject: Subject = (adapter.entry if kind == "entry" else adapter).load(*paths)
     return subject
 
 
 def _answer(subject: Subject, request: Dict[str, Any]) -> Dict[str, Any]:
     try:
         return {"id": request["id"], **ask(subject, request)}
+    except Missing as error:
+        return {"id": request["id"], "error": error.advice(), "cannot_run": True}
     except BaseException as error:
         return {"id": request["id"], "error": describe(error)}
 
@@ -81,6 +97,8 @@ def ask(subject: Subject, scene: Dict[str, Any]) -> Dict[str, Any]:
     ]
     before = [(name, array, array.tobytes()) for part in parts for name, array in part.items()]
     result = subject.score(*parts[0].values()) if subject.task == "single" else subject.score(parts)
+    if Missing.raised:
+        raise Missing.raised.pop()
     changed = sorted({name for name, array, content in before if array.tobytes() != content})
     return {"result": to_json(result), "changed": changed}
 

@@ -1,4 +1,10 @@
-"""Run by path: `start.py function PLACE NAME TASK` or `start.py adapter MODULE SOURCE`."""
+"""Run by path: `start.py TIMEOUT`, and then one of these.
+
+function PLACE NAME TASK
+scorer ROOT FILE NAME
+adapter MODULE SOURCE
+entry MODULE ROOT FILE
+"""
 
 import importlib.util
 import sys

@@ -1,6 +1,7 @@
 """The evaluator as the worker holds it."""
 
-from typing import TYPE_CHECKING, Any, Callable, NamedTuple, Optional, Tuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Callable, NamedTuple, Optional, Sequence, Tuple
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -16,6 +17,16 @@ class Subject(NamedTuple):
     decimals: Optional[int] = None
     version: str = ""
     name: str = ""
+    notes: Sequence[str] = ()
+    supplied: Sequence[str] = ()
+
+
+class Entry(NamedTuple):
+    """A function by which discovery knows an adapter's layout, in any file of any checkout."""
+
+    function: str
+    load: Callable[[Path, Path], Subject]
+    """Takes the checkout's folder and that file."""
 
 
 class Adapter(NamedTuple):
@@ -26,6 +37,7 @@ class Adapter(NamedTuple):
     installable: bool = False
     supplied: Tuple[str, ...] = ()
     """Rules that the adapter applies: C1 for an evaluator that takes head sizes."""
+    entry: Optional[Entry] = None
 
 
 class CannotStart(Exception):

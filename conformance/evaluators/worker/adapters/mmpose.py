@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any, Dict, Optional
 
-from ..foreign import import_package, packaged_version
+from ..foreign import find_file, import_package, packaged_version
 from ..layouts import FLOAT32_DECIMALS, head_sizes, masked, table, zero_based
 from ..subject import Adapter, Array, CannotStart, Subject
 
 
 def load(source: Optional[Path]) -> Subject:
-    version = packaged_version("mmpose/version.py", source, "mmpose")
+    version = packaged_version(find_file("mmpose/__init__.py", source, "mmpose")[0], "mmpose")
     if version.startswith("0."):
         raise CannotStart(f"this is mmpose {version}: check 0.x with the name vitpose")
     metrics = import_package("mmpose.evaluation.metrics", source, "mmpose")

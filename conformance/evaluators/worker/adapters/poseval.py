@@ -5,9 +5,10 @@ from typing import Any, Dict, List, Optional
 
 import numpy as np
 
-from ..foreign import import_package
+from ..foreign import find_file
 from ..layouts import COLUMNS, table
-from ..subject import Adapter, Array, Subject
+from ..repository.loading import Checkout
+from ..subject import Adapter, Array, Entry, Subject
 
 _REQUIREMENT = "git+https://github.com/leonid-pishchulin/poseval"
 # MPII's ids in scored order, to PoseTrack's. PoseTrack has no pelvis or thorax, and MPII no nose (13).
@@ -15,8 +16,11 @@ _IDS = {0: 0, 1: 1, 2: 2, 3: 3, 4: 4, 5: 5, 10: 6, 11: 7, 12: 8, 13: 9, 14: 10, 
 
 
 def load(source: Optional[Path]) -> Subject:
-    # Only its readers of PoseTrack files use these.
-    module = import_package("poseval.evaluateAP", source, _REQUIREMENT, unused=("click", "shapely", "tqdm"))
+    return _load_file(*find_file("poseval/evaluateAP.py", source, _REQUIREMENT))
+
+
+def _load_file(root: Path, path: Path) -> Subject:
+    module = Checkout(root).module(path)
 
     def score(groups: List[Dict[str, Array]]) -> Dict[str, Any]:
         truths = [_frame(group["gt"], group["head_box"].tolist()) for group in groups]
@@ -52,4 +56,4 @@ def _wrapped(names: Any, values: Any) -> Dict[str, Any]:
     return {name: [value] for name, value in zip(names, values)}
 
 
-ADAPTER = Adapter("leonid-pishchulin/poseval", load, installable=True)
+ADAPTER = Adapter("leonid-pishchulin/poseval", load, installable=True, entry=Entry("evaluateAP", _load_file))

@@ -1,21 +1,22 @@
 """calc_mAP of NieXC/pytorch-ppn. It reads two annolists with an entry for each group."""
 
-import collections
-import collections.abc
 from pathlib import Path
 from typing import Any, Dict, List, Sequence
 
 import numpy as np
 from scipy.io import savemat
 
-from ..foreign import find_file, run_file
-from ..subject import Adapter, Array, Subject
+from ..foreign import find_file
+from ..repository.loading import Checkout
+from ..subject import Adapter, Array, Entry, Subject
 
 
 def load(source: Path) -> Subject:
-    # It was written before Python 3.10 removed this alias.
-    vars(collections).setdefault("Iterable", collections.abc.Iterable)
-    module = run_file(find_file("utils/calc_mAP.py", source), unused=())
+    return _load_file(*find_file("utils/calc_mAP.py", source))
+
+
+def _load_file(root: Path, path: Path) -> Subject:
+    module = Checkout(root).module(path)
     Path("exps/preds/temp").mkdir(parents=True)
 
     def score(groups: List[Dict[str, Array]]) -> Dict[str, Any]:
@@ -46,4 +47,4 @@ def _struct(fields: Sequence[str], rows: Sequence[Sequence[Any]]) -> Array:
     return struct
 
 
-ADAPTER = Adapter("NieXC/pytorch-ppn", load)
+ADAPTER = Adapter("NieXC/pytorch-ppn", load, entry=Entry("calc_mAP", _load_file))

@@ -1,6 +1,8 @@
-"""SimpleBaseline, whose scorer HRNet took over."""
+"""SimpleBaseline's dataset class."""
 
+from ..foreign import scorer_at
 from ..subject import Adapter
-from .hrnet import load
 
-ADAPTER = Adapter("microsoft/human-pose-estimation.pytorch", load)
+ADAPTER = Adapter(
+    "microsoft/human-pose-estimation.pytorch", scorer_at("lib/dataset/mpii.py", "MPIIDataset.evaluate")
+)

@@ -1,0 +1,112 @@
+"""The functions, methods and script of a Python file, as the words that they use."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from conformance.evaluators.discovery.candidates import Code
+from conformance.evaluators.worker.repository.vocabulary import METER_UPDATES, role_of
+
+_DISTANCE = re.compile(r"norm$|sqrt|hypot|dist|euclid|square|einsum")
+_ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
+
+
+@dataclass
+class _Body:
+    words: set[str] = field(default_factory=set)
+    calls: set[str] = field(default_factory=set)
+    has_power: bool = False
+    compares: bool = False
+
+    @classmethod
+    def of(cls, nodes: Sequence[ast.AST]) -> "_Body":
+        body = cls()
+        for node in (each for top in nodes for each in ast.walk(top)):
+            match node:
+                case ast.Name(id=word) | ast.Attribute(attr=word) | ast.arg(arg=word):
+                    body.words.add(word.lower())
+                case ast.Constant(value=str(text)) if len(text) < 120 and text.count("\n") < 3:
+                    body.words.add(text.lower())
+                case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
+                    body.calls.add(name)
+                case ast.Compare(ops=operators):
+                    body.compares |= any(isinstance(each, _ORDERINGS) for each in operators)
+                case ast.Pow():
+                    body.has_power = True
+        body.compares |= bool(body.calls & {"less", "less_equal", "greater", "le", "lt", "searchsorted"})
+        return body
+
+
+def _definitions(tree: ast.Module) -> dict[str, ast.FunctionDef]:
+    found = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
+    for owner in (node for node in tree.body if isinstance(node, ast.ClassDef)):
+        found |= {
+            f"{owner.name}.{node.name}": node for node in owner.body if isinstance(node, ast.FunctionDef)
+        }
+    return found
+
+
+def code_in(tree: ast.Module) -> Iterator[Code]:
+    definitions = _definitions(tree)
+    bodies = {name: _Body.of([node]) for name, node in definitions.items()}
+    script = [node for node in tree.body if not isinstance(node, ast.FunctionDef | ast.ClassDef)]
+    bodies[""] = _Body.of(script)
+    takes_input = any(
+        re.search(r"load|argv|parse_args|^open$|^file$|^main$", word) for word in bodies[""].words
+    )
+    for name in bodies:
+        owner, _, method = name.rpartition(".")
+        if method == "__init__" or not (name or takes_input):
+            continue
+        is_meter = owner and method in METER_UPDATES
+        # The work of a meter is spread over its methods.
+        start = [each for each in bodies if each.startswith(f"{owner}.")] if is_meter else [name]
+        reached = [bodies[each] for each in _reached(start, owner, bodies)]
+        words = set().union(*(each.words for each in reached))
+        has_distance = any(each.has_power for each in reached) or any(map(_DISTANCE.search, words))
+        elsewhere = set().union(*(each.calls for each in reached)) - {
+            each.rpartition(".")[2] for each in bodies
+        }
+        yield Code(
+            name,
+            definitions[name].lineno if name else _first_action(script),
+            " ".join(sorted(words)),
+            measures=has_distance and any(each.compares for each in reached),
+            delegates=any("pck" in each.lower() for each in elsewhere),
+        )
+
+
+def _reached(start: list[str], owner: str, bodies: dict[str, _Body]) -> list[str]:
+    reached = list(start)
+    for name in reached:
+        for called in bodies[name].calls:
+            owners = {owner, name.rpartition(".")[0], *bodies[name].calls}
+            reached += [
+                each
+                for each in (called, *(f"{o}.{called}" for o in owners))
+                if each in bodies and each not in reached
+            ]
+    return reached
+
+
+def _first_action(script: Sequence[ast.stmt]) -> int:
+    return next((node.lineno for node in script if not isinstance(node, ast.Import | ast.ImportFrom)), 1)
+
+
+def parameters_of(tree: ast.Module, name: str) -> list[str] | None:
+    """Those without a default. None if the file defines no such function."""
+    if (definition := _definitions(tree).get(name)) is None:
+        return None
+    arguments = definition.args
+    return [each.arg for each in arguments.args[: len(arguments.args) - len(arguments.defaults)]]
+
+
+def has_own_arguments(tree: ast.Module, name: str) -> bool:
+    """Whether its parameters show that it is neither `single(gt, pred, head_box)` nor `multi(groups)`."""
+    parameters = parameters_of(tree, name)
+    if not parameters or parameters[0] == "cls":
+        return False
+    roles = [*map(role_of, parameters), "", ""]
+    is_foreign = parameters[0] == "self" or roles[0] in ("pred", "path", "config") or roles[1] == "gt"
+    return is_foreign or roles[2] in ("head_size", "mask") or len(parameters) not in (1, 3)

@@ -1,0 +1,111 @@
+"""Helpers for a glue function, `single(gt, pred, head_box)`, that calls a scorer by hand."""
+
+import io
+import json
+import logging
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import Any, Callable, Dict, Union
+
+import numpy as np
+
+from .layouts import gt_mat_variables, head_sizes, masked, zero_based
+from .repository import instances
+from .repository.loading import Checkout
+from .repository.outputs import as_result
+from .repository.reading import read_numbers
+from .repository.tree import root_of
+from .repository.vocabulary import meaning_of
+from .subject import Array
+
+__all__ = ["head_sizes", "load", "masked", "printed", "read_table", "run_meter", "write_labels", "zero_based"]
+
+
+def load(file: Union[str, Path], name: str = "", **attributes: Any) -> Any:
+    """A function, class or method of a source file, loaded without the imports and code that it does not use.
+
+    `Class.method` belongs to an object that has `attributes`, and on which no constructor has run.
+    With no name, the result is a function that runs the file as a script, with the arguments that it gets.
+    """
+    path = Path(file).expanduser().resolve(strict=True)
+
+    def run_script(*arguments: Any) -> None:
+        sys.argv[:] = [str(path), *map(str, arguments)]
+        Checkout(root_of(path)).run_script(path)
+
+    if not name:
+        return run_script
+    owner, _, method = name.partition(".")
+    found = getattr(Checkout(root_of(path)).module(path), owner)
+    return getattr(instances.bare(found, attributes), method) if method else found
+
+
+def write_labels(path: Union[str, Path], gt: Array, head_box: Array) -> Path:
+    """Write the labels as in `gt_valid.mat`, `valid.json` or `valid.h5`. The suffix says which."""
+    path = Path(path)
+    if path.suffix not in (".mat", ".json", ".h5"):
+        raise ValueError(f"labels are written as .mat, .json or .h5, not as {path.name}")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    (points, annotated), sizes = masked(gt), head_sizes(head_box)
+    if path.suffix == ".mat":
+        from scipy.io import savemat
+
+        savemat(str(path), gt_mat_variables(points, annotated, head_box))
+    elif path.suffix == ".h5":
+        import h5py
+
+        with h5py.File(str(path), "w") as file:
+            file.update(part=points, visible=annotated * 1.0, normalize=sizes)
+    else:
+        rows = zip(np.where(annotated[..., None], gt, -1).tolist(), (annotated * 1).tolist(), sizes / 25)
+        people = [
+            {
+                "image": f"{index:09}.jpg",
+                "joints": joints,
+                "joints_vis": flags,
+                "scale": scale,
+                "center": [1, 1],
+            }
+            for index, (joints, flags, scale) in enumerate(rows)
+        ]
+        path.write_text(json.dumps(people))
+    return path
+
+
+def printed(function: Callable[..., Any], *arguments: Any, **options: Any) -> str:
+    """Call the function, and return all that it prints or logs."""
+    text, root = io.StringIO(), logging.getLogger()
+    handler, level = logging.StreamHandler(text), root.level
+    root.addHandler(handler)
+    root.setLevel(logging.DEBUG)
+    try:
+        with redirect_stdout(text), redirect_stderr(text):
+            function(*arguments, **options)
+    finally:
+        root.removeHandler(handler)
+        root.setLevel(level)
+    return text.getvalue()
+
+
+def read_table(table: Any, fractions: bool = False) -> Dict[str, Any]:
+    """A result for the check, from printed text or from labelled numbers such as `{"Head": 96, "Mean": 88}`.
+
+    >>> read_table("Head & Knee & Mean\\n 96.8 & 80.0 & 88.4")
+    {'total': 88.4, 'columns': {'head': 96.8, 'knee': 80.0}}
+    """
+    numbers = read_numbers(None, table) if isinstance(table, str) else read_numbers(table)
+    values: Dict[str, float] = {}
+    for slot in sorted(numbers, key=lambda slot: (meaning_of(slot.label).doubt, not slot.label, slot.repeat)):
+        output, threshold, _ = meaning_of(slot.label if slot.label or len(numbers) > 1 else "total")
+        if output and slot.place is None and (threshold == 0.5 or output == "total"):
+            values.setdefault(output if threshold == 0.5 else f"at.{threshold}", numbers[slot])
+    if not values:
+        raise ValueError(f"no number is labelled as Total or as a column in {str(table)[:200]!r}")
+    return as_result({name: value * (100 if fractions else 1) for name, value in values.items()})
+
+
+def run_meter(update: Callable[..., Any], *arrays: Array, batch: int = 32) -> None:
+    """Give a meter's method the arrays, `batch` people at a time."""
+    for start in range(0, len(arrays[0]), batch):
+        update(*(array[start : start + batch] for array in arrays))

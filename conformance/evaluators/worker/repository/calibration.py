@@ -1,0 +1,143 @@
+"""Proves one way of calling a scorer, and measures the conventions that go with it.
+
+A convention is only what data could fairly differ in. Anything else is left for the check to judge.
+"""
+
+import math
+import re
+from pathlib import Path
+from typing import Any, Callable, List
+
+from . import probes
+from .feeding import Binding, Feed
+from .joint_order import find_order
+from .outputs import Outputs, Unproven
+from .probes import FAR, HEAD, Scene
+from .reading import Numbers
+from .stand_ins import tolerating
+from .vocabulary import MPII_ORDER
+
+Scorer = Callable[[Feed], Numbers]
+_MARKERS = (math.nan, 0.0, -1.0, -1e9)
+
+
+class Trial:
+    """One binding, with what its last call was given."""
+
+    outputs: Outputs
+
+    def __init__(self, scorer: Scorer, binding: Binding, root: Path, text: str) -> None:
+        self._scorer, self.binding, self._root, self._text = scorer, binding, root, text
+        self.feed = Feed(probes.perfect(), binding, root, text)
+        self.conventions: List[str] = []
+        self.doubts = 0
+        """Signs that are a fault under the right binding, and so make another binding worth trying."""
+
+    def run(self, scene: Scene) -> Numbers:
+        self.feed = Feed(scene, self.binding, self._root, self._text)
+        return self._scorer(self.feed)
+
+    def calibrate(self) -> None:
+        """Raises Unproven, or whatever the scorer raises."""
+        self.outputs = Outputs(self.run)
+        facts = set(self.feed.facts)
+        if "labels as arrays" in facts:
+            self._find_order()
+        radius = self._find_origin() / HEAD
+        inside, outside = probes.unequal(0.9 * radius), probes.unequal(1.1 * radius)
+        follows_heads = self.outputs.level(inside) > 97 and self.outputs.level(outside) < 1
+        is_half = abs(radius - 0.5) < 0.015
+        if not follows_heads and ("labels as arrays" in facts or "head size" in facts):
+            raise Unproven("its threshold does not follow each person's head")
+        if "guessed" in facts and not is_half:
+            raise Unproven(
+                f"its threshold is at {radius:.2f} of the head, so an input may mean something else"
+            )
+        if follows_heads:
+            self.outputs.drop_other_thresholds(inside, outside)
+        self.doubts += (not follows_heads) + (not is_half) + (not self._find_marker(facts))
+        self._find_unpredicted()
+
+    def _adopt(self, **conventions: Any) -> None:
+        self.binding = self.binding._replace(conventions=self.binding.conventions._replace(**conventions))
+
+    def _find_order(self) -> None:
+        order, evidence = find_order(self.outputs.named, self._root)
+        if order != MPII_ORDER:
+            self._adopt(order=order)
+            self.outputs = Outputs(self.run)
+        own = f"its own joint order, {evidence} (MPII's ids {' '.join(map(str, order))})"
+        self.conventions.append(own if evidence else "MPII's joint order")
+
+    def _reach(self, x: int, y: int) -> int:
+        """The largest error in one direction that is still right, in whole pixels."""
+        right, wrong = 0, FAR
+        for guess in (50, 51, 49, 52):  # Where it nearly always is.
+            if right < guess < wrong:
+                right, wrong = self._narrow(right, wrong, guess, x, y)
+        while wrong - right > 1:
+            right, wrong = self._narrow(right, wrong, (right + wrong) // 2, x, y)
+        return right
+
+    def _narrow(self, right: int, wrong: int, error: int, x: int, y: int) -> "tuple[int, int]":
+        return (
+            (error, wrong) if self.outputs.level(probes.moved(error * x, error * y)) > 50 else (right, error)
+        )
+
+    def _find_origin(self) -> float:
+        """Only adding 1 to both coordinates is a convention. Returns the threshold in pixels."""
+        right, left, down, up = (self._reach(*each) for each in ((1, 0), (-1, 0), (0, 1), (0, -1)))
+        adds_one = left - right == up - down == 2
+        self._adopt(origin=0 if adds_one else 1)
+        self.conventions.append(
+            "0-based predictions, to which it adds 1"
+            if adds_one
+            else "predictions in the labels' pixel frame"
+        )
+        return (left + right + 1) / 2
+
+    def _level(self, scene: Scene) -> float:
+        with tolerating():
+            return self.outputs.level(scene)
+        return math.nan
+
+    def _find_marker(self, facts: "set[str]") -> bool:
+        """Find what tells it that a joint has no label. The prediction for that joint then has no effect."""
+        literals = [float(each) for each in re.findall(r"[=<>] *(-\d+(?:\.\d*)?(?:e\d+)?)\b", self._text)]
+        markers = (0.0, math.nan) if "mask" in facts else (*_MARKERS, *dict.fromkeys(literals))
+        for marker in markers if "labels as arrays" in facts else (0.0,):
+            self._adopt(unannotated=marker)
+            scene = probes.incomplete("gt")
+            level = self._level(scene)
+            scene.pred[scene.gt != scene.gt] = 0.0 if math.isnan(marker) else marker
+            if 80 < level == self._level(scene):
+                if "labels as arrays" in facts and "mask" not in facts:
+                    self.conventions.append(f"{marker:g} as the coordinates of a joint without a label")
+                    self._adopt(avoids_marker=self._takes_only(marker))
+                return True
+        self._adopt(unannotated=0.0)
+        if "mask" not in facts:
+            self.conventions.append(
+                "no way found to say that a joint has no label, so it gets (0, 0) as in the public files"
+            )
+        return False
+
+    def _takes_only(self, marker: float) -> bool:
+        """Whether a joint that shares just one coordinate with the marker still counts."""
+        scene = probes.moved(FAR, FAR, people=[0])
+        scene.gt[0, :, 0] = marker
+        return not math.isnan(marker) and self._level(scene) < 97
+
+    def _find_unpredicted(self) -> None:
+        """Networks predict every joint, so code that never speaks of NaN is not blamed for what NaN does."""
+        if re.search(r"(?i)isnan|isfinite|nanmean|nansum|nan_to_num|masked_invalid", self._text):
+            return
+        scene = probes.incomplete("pred")
+        distant = Scene(scene.gt, scene.pred.copy(), scene.head_box)
+        distant.pred[scene.pred != scene.pred] = 5 * FAR
+        for filler in (math.nan, math.inf, 1e9):
+            self._adopt(unpredicted=filler)
+            if self._level(scene) == self._level(distant):
+                break
+        if not math.isnan(filler):
+            self.conventions.append("no way to leave a prediction out, so a missing one is put far away")

@@ -1,0 +1,374 @@
+"""One scene, in whatever form a scorer asks for it.
+
+Names say what is wanted. Where they leave the form open, `choose` picks. binding.py searches the picks.
+"""
+
+import re
+from pathlib import Path
+from typing import Any, Callable, Dict, List, NamedTuple, Optional, Sequence, Set, Tuple, TypeVar
+
+import numpy as np
+
+from ..failures import Missing
+from ..layouts import JOINT_LABELS, head_sizes, masked
+from ..subject import Array
+from . import survey
+from .stand_ins import StandIn
+from .vocabulary import MPII_ORDER, role_of, side_of, spaced
+
+T = TypeVar("T")
+ARRAYS = ("gt", "pred", "points", "head_box", "head_size", "scale", "mask", "missing", "x", "y", "ids")
+DATA = (*ARRAYS, "samples")
+_AXES = {
+    "people, joints, xy": (0, 1, 2),
+    "joints, xy, people": (1, 2, 0),
+    "xy, joints, people": (2, 1, 0),
+    "people, xy, joints": (0, 2, 1),
+    "joints, people, xy": (1, 0, 2),
+    "people, 1, joints, xy": (0, 1, 2),
+    "people, joints times xy": (0, 1, 2),
+}
+_FORMS = ("an array", "a record for each person", "a list of batches", "one record", "a file")
+_MORE_FORMS = ("a list of records for each person", "a mapping from ids to arrays")
+
+
+class Conventions(NamedTuple):
+    """What calibration.py measures."""
+
+    origin: int = 1
+    """The coordinate of the first pixel in its predictions. MPII's labels have 1."""
+    order: Tuple[int, ...] = MPII_ORDER
+    """MPII's id of each of its joints."""
+    unannotated: float = 0.0
+    """The coordinate that marks a joint without a label."""
+    avoids_marker: bool = False
+    """It takes only that very point for the marker, so a real label there is moved off it."""
+    unpredicted: float = np.nan
+
+
+class Binding(NamedTuple):
+    picks: Dict[str, int]
+    conventions: Conventions = Conventions()
+
+
+class Tensor(np.ndarray):
+    """An array for code that only unwraps tensors."""
+
+    def numpy(self) -> Array:
+        return np.asarray(self)
+
+    def cpu(self) -> "Tensor":
+        return self
+
+    detach = cpu
+
+
+class Feed:
+    def __init__(self, scene: Sequence[Array], binding: Binding, root: Path, text: str) -> None:
+        """`text` is the scorer's source file."""
+        self.gt, self.pred, self.head_box = scene
+        self.rows = slice(None)
+        """The people of the present batch."""
+        self.root, self.text, self._picks, self._conventions = root, text, *binding
+        self.asked: Dict[str, int] = {}
+        """The number of options at each choice that this call came to."""
+        self.remarks: Dict[str, str] = {}
+        self.facts: Set[str] = set()
+        self._made: Dict[Any, Array] = {}
+
+    def choose(self, question: str, options: Sequence[T]) -> T:
+        self.asked[question] = len(options)
+        return options[self._picks.get(question, 0) % len(options)]
+
+    @property
+    def count(self) -> int:
+        return len(self.gt[self.rows])
+
+    def argument(self, name: str) -> Any:
+        """The value for a parameter, or for an attribute that no constructor sets."""
+        role = role_of(name)
+        if role in ("", "points", "x", "y"):
+            options = ("gt", "pred") if role else ("", "gt", "pred", "head_size", "head_box", "mask", "zero")
+            role = self.choose(f"what {name} is", options)
+            self.facts |= {"guessed"} if role else set()
+        if role in ("gt", "pred", "samples"):
+            return self._poses(name, role)
+        if role in ARRAYS:
+            return self._contained(self.array(name, role))
+        return 0 if role == "zero" else self.setting(name, name)
+
+    def _poses(self, name: str, role: str) -> Any:
+        side = side_of(name) if role == "samples" else role
+        form = self.choose(f"the form of {name}", (*_FORMS, *_MORE_FORMS)[role == "samples" :])
+        self.remarks.update({name: f"{name} is {form}"} if form != "an array" else {})
+        if form == "a file":
+            return self.path(name)
+        if form in ("a list of batches", "one record"):
+            return Record(self, side) if form == "one record" else [Record(self, side)]
+        if "record" in form:
+            return [[each] if form in _MORE_FORMS else each for each in self.records(side)]
+        poses = self._contained(self.array(name, role))
+        return poses if form == "an array" else dict(enumerate(poses))
+
+    def records(self, side: str, convert: Callable[[Array], Any] = lambda value: value) -> List["Record"]:
+        return [Record(self, side, person, convert) for person in range(self.count)]
+
+    def _contained(self, array: Array) -> Any:
+        kind = self.choose(
+            "the kind of array", ("NumPy", "unwrapped", "list", "torch")[: 3 + ("torch" in self.text)]
+        )
+        if kind == "torch":
+            try:
+                return __import__("torch").from_numpy(np.ascontiguousarray(array))
+            except ImportError as error:
+                raise Missing("torch", error) from None
+        return array.tolist() if kind == "list" else array.view(Tensor) if kind == "unwrapped" else array
+
+    def array(self, name: str, role: str, people_first: bool = False) -> Array:
+        def make() -> Array:
+            return np.array(self._make(name, role, people_first), order="C")
+
+        return self.once((name, role), make) if people_first else make()
+
+    def once(self, key: Any, make: Callable[[], Array]) -> Array:
+        """For an array from which each person's record takes a row."""
+        if (key, self.rows.start) not in self._made:
+            self._made[key, self.rows.start] = make()
+        return self._made[key, self.rows.start]
+
+    def _make(self, name: str, role: str, people_first: bool) -> Array:
+        if role in ("head_box", "head_size", "scale"):
+            return self._boxes(name) if role == "head_box" else self._sizes(name, role)
+        if role == "ids":
+            return np.arange(len(self.gt))[self.rows]
+        axes = "people, joints, xy" if people_first else self.choose("the axes", list(_AXES))
+        if role in ("mask", "missing"):
+            return self._mask(name, role, axes)
+        points = self.points(role)
+        if self.choose(f"a third value in {name}", (False, True)):
+            flags = self.annotated() if role == "gt" else np.ones(points.shape[:2])
+            points = np.dstack([points, flags])
+        if not people_first:
+            self.remarks["axes"] = f"arrays have the axes ({axes})"
+        points = points.transpose(_AXES[axes])
+        return (
+            points[:, None]
+            if ", 1," in axes
+            else points.reshape(len(points), -1)
+            if "times" in axes
+            else points
+        )
+
+    def annotated(self) -> Array:
+        return masked(self.gt[self.rows])[1][:, self._conventions.order]
+
+    def points(self, side: str, marker: Optional[float] = None) -> Array:
+        """(N, 16, 2). `marker` is for a file whose layout settles how a missing label looks."""
+        origin, order, unannotated, avoids_marker, unpredicted = self._conventions
+        gt, pred = self.gt[self.rows][:, order], self.pred[self.rows][:, order]
+        if avoids_marker:
+            shift = (gt == unannotated).all(axis=2, keepdims=True) * 2.0**-10
+            gt, pred = gt + shift, pred + shift
+        if side == "gt":
+            self.facts.add("labels as arrays" if marker is None else "labels from a file")
+            # Below 0.5, `x - 1 + 1` can lose x's last bit. The labels take that trip too.
+            gt = gt - (1 - origin) + (1 - origin)
+            return np.where(self.annotated()[..., None], gt, unannotated if marker is None else marker)
+        if not np.isnan(unpredicted):
+            pred = np.where(np.isnan(pred).any(axis=2, keepdims=True), unpredicted, pred)
+        return self._as_its_network_gives(pred - (1 - origin))
+
+    def _as_its_network_gives(self, pred: Array) -> Array:
+        order = MPII_ORDER
+        if "labels as arrays" not in self.facts and self.choose(
+            "the predictions have another order", (False, True)
+        ):
+            named = survey.named_orders(self.root, exact=False) or {MPII_ORDER: ""}
+            order = self.choose("that order", list(named))
+            self.remarks["order"] = f"predictions have the {len(order)} joints that {named[order]} names"
+        if self.choose("y before x", (False, True)):
+            self.remarks["yx"], pred = "predictions have y before x", pred[..., ::-1]
+        return pred[:, order]
+
+    def _mask(self, name: str, role: str, axes: str) -> Array:
+        mask = self.annotated()
+        self.facts.add("mask")
+        hides = role == "missing" or (spaced(name) == "mask" and self.choose("the mask hides", (False, True)))
+        self.remarks[name] = f"{name} marks the joints that are {'not ' * hides}annotated"
+        mask = (mask ^ hides).astype(self.choose(f"the type of {name}", (bool, float, int)))
+        width = self.choose(f"the shape of {name}", (0, 1, 3, 2))
+        if width:
+            return mask[..., None].repeat(width, axis=2).transpose(_AXES[axes])
+        return mask if axes.startswith("people") else mask.T
+
+    def _boxes(self, name: str) -> Array:
+        boxes = self.head_box[self.rows]
+        corners = boxes.reshape(-1, 2, 2)
+        layouts = {
+            "x1, y1, x2, y2": boxes,
+            "two corners": corners,
+            "two corners, with people last": corners.transpose(1, 2, 0),
+            "x1, y1, x2, y2, with people last": boxes.T,
+            "x, y, width, height": np.hstack([corners.min(axis=1), abs(corners[:, 1] - corners[:, 0])]),
+        }
+        layout = self.choose(f"the layout of {name}", list(layouts))
+        self.remarks[name] = f"{name} is the head box, as {layout}"
+        return layouts[layout]
+
+    def _sizes(self, name: str, role: str) -> Array:
+        # A scorer that has the factor 0.6 in its source may apply it to what it is given.
+        measures = {"the head size": 1.0}
+        measures.update({"the head box's diagonal": 0.6} if re.search(r"\.6\b|(?i:bias)", self.text) else {})
+        measures.update({"MPII's scale": 25.0} if "scale" in name.lower() else {})
+        measure = self.choose(f"what {name} measures", list(measures))
+        self.remarks[name] = f"{name} is {measure}"
+        self.facts |= {"guessed"} if role == "scale" else set()
+        sizes = self.sizes(measures[measure])
+        width = self.choose(f"the shape of {name}", (0, 1, 2, 16))
+        return sizes[:, None].repeat(width, axis=1) if width else sizes
+
+    def sizes(self, divisor: float = 1.0) -> Array:
+        self.facts.add("head size")
+        boxes = self.head_box[self.rows]
+        return head_sizes(boxes, factor=1.0) if divisor == 0.6 else head_sizes(boxes) / divisor
+
+    def path(self, name: str) -> "Setting":
+        """A file is answered by its name, and its suffix matters only to code that looks at it."""
+        if re.search(r"dir|folder|root|prefix|save", name.lower()) or not side_of(name):
+            return Setting(self, name, "folder")
+        suffixes = [
+            each for each in (".mat", ".json", ".csv", ".npy", ".h5", ".pkl") if each[1:] in name.lower()
+        ]
+        suffix = self.choose(
+            f"the suffix of {name}", suffixes or (".mat", ".json", ".csv", ".npy", ".h5", ".pkl")
+        )
+        return Setting(self, name, ("pred" if side_of(name) == "pred" else "gt_valid") + suffix)
+
+    def setting(self, name: str, full_name: str) -> Any:
+        """A value that is no part of the scene: the checkout's own if it has one, or else MPII's."""
+        role = role_of(name)
+        if role == "path":
+            return self.path(name)
+        if role == "logger":
+            return StandIn("logger", NameError(name))
+        if role == "joint_names":
+            return JOINT_LABELS
+        if role == "count":
+            return self.choose(f"the value of {name}", (self.count, 0))
+        if role == "split" or role == "dataset" or spaced(name) == "dataset":
+            options = ("valid", "val") if role == "split" else ("mpii", "MPII")
+            return Setting(
+                self, full_name, self.choose(f"the value of {name}", options) if name != "DATASET" else "mpii"
+            )
+        usual = {"threshold": 0.5, "factor": 0.6, "joint_count": 16}
+        if role in usual or (not role and not (name.isupper() and "_" not in name)):
+            own = None if role == "joint_count" else survey.setting(self.root, name)
+            if own or role:
+                value, origin = (own[0], f"as in {own[1]}") if own else (usual[role], "which we supply")
+                self.remarks.update({full_name: f"{full_name} is {value}, {origin}"} if value != 16 else {})
+                return value
+        return Setting(self, full_name, "mpii")
+
+
+class Setting(str):
+    """A configuration object, a section of one, or a text in one: only its use tells which."""
+
+    _feed: Feed
+    _name: str
+
+    def __new__(cls, feed: Feed, name: str, text: str) -> "Setting":
+        setting = super().__new__(cls, text)
+        setting._feed, setting._name = feed, name
+        return setting
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return self._feed.setting(name, f"{self._name}.{name}")
+
+    def __getitem__(self, key: Any) -> Any:
+        return getattr(self, key) if isinstance(key, str) else str(self)[key]
+
+    def __truediv__(self, name: str) -> Path:
+        return Path(str(self), name)
+
+    def __bool__(self) -> bool:
+        """A switch that the checkout does not set is off."""
+        is_switch = not role_of(self._name.rpartition(".")[2])
+        if is_switch:
+            self._feed.remarks[self._name] = f"{self._name} is taken to be off"
+        return not is_switch
+
+    def get(self, name: str, default: Any = None) -> Any:
+        value = getattr(self, name)
+        return default if isinstance(value, Setting) and default is not None else value
+
+
+class Record(Dict[str, Any]):
+    """A dict or an object, for one person or for all, that has whichever field is asked for."""
+
+    def __init__(
+        self,
+        feed: Feed,
+        side: str,
+        person: Optional[int] = None,
+        convert: Callable[[Array], Any] = lambda value: value,
+    ) -> None:
+        super().__init__()
+        self._feed, self._side, self._person, self._convert, self._rows = (
+            feed,
+            side,
+            person,
+            convert,
+            feed.rows,
+        )
+
+    def __missing__(self, key: Any) -> Any:
+        if not isinstance(key, str) or key not in self:
+            raise KeyError(key)
+        rows, self._feed.rows = self._feed.rows, self._rows  # A meter may keep a record until the end.
+        try:
+            return self.setdefault(key, self._field(key, role_of(key)))
+        finally:
+            self._feed.rows = rows
+
+    def _field(self, key: str, role: str) -> Any:
+        feed, person = self._feed, self._person
+        side = role if role in ("gt", "pred") else self._side or "gt"
+        if role == "samples" or "instances" in key or (role == "gt" and key.startswith(("meta", "anno"))):
+            is_list = person is None and not key.startswith("meta")
+            return feed.records(side, self._convert) if is_list else Record(feed, side, person, self._convert)
+        if role in ("name", "path"):
+            names = [
+                f"{each:09}.jpg"
+                for each in range(len(feed.gt))[feed.rows][
+                    slice(person, None if person is None else person + 1)
+                ]
+            ]
+            return names if person is None else names[0]
+        if role not in ARRAYS:
+            return feed.setting(key, key)
+        values = feed.array(
+            key, side if role in ("points", "x", "y") else role, person is not None or role in ("x", "y")
+        )
+        values = values[..., "xy".index(role)] if role in ("x", "y") else values
+        if person is None:
+            return self._convert(values)
+        is_batch = role in ("gt", "pred", "points", "mask", "head_size") and feed.choose(
+            "each record is a batch of one", (False, True)
+        )
+        return self._convert(values[person : person + 1] if is_batch else values[person])
+
+    def __contains__(self, key: object) -> bool:
+        return super().__contains__(key) or bool(role_of(str(key)))
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name not in self:
+            raise AttributeError(name)
+        return self[name]
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self[key] if key in self else default  # noqa: SIM401

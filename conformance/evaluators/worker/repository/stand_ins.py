@@ -1,0 +1,113 @@
+"""What takes the place of a package that is not installed, or of a value that could not be made.
+
+A stand-in may be called, subclassed and logged to. It never gives a value, so it cannot change a score.
+"""
+
+import re
+from contextlib import contextmanager
+from typing import Any, Iterator, List, NoReturn, Optional
+
+import numpy as np
+
+from ..failures import Missing
+
+DISPLAYS = re.compile(
+    "matplotlib|mpl_toolkits|pylab|seaborn|visdom|wandb|tensorboard.?|mlflow|progress|colorama|i?pdb|IPython"
+)
+"""Packages that only show things. They get stand-ins even if installed, so that no window opens."""
+_PRINTS = re.compile(r"(info|debug|warn|warning|success|log|\w*print\w*)$")
+_SHOWS = re.compile(r"save|write|dump|show|plot|draw|visual|logg|add_(row|scalar)")
+
+
+@contextmanager
+def tolerating() -> Iterator[List[BaseException]]:
+    """Carry on after a failure, which the list then holds."""
+    failures: List[BaseException] = []
+    before = len(Missing.raised)
+    try:
+        yield failures
+    except (Exception, SystemExit, Missing) as error:
+        failures.append(error.cause if isinstance(error, Missing) else error)
+    del Missing.raised[before:]
+
+
+class StandIn:
+    called: Optional["StandIn"] = None
+    """The last one that was given a number to work on: a hint at why a scorer has no result."""
+
+    def __init__(self, name: str, cause: BaseException) -> None:
+        self._name, self._cause = name, cause
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") and name != "__version__":
+            raise AttributeError(name)
+        return vars(self).setdefault(name, StandIn(f"{self._name}.{name}", self._cause))
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        action = self._name.rpartition(".")[2]
+        if action in ("tqdm", "track", "colored") and arguments:
+            return arguments[0]
+        if action in ("trange", "prange"):
+            return range(*arguments)
+        if action == "is_tensor":
+            return False
+        if _PRINTS.match(action) and arguments:
+            with tolerating():
+                is_template = len(arguments) > 1 and "%" in str(arguments[0])
+                print(arguments[0] % arguments[1:] if is_template else arguments[0])
+        elif not (DISPLAYS.match(self._name) or _SHOWS.search(self._name.lower())):
+            # It might have changed an array in place.
+            if any(isinstance(each, np.ndarray) for each in (*arguments, *options.values())):
+                self.refuse()
+            if any(isinstance(each, (int, float)) for each in arguments):
+                StandIn.called = self
+        return StandIn(self._name, self._cause)
+
+    def missing(self) -> Missing:
+        return Missing(self._name, self._cause)
+
+    def refuse(self, *arguments: Any, **options: Any) -> NoReturn:
+        raise self.missing()
+
+    def __bool__(self) -> bool:
+        return bool(DISPLAYS.match(self._name)) or self.refuse()
+
+    def __iter__(self) -> Iterator[Any]:
+        # As in `figure, axes = plt.subplots()`.
+        return iter([self, self]) if DISPLAYS.match(self._name) else self.refuse()
+
+    def __instancecheck__(self, instance: object) -> bool:
+        return False
+
+    def __repr__(self) -> str:
+        return f"<{self._name}>"
+
+    def _itself(self, *arguments: Any) -> "StandIn":
+        return self
+
+    def __exit__(self, *arguments: Any) -> None:
+        pass
+
+    __enter__ = __getitem__ = __setitem__ = __or__ = __ror__ = _itself
+    __hash__ = object.__hash__
+
+
+_ARITHMETIC = [
+    side + name for name in ["add", "sub", "mul", "truediv", "floordiv", "pow", "and"] for side in ("", "r")
+]
+for _use in (
+    *_ARITHMETIC,
+    *["lt", "le", "gt", "ge", "eq", "ne", "neg", "float", "int", "index", "len", "array", "fspath"],
+):
+    setattr(StandIn, f"__{_use}__", StandIn.refuse)
+
+
+def base(parent: Any) -> Any:
+    """A base class, or in place of a stand-in an empty one."""
+    if isinstance(parent, StandIn):
+        return type("Base", (), {"__init__": lambda self, *arguments, **options: None})
+    return parent
+
+
+def decorator(decorate: Any) -> Any:
+    return (lambda definition: definition) if isinstance(decorate, StandIn) else decorate

@@ -1,0 +1,50 @@
+"""A scorer in a checkout, as something that answers."""
+
+from pathlib import Path
+from typing import Any, Dict, List
+
+from ..subject import Array, CannotStart, Subject
+from .binding import bind
+from .calibration import Scorer, Trial
+from .calling import PythonScorer
+from .matlab import MatlabScorer
+from .probes import Scene, perfect
+
+
+def load(root: Path, path: Path, name: str) -> Subject:
+    """`name` is `function` or `Class.method`, or empty for a script. Raises CannotStart without a proof."""
+    try:
+        scorer: Scorer = MatlabScorer(root, path) if path.suffix == ".m" else PythonScorer(root, path, name)
+    except SyntaxError as error:
+        raise CannotStart(f"{path.name} has a syntax error in line {error.lineno}: {error.msg}") from None
+    trial = bind(scorer, root, path.read_text(encoding="latin-1"))
+    decimals = trial.outputs.decimals()
+
+    def score(gt: Array, pred: Array, head_box: Array) -> Dict[str, Any]:
+        return trial.outputs.result(trial.run(Scene(gt, pred, head_box)))
+
+    trial.run(perfect())
+    supplied = ["C1"] if "head size" in trial.feed.facts else []
+    return Subject("single", score, decimals, notes=_notes(trial, decimals), supplied=supplied)
+
+
+def _notes(trial: Trial, decimals: Any) -> List[str]:
+    outputs = trial.outputs
+    unit = "fractions" if outputs.main[0].factor == 100 else "percentages"
+    conventions = [*trial.conventions, f"results as {unit}"]
+    conventions += [] if decimals is None else [f"a precision of {10.0**-decimals:.{decimals}f} points"]
+    notes = [
+        f"How it is called: {'; '.join(trial.feed.remarks.values())}.",
+        f"Its conventions, which are not faults: {'; '.join(conventions)}.",
+    ]
+    if "total" in outputs.named:
+        others = ", ".join(map(str, outputs.rivals[:3]))
+        notes.append(
+            f"Total is {outputs.named['total'].slot}."
+            + f" Other totals differ from it, and are not judged: {others}." * bool(others)
+        )
+    if "head size" in trial.feed.facts:
+        notes.append(
+            "We supply the head sizes, so the way in which the project computes them is not checked."
+        )
+    return notes

@@ -1,0 +1,62 @@
+"""Facts about a scorer that only the rest of its checkout can give."""
+
+import ast
+import re
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Dict, Optional, Tuple
+
+from .tree import source_files
+from .vocabulary import MPII_ORDER, order_of
+
+_CONFIGURATIONS = (
+    r"(?i)mpii.*\.ya?ml$",
+    r"(?i)(conf|cfg|opt|default|setting|arg|param)[^/]*(/(default|base)\w*)?\.(py|ya?ml)$",
+)
+_LITERAL = r"(-?[\d.]+(?:e-?\d+)?|[Tt]rue|[Ff]alse|\[[\d.,\s]+\])\s*(?:[,)#]|$)"
+_MANY_NAMES = re.compile(r"""(?:["'][\w -]+["'](?:\s*:\s*\d+)?\s*,\s*(?:\d+\s*:\s*)?){15,}["'][\w -]+["']""")
+
+
+@lru_cache(maxsize=None)
+def _texts(root: Path, wanted: str = r"\.py$") -> Dict[str, str]:
+    files = source_files(root, wanted)
+    return {path.relative_to(root).as_posix(): data.decode("latin-1") for path, data in files}
+
+
+@lru_cache(maxsize=None)
+def setting(root: Path, name: str) -> Optional[Tuple[Any, str]]:
+    """The number, flag or list that the checkout's configuration gives to `name`, and the file that says so.
+
+    MPII's own configurations come before the defaults. None if they disagree.
+    """
+    option = re.escape(name).replace("\\_", "_").replace("_", "[-_]")
+    pattern = re.compile(rf"""(?:\b{option}["']?\s*[:=]|-{option}["'][^()]*default\s*=)\s*{_LITERAL}""", re.M)
+    for wanted in _CONFIGURATIONS:
+        texts = {file: text for file, text in _texts(root, wanted).items() if name[-3:] in text}
+        found = {
+            value.title(): file
+            for file, text in texts.items()
+            for value in pattern.findall(re.sub("#.*", "", text))
+        }
+        if found:
+            return (ast.literal_eval(min(found)), min(found.values())) if len(found) == 1 else None
+    return None
+
+
+@lru_cache(maxsize=None)
+def is_called_with_half(root: Path, function: str) -> bool:
+    """Whether some caller passes 0.5, so that another default threshold is not the one in use."""
+    call = re.compile(rf"(?<!def )\b{re.escape(function)}\((?:[^()]|\([^()]*\))*[,=]\s*0?\.50?\s*[,)]")
+    return any(map(call.search, _texts(root).values()))
+
+
+@lru_cache(maxsize=None)
+def named_orders(root: Path, exact: bool = True) -> Dict[Tuple[int, ...], str]:
+    """The other joint orders that lists of names spell out, with their files. If `exact`, of 16 joints."""
+    orders = {}
+    for file, text in _texts(root).items():
+        for names in _MANY_NAMES.findall(re.sub("#.*", "", text)) if re.search("(?i)thor", text) else ():
+            order = order_of(re.findall(r"""["']([\w -]+)["']""", names))
+            if order and order != MPII_ORDER and (not exact or sorted(order) == list(MPII_ORDER)):
+                orders[order] = file
+    return orders

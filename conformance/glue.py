@@ -1,0 +1,14 @@
+"""Helpers for calling a scorer by hand. See docs/repositories.md."""
+
+from conformance.evaluators.worker.glue import (
+    head_sizes,
+    load,
+    masked,
+    printed,
+    read_table,
+    run_meter,
+    write_labels,
+    zero_based,
+)
+
+__all__ = ["head_sizes", "load", "masked", "printed", "read_table", "run_meter", "write_labels", "zero_based"]
