@@ -10,6 +10,10 @@ class InputError(ValueError):
     """Input that cannot be used. The message names the cause and what to do about it."""
 
 
+class WrongKindError(InputError):
+    """Predictions in the place of ground truth, or the other way round."""
+
+
 class InputWarning(UserWarning):
     """The files can be scored, but the official number may mislead."""
 
@@ -39,7 +43,7 @@ def about(path: Path) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(printable(f"{path}: {error}")) from error
+        raise type(error)(printable(f"{path}: {error}")) from error
 
 
 def counted(count: int, one: str, many: str = "") -> str:

@@ -9,6 +9,7 @@ import os
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import IO
 
 from mpii_ref.errors import InputError
 from mpii_ref.io.writing import replacing
@@ -26,9 +27,11 @@ def cache_root() -> Path:
     return user_cache_path("mpii-conformance")
 
 
-def entry_for(content: bytes) -> Path:
+def entry_for(source: IO[bytes]) -> Path:
     digest = hashlib.sha256(_code_digest())
-    digest.update(content)
+    source.seek(0)
+    while block := source.read(2**20):
+        digest.update(block)
     return cache_root() / "decoded" / f"{digest.hexdigest()}.entry"
 
 

@@ -1,79 +1,91 @@
 """From a path to named arrays. The container is recognised by its content, never by its name."""
 
+import json
+import os
 import stat
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
+from typing import IO
 
 from mpii_ref.errors import InputError, about
 from mpii_ref.io import cache
 from mpii_ref.io.containers.npy import PICKLE_REFUSAL
+from mpii_ref.io.faults import blaming
 from mpii_ref.io.isolation import decode_isolated
 from mpii_ref.io.limits import require_file_size
-from mpii_ref.io.variables import Arrays, from_bytes
+from mpii_ref.io.variables import Arrays, from_bytes, to_bytes
 
 Progress = Callable[[Path, float], None]
 """Is told the file that is being read and the share that is done, which is 1 at the end."""
 
 SLOW_FROM_BYTES = 2**20
+_START_BYTES = 4096
 _HDF5 = b"\x89HDF\r\n\x1a\n"
 _SAVE_AS_V7 = "Save it again with save('-v7', 'FILE.mat', ...)."
 _REFUSED = {
     b"# Created by Octave": f"it is in Octave's text format. {_SAVE_AS_V7}",
     b"Octave-1-": f"it is in Octave's binary format. {_SAVE_AS_V7}",
     b"\x80": PICKLE_REFUSAL,
+    b"(lp": PICKLE_REFUSAL,
+    b"(dp": PICKLE_REFUSAL,
     b"\x1f\x8b": "it is compressed with gzip. Unpack it first.",
+    b"\xd0\xcf\x11\xe0": "it is an Office document. Save the sheet as CSV.",
     b"version https://git-lfs": "it is a Git LFS pointer, not the data. Run git lfs pull.",
 }
 
 
 def read_arrays(path: Path, progress: Progress | None = None) -> Arrays:
-    with about(path):
-        content = _read_bytes(path)
-        container = _container(content)
-        # Imported on demand, and before the fork so that it happens once.
-        decode = import_module(f"{__package__}.containers.{container}").decode
-        entry = cache.entry_for(content) if container == "mat" and len(content) >= SLOW_FROM_BYTES else None
-        if entry and (packed := cache.load(entry)):
-            return from_bytes(packed)
-
-        def advance(share: float) -> None:
-            if progress and entry:
-                progress(path, share)
-
-        try:
-            packed = decode_isolated(lambda monitor: decode(content, monitor), advance)
-        finally:
-            advance(1)
-        arrays = from_bytes(packed)
-        if entry and "Annolist/points" in arrays:  # Plain arrays are read as fast as their copy would be.
-            cache.store(entry, packed)
+    with about(path), _opened(path) as source:
+        container = _container(source.read(_START_BYTES))
+        source.seek(0)
+        decoder = f"{__package__}.containers.{container}"
+        if container == "mat" and os.fstat(source.fileno()).st_size >= SLOW_FROM_BYTES:
+            return _decode_slow(decoder, source, lambda share: progress(path, share) if progress else None)
+        if container in ("mat", "hdf5"):
+            return decode_isolated(decoder, source, lambda _: None)
+        with blaming():
+            arrays: Arrays = import_module(decoder).decode(source)
         return arrays
 
 
-def _read_bytes(path: Path) -> bytes:
+def _decode_slow(decoder: str, source: IO[bytes], advance: Callable[[float], None]) -> Arrays:
+    entry = cache.entry_for(source)
+    if packed := cache.load(entry):
+        return from_bytes(packed)
+    try:
+        arrays = decode_isolated(decoder, source, advance)
+    finally:
+        advance(1)
+    # Plain arrays are read as fast as their copy would be. The file may have changed while it was read.
+    if "Annolist/points" in arrays and entry == cache.entry_for(source):
+        cache.store(entry, to_bytes(arrays))
+    return arrays
+
+
+def _opened(path: Path) -> IO[bytes]:
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             raise InputError("it is a folder, pipe or device. Give the path of a file.")
         require_file_size(status.st_size)
-        content = path.read_bytes()
+        if not status.st_size:
+            raise InputError("it is empty. Copy or save it again.")
+        return path.open("rb", buffering=0)  # A child moves the position, of which a buffer would not know.
     except OSError as error:
         raise InputError(f"it cannot be read ({error.strerror}). Check the path.") from error
-    if not content:
-        raise InputError("it is empty. Copy or save it again.")
-    return content
 
 
-def _container(content: bytes) -> str:
+def _container(start: bytes) -> str:
     """The name of the module that decodes it."""
-    if _HDF5 in (content[:8], content[512:520]) or content.startswith(b"MATLAB 7.3"):
+    if _HDF5 in (start[:8], start[512:520]) or start.startswith(b"MATLAB 7.3"):
         return "hdf5"
-    if content.startswith(b"MATLAB") or content[124:128] in (b"\x00\x01IM", b"\x01\x00MI"):
+    if start.startswith(b"MATLAB") or start[124:128] in (b"\x00\x01IM", b"\x01\x00MI"):
         return "mat"
-    if content.startswith((b"\x93NUMPY", b"PK")):
+    if start.startswith((b"\x93NUMPY", b"PK\x03\x04", b"PK\x05\x06")):
         return "npy"
-    for start, complaint in _REFUSED.items():
-        if content.startswith(start):
+    for signature, complaint in _REFUSED.items():
+        if start.startswith(signature):
             raise InputError(complaint)
-    return "json_text"
+    text = start.decode(json.detect_encoding(start), "replace").lstrip()
+    return "json_text" if text[:1] in "[{" else "csv_text"

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from mpii_ref.arrays import Bools, Floats, Ints, take_rows
 from mpii_ref.io.layouts.truth import Truth
-from mpii_ref.official import head_sizes
+from mpii_ref.official import Flag, head_sizes
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +39,14 @@ class GroundTruth:
 def labels_at(truth: Truth, rows: Ints, people_per_group: Ints | None = None) -> GroundTruth:
     """The people at these rectangles of the annolist."""
     annolist = truth.annolist
+    # Where the toolkit measures them at all, it joins x and y into one class (S9). Elsewhere it raises.
+    if people_per_group is not None or (annolist.flags[rows] & Flag.INTEGER_HEAD_BOX).any():
+        annolist = annolist.as_written()
     entries = annolist.entry_of_rect[rows]
     rotations = take_rows(annolist.rotations, rows)
     return GroundTruth(
         gt=take_rows(annolist.points, rows),
-        head_size=head_sizes(annolist, rows) if truth.head_size is None else truth.head_size[rows],
+        head_size=head_sizes(annolist, rows) if truth.head_size is None else take_rows(truth.head_size, rows),
         head_box=take_rows(annolist.head_box, rows),
         occluded=take_rows(annolist.occluded, rows),
         image_names=take_rows(annolist.names, entries),

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from mpii_ref.arrays import Bools, Ints, is_present, take_rows
 from mpii_ref.errors import InputError, InputWarning, Problem, about
 from mpii_ref.inputs import Groups, People, Task
+from mpii_ref.io.classes import mixed_classes
 from mpii_ref.io.labels import GroundTruth, labels_at
 from mpii_ref.io.layouts.predictions import Predictions, read_predictions
 from mpii_ref.io.layouts.truth import Truth, load_truth
@@ -53,13 +54,32 @@ class ScoringInput:
 
 def ground_truth(truth: Truth, split: Split | None = None) -> GroundTruth:
     """The people who would be scored: with a groups file, those of the multi-person task."""
+    return labels_at(truth, *chosen_people(truth, split))
+
+
+def chosen_people(truth: Truth, split: Split | None) -> tuple[Ints, Ints | None]:
+    """Their rectangles, and with a groups file the size of each group."""
     if truth.groups is None:
-        return labels_at(truth, scored_rows(truth, split))
+        return scored_rows(truth, split), None
     members = groups_by_split(truth, split)[labelled_split(truth, split)]
-    return labels_at(truth, members.rows, members.per_group)
+    return members.rows, members.per_group
+
+
+def checked_labels(truth: Truth, split: Split | None) -> tuple[GroundTruth, list[Problem]]:
+    """As `ground_truth`, with what `mpii score` would say of them. Raises if there are no labels."""
+    rows, people_per_group = chosen_people(truth, split)
+    people = labels_at(truth, rows, people_per_group)
+    _require_labels(truth, is_present(people.gt))
+    return people, [
+        *truth.problems,
+        *mixed_classes(truth.annolist, rows, people.gt),
+        *inexact_labels(people.gt),
+    ]
 
 
 def scoring_input(truth: Truth, predictions: Predictions, task: Task, split: Split | None) -> ScoringInput:
+    if truth.flat:  # A file without labels is a worse fault than a number of rows that does not fit it.
+        _require_labels(truth, truth.annolist.present)
     return (_groups if task == "multi" else _people)(truth, predictions, split)
 
 
@@ -67,18 +87,23 @@ def _people(truth: Truth, predictions: Predictions, split: Split | None) -> Scor
     labels, poses = truth.annolist, predictions.annolist
     match = match_people(truth, predictions, split)
     rows = match.pairing.truth_rows
-    truth_problems, problems = _check(
-        truth, rows, predictions, single_toolkit_errors(labels, poses, match.pairing)
-    )
+    errors = single_toolkit_errors(labels, poses, match.pairing)
+    truth_problems, problems = _check(truth, rows, predictions, errors)
+    if errors:  # There is no official number to imitate.
+        labels, poses = labels.as_written(), poses.as_written()
     people = paired_people(labels, poses, match.pairing)
     if truth.head_size is not None:
-        people = replace(people, head_size=truth.head_size[rows])
+        people = replace(people, head_size=take_rows(truth.head_size, rows))
+    truth_problems += mixed_classes(labels, rows, people.gt)
+    problems += mixed_classes(poses, match.pairing.pred_rows, people.pred)
     problems += people_problems(labels, predictions, match)
     problems += coordinate_problems(people)
     problems += copied_labels(int(is_copy(people.gt, people.pred).sum()), len(rows))
     truth_problems += inexact_labels(people.gt)
     activities = _activities(truth, labels.entry_of_rect[rows])
-    return ScoringInput(people, activities, truth_problems, problems, labels_at(truth, rows))
+    return ScoringInput(
+        people, activities, truth_problems, problems, labels_at(replace(truth, annolist=labels), rows)
+    )
 
 
 def _groups(truth: Truth, predictions: Predictions, split: Split | None) -> ScoringInput:
@@ -87,7 +112,10 @@ def _groups(truth: Truth, predictions: Predictions, split: Split | None) -> Scor
     truth_problems, problems = _check(
         truth, members.rows, predictions, multi_toolkit_errors(labels, members, poses)
     )
-    groups = paired_groups(labels, members, poses)
+    # The toolkit raises on any point of integer class that it measures (M11).
+    groups = paired_groups(labels.as_written(), members, poses.as_written())
+    truth_problems += mixed_classes(labels, members.rows, groups.gt)
+    problems += mixed_classes(poses, np.arange(len(groups.pred)), groups.pred)
     copied = np.zeros(len(groups.gt), dtype=bool)
     for pose, person in pair_up(groups.people_per_group, groups.poses_per_group).in_blocks():
         copied[person[is_copy(groups.gt[person], groups.pred[pose])]] = True
@@ -104,9 +132,9 @@ def _check(
     """Raise, naming the file at fault, for what cannot be scored. Returns the problems of each file."""
     _require_labels(truth, take_rows(truth.annolist.present, rows))
     with about(truth.labels or truth.path):
-        truth_problems = list(toolkit_failures(problems, of_truth=True))
+        truth_problems = [*truth.problems, *toolkit_failures(problems, of_truth=True)]
     with about(predictions.path):
-        return truth_problems, list(toolkit_failures(problems, of_truth=False))
+        return truth_problems, [*predictions.problems, *toolkit_failures(problems, of_truth=False)]
 
 
 def _require_labels(truth: Truth, annotated: Bools) -> None:
@@ -136,10 +164,8 @@ def read_ground_truth(
     The keywords are the options of `mpii score`. Of RELEASE, it gives the training split's single people by
     default, and the test split's with `labels`. Raises InputError, and warns with InputWarning.
     """
-    truth = _load(path, subset=subset, labels=labels, groups=groups)
-    people = ground_truth(truth, split)
-    _require_labels(truth, is_present(people.gt))
-    _warn(inexact_labels(people.gt), stacklevel=3)
+    people, problems = checked_labels(_load(path, subset=subset, labels=labels, groups=groups), split)
+    _warn(problems, stacklevel=3)
     # Each field becomes an array of its own, which a caller may change or turn into a tensor.
     return GroundTruth(**{name: np.array(values, order="C") for name, values in vars(people).items()})
 

@@ -1,12 +1,12 @@
 """Which people or groups of the ground truth a prediction file is for."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 import numpy as np
 
-from mpii_ref.arrays import Ints
+from mpii_ref.arrays import Bools, Ints
 from mpii_ref.errors import InputError, about
 from mpii_ref.io.layouts.predictions import Predictions
 from mpii_ref.io.layouts.truth import Truth
@@ -50,11 +50,17 @@ class Match:
 def match_people(truth: Truth, predictions: Predictions, split: Split | None) -> Match:
     if truth.groups is not None:
         raise InputError("--groups is for the multi-person task. Give --task multi, or leave it out.")
-    if split and (truth.release is None or truth.subset is not None):
-        raise _split_unused(truth)
+    _require_split_used(truth, split)
     with about(predictions.path):
         if predictions.form == "groups":
-            raise InputError("it holds poses for groups. Give --task multi.")
+            if (predictions.annolist.rects_per_entry != 1).any():
+                raise InputError("it holds poses for groups. Give --task multi.")
+            predictions = replace(predictions, form="rows")  # They have an instance axis.
+        if truth.validation is not None:
+            parts = _parts(truth.validation, split)
+            # The usual meaning wins where two parts are equally long.
+            rows = next((rows for rows in parts if len(rows) == len(predictions.annolist)), parts[0])
+            return _match_listed(truth, rows, predictions)
         if truth.release is None:
             return _match_all(truth, predictions)
         if truth.subset is not None:
@@ -70,8 +76,9 @@ def match_people(truth: Truth, predictions: Predictions, split: Split | None) ->
 
 def scored_rows(truth: Truth, split: Split | None) -> Ints:
     """The people of the single-person task, where no predictions tell which split is meant."""
-    if split and (truth.release is None or truth.subset is not None):
-        raise _split_unused(truth)
+    _require_split_used(truth, split)
+    if truth.validation is not None:
+        return _parts(truth.validation, split)[0]
     if truth.release is None:
         return np.arange(len(truth.annolist.points))
     if truth.subset is not None:
@@ -79,6 +86,21 @@ def scored_rows(truth: Truth, split: Split | None) -> Ints:
     images = split_images(truth.release, labelled_split(truth, split) == "train")
     positioned = positioned_rows(truth.annolist, images)
     return positioned[np.isin(positioned, single_person_rows(truth.annolist, truth.release))]
+
+
+def _parts(validation: Bools, split: Split | None) -> list[Ints]:
+    """What may be meant in a file that marks its validation people: those, the others, or all."""
+    parts = [~validation] if split else [validation, ~validation, np.ones_like(validation)]
+    return [np.flatnonzero(part) for part in parts if part.any() or split]
+
+
+def _require_split_used(truth: Truth, split: Split | None) -> None:
+    if truth.validation is not None and split not in (None, "train"):
+        raise InputError(
+            f"{truth.path}: it has training and validation people. Give --split train, or no --split."
+        )
+    if split and truth.validation is None and (truth.release is None or truth.subset is not None):
+        raise _split_unused(truth)
 
 
 def labelled_split(truth: Truth, split: Split | None) -> str:
@@ -147,7 +169,7 @@ def _fitting(predictions: Predictions, counts: Mapping[str, list[int]], unit: st
         ]
         raise InputError(
             f"{describe_given(given, _UNITS[predictions.form])}; this ground truth has "
-            f"{', and '.join(wanted)}. {remedy}"
+            f"{', and '.join(wanted)}. {predictions.count_hint}{remedy}"
         )
     return fitting[0]
 

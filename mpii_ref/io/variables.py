@@ -1,6 +1,7 @@
-"""What a decoded file is: named flat arrays, which travel between processes and into the cache as `.npz`."""
+"""What a decoded file is: named flat arrays, which can travel between processes and into the cache."""
 
 import io
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any, Protocol, TypeVar
 
@@ -9,12 +10,19 @@ from numpy.typing import NDArray
 
 from mpii_ref.arrays import Bools, Floats, Ints, is_present
 from mpii_ref.errors import InputError
+from mpii_ref.joints import SCORED
 from mpii_ref.official import Annolist
 
 Arrays = dict[str, NDArray[Any]]
 Record = TypeVar("Record")
 
-_IN_WORDS = {"Release": "RELEASE", "Annolist": "an annolist", "GroupsFile": "the cell groups"}
+_IN_WORDS = {
+    "Release": "RELEASE",
+    "Annolist": "an annolist",
+    "GroupsFile": "the cell groups",
+    "Sheet": "a table",
+}
+UNREAD = "Unread/"
 
 
 class Monitor(Protocol):
@@ -52,12 +60,25 @@ def record_from_arrays(kind: type[Record], arrays: Arrays) -> Record | None:
     return kind(**values) if values else None
 
 
+def unread(name: str, what: str) -> Arrays:
+    """A note of a variable that was passed over, so that a message can tell what the file holds."""
+    return {UNREAD + name: np.array(what)}
+
+
+def listing(items: Iterable[str]) -> str:
+    listed = list(items)
+    return ", ".join(listed[:8]) + ", ..." * (len(listed) > 8)
+
+
 def inventory(arrays: Arrays) -> str:
     """What a file holds, for a message."""
     listed = [f"{name} {array.shape}" for name, array in arrays.items() if "/" not in name]
     kinds = {name.partition("/")[0] for name in arrays if "/" in name}
     listed += [words for kind, words in _IN_WORDS.items() if kind in kinds]
-    return ", ".join(listed[:8]) + ", ..." * (len(listed) > 8) or "no plain arrays"
+    for name, what in arrays.items():
+        if name.startswith(UNREAD):
+            listed.append(f"{name.removeprefix(UNREAD)} ({str(what).strip('()')})")
+    return listing(listed) or "no plain arrays"
 
 
 def numbers(arrays: Arrays, name: str, shape: tuple[int, ...] | None = None) -> Floats:
@@ -81,6 +102,20 @@ def numbers(arrays: Arrays, name: str, shape: tuple[int, ...] | None = None) -> 
         return array.astype(np.float64, copy=False)
 
 
+def texts(arrays: Arrays, name: str, count: int) -> NDArray[np.str_] | None:
+    found = arrays.get(name)
+    return found if found is not None and found.dtype.kind == "U" and found.shape == (count,) else None
+
+
+def with_all_joints(poses: Floats) -> Floats:
+    """Rows of 16 joints, from those or from the 14 in scored order."""
+    if poses.shape[1] == 16:
+        return poses
+    whole = np.full((len(poses), 16, poses.shape[2]), np.nan)
+    whole[:, SCORED] = poses
+    return whole
+
+
 def whole_numbers(arrays: Arrays, name: str, length: int = -1) -> Ints:
     values = numbers(arrays, name, (length,))
     if not ((values >= 0) & (values < 2**31)).all() or (values % 1).any():
@@ -94,6 +129,21 @@ class Extras:
     """The name under which the annolist was saved."""
     activities: NDArray[np.str_]
     """Each image's activity category, if the file is a RELEASE that has them."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A CSV file, which may be labels or predictions."""
+
+    points: Floats
+    """(N, 16 or 14, 2 or 3)"""
+    scale: Floats
+    """Of each row, or empty."""
+    images: NDArray[np.str_]
+    activities: NDArray[np.str_]
+    """Of each row, or empty."""
+    empty_lines: Ints
+    """Those that have separators and nothing else. They are left out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,6 +191,8 @@ def annolist_of(
         scale=unknown[:, 0] if scale is None else scale,
         rotations=np.broadcast_to(np.nan, (count, 2, 3, 3)),
         points=rows[..., :2],
+        joined=np.empty((0, 2), dtype=np.intp),
+        written_points=np.empty((0, 2)),
         present=is_present(rows),
         scores=rows[..., 2] if rows.shape[2] == 3 else unknown,
         occluded=nowhere if occluded is None else occluded,

@@ -2,6 +2,7 @@
 
 from mpii_ref.official.annolist import (
     HEAD_FIELDS,
+    ROTATION_FIELDS,
     Annolist,
     Flag,
     Release,

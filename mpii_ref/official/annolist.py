@@ -6,7 +6,7 @@ would stumble over: that is flagged, since it matters only for the people who ar
 
 import enum
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
@@ -68,6 +68,10 @@ class Annolist:
     """(R, 2, 3, 3): of the torso and of the head, which the toolkit never reads. Most are NaN."""
     points: Floats
     """(R, 16, 2), NaN where absent."""
+    joined: Ints
+    """(K, 2) the row and id of each point that an integer class has rounded or saturated (S9)."""
+    written_points: Floats
+    """(K, 2) those points as the file has them."""
     present: Bools
     """(R, 16): a point with that id exists, even if its coordinates are NaN (M2)."""
     scores: Floats
@@ -90,6 +94,14 @@ class Annolist:
     @property
     def entry_of_rect(self) -> Ints:
         return np.repeat(np.arange(len(self)), self.rects_per_entry)
+
+    def as_written(self) -> "Annolist":
+        """With x and y not joined into one class. It is for files on which the toolkit raises."""
+        if not len(self.joined):
+            return self
+        points = self.points.copy()
+        points[tuple(self.joined.T)] = self.written_points
+        return replace(self, points=points)
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,6 +164,8 @@ def parse_annolist(annolist: MatValue, progress: Callable[[float], None] | None 
         scale=np.full(count, np.nan),
         rotations=np.full((count, 2, 3, 3), np.nan),
         points=np.full((count, 16, 2), np.nan),
+        joined=np.empty((0, 2), dtype=np.intp),
+        written_points=np.empty((0, 2)),
         present=np.zeros((count, 16), dtype=bool),
         scores=np.full((count, 16), np.nan),
         occluded=np.zeros((count, 16), dtype=bool),
@@ -160,6 +174,7 @@ def parse_annolist(annolist: MatValue, progress: Callable[[float], None] | None 
         point_flags=np.zeros((count, 16), dtype=np.int16),
     )
     in_order = [rect for of_entry in rects for rect in of_entry]
+    changed: list[tuple[float, ...]] = []
     for start in range(0, count, _BATCH):
         point_lists = []
         for row, rect in enumerate(in_order[start : start + _BATCH], start):
@@ -171,11 +186,12 @@ def parse_annolist(annolist: MatValue, progress: Callable[[float], None] | None 
             points, flag = _point_list(rect)
             table.flags[row] = _read_head_box(rect, table, row) | flag
             point_lists.append(points)
-        _read_points(point_lists, table, start)
+        changed += _read_points(point_lists, table, start)
         if progress:
             progress(start / count)
     table.flags[:] |= np.bitwise_or.reduce(table.point_flags[:, SCORED], axis=1)
-    return table
+    at, written = np.hsplit(np.array(changed, dtype=np.float64).reshape(-1, 4), 2)
+    return replace(table, joined=at.astype(np.intp), written_points=written)
 
 
 _EMPTY = np.empty((0, 0))
@@ -234,6 +250,8 @@ def _read_head_box(rect: dict[str, MatValue], table: Annolist, row: int) -> int:
         return Flag.EMPTY_HEAD_CORNER
     classes = {corner.dtype for corner in corners}
     if any(dtype.kind in "iu" for dtype in classes):
+        if filled == (2, 2):  # The toolkit never measures such a box, so no class wins.
+            table.head_box[row] = [corner.item() for corner in corners]
         return Flag.INTEGER_HEAD_BOX
     return Flag.SINGLE_HEAD_BOX if np.dtype(np.float32) in classes else 0
 
@@ -268,8 +286,11 @@ def _point_list(rect: dict[str, MatValue]) -> tuple[MatValue, int]:
     return points, 0
 
 
-def _read_points(point_lists: list[MatValue], table: Annolist, first_row: int) -> None:
-    """RELEASE has half a million points, so those of many rectangles are read together, a field at a time."""
+def _read_points(point_lists: list[MatValue], table: Annolist, first_row: int) -> list[tuple[float, ...]]:
+    """RELEASE has half a million points, so those of many rectangles are read together, a field at a time.
+
+    Returns the row, id, x and y of each point that an integer class has changed.
+    """
     lengths = [len(points) for points in point_lists]
     row = np.repeat(np.arange(first_row, first_row + len(lengths)), lengths)
     joint = np.array([_IDS.get(id_, -1) for id_ in _numbers(_gather(point_lists, "id"))], dtype=np.intp)
@@ -293,12 +314,16 @@ def _read_points(point_lists: list[MatValue], table: Annolist, first_row: int) -
     table.scores[at] = _numbers(scores)
     table.occluded[at] = [value in (0, "0") for value in _numbers(visibility)]
     table.point_flags[at] = unscored * Flag.NO_SCORE.value | lacking * Flag.EMPTY_COORDINATES.value
+    changed: list[tuple[float, ...]] = []
     for place, (x, y) in enumerate(zip(xs, ys, strict=True)):
         if not (x.size and y.size and x.dtype.char == y.dtype.char == "d"):
             odd = at[0][place], at[1][place]
-            table.points[odd] = _coordinates(x, y)
+            table.points[odd] = pair = _coordinates(x, y)
             table.single_class[odd] = np.float32 in (x.dtype, y.dtype)
-            table.point_flags[odd] |= _coordinate_flags(x, y)
+            table.point_flags[odd] |= (flags := _coordinate_flags(x, y))
+            if flags == Flag.INTEGER_COORDINATES and pair != (written := (x.item(), y.item())):
+                changed.append((*odd, *written))
+    return changed
 
 
 def _gather(struct_arrays: list[MatValue], field: str) -> list[MatValue]:

@@ -67,12 +67,14 @@ def pair_single(truth: Annolist, release: Release, submission: Annolist, train: 
 def paired_people(truth: Annolist, submission: Annolist, pairing: Pairing) -> People:
     rows = pairing.truth_rows
     gt, pred = take_rows(truth.points, rows), take_rows(submission.points, pairing.pred_rows)
-    return People(gt, pred, truth.head_box[rows], head_sizes(truth, rows), truth.occluded[rows])
+    return People(
+        gt, pred, take_rows(truth.head_box, rows), head_sizes(truth, rows), take_rows(truth.occluded, rows)
+    )
 
 
 def head_sizes(truth: Annolist, rows: Ints) -> Floats:
     """A head box of single class is measured in single precision."""
-    boxes = truth.head_box[rows]
+    boxes = take_rows(truth.head_box, rows)
     sizes = scaled_diagonal(boxes)
     narrow = truth.flags[rows] & Flag.SINGLE_HEAD_BOX > 0
     sizes[narrow] = scaled_diagonal(boxes[narrow].astype(np.float32))

@@ -33,7 +33,7 @@ def single_toolkit_errors(truth: Annolist, submission: Annolist, pairing: Pairin
         (_PREDICTIONS, submission, pairing.pred_rows, np.arange(len(submission)), Flag(0)),
     ):
         # Here the toolkit reads pelvis and thorax too.
-        of_points = np.bitwise_or.reduce(annolist.point_flags[rows], axis=1) & Flag.EMPTY_COORDINATES
+        of_points = np.bitwise_or.reduce(annolist.point_flags, axis=1)[rows] & Flag.EMPTY_COORDINATES
         flags = annolist.flags[rows] & (Flag.NO_ID_FIELD | head) | of_points
         problems += _problems("S11", side, annolist, rows, flags)
         positioned = annolist.entry_of_rect[positioned_rows(annolist, entries)]

@@ -27,6 +27,21 @@ PRED[3, 6] += 99  # The pelvis is not scored.
 # 69 joints are annotated. One right wrist, one head top and one right hip are wrong.
 TOTAL = 100 * 66 / 69
 COLUMNS = {"head": 90, "shoulder": 100, "elbow": 100, "wrist": 90, "hip": 90, "knee": 100, "ankle": 100}
+NAMES = [f"{at}.jpg" for at in range(5)]
+JOINTS = [
+    "r ankle",
+    "r knee",
+    "r hip",
+    "l hip",
+    "l knee",
+    "l ankle",
+    "pelvis",
+    "thorax",
+    "upper neck",
+    "head top",
+]
+JOINTS += ["r wrist", "r elbow", "r shoulder", "l shoulder", "l elbow", "l wrist"]
+HEADINGS = [f"{joint}_{axis}" for joint in JOINTS for axis in "XY"]
 
 
 def mat(path, compress=False, **variables):
@@ -143,6 +158,25 @@ def hrnet(path):
     return as_json(path, records)
 
 
+def bearpaw(path, validation=(1,) * 5, scales=(1.2,) * 5):
+    joints = np.dstack([np.nan_to_num(GT), ~np.isnan(GT[..., 0]) & ~OCCLUDED])
+    fields = {"joint_self": joints.tolist(), "scale_provided": scales, "isValidation": validation}
+    fields |= {"img_paths": NAMES, "objpos": [[1, 1]] * 5}
+    return as_json(path, [dict(zip(fields, row, strict=True)) for row in zip(*fields.values(), strict=True)])
+
+
+def table(path, rows, separator=",", **options):
+    path.write_text("".join(separator.join(map(str, row)) + "\n" for row in rows), **options)
+    return path
+
+
+def label_rows(scales=(1.2,) * 5):
+    """As in Arifkhan21/MPII-Dataset-in-CSV."""
+    points = np.nan_to_num(GT, nan=-1).reshape(5, 32).tolist()
+    rows = [[at, NAMES[at], *points[at], scales[at], "x", ["a", "a", "b", "b", "[]"][at]] for at in range(5)]
+    return [["", "NAME", *HEADINGS, "Scale", "Activity", "Category"], *rows]
+
+
 TRUTH_WRITERS = {
     "release": release,
     "annolist": lambda path: mat(path, compress=True, annolist=people()),
@@ -150,6 +184,7 @@ TRUTH_WRITERS = {
     "tompson-v7.3": lambda path: mat73(path, **tompson_variables()),
     "newell": newell,
     "hrnet": hrnet,
+    "bearpaw": bearpaw,
 }
 ARRAY_WRITERS = {
     "mat": lambda path, preds: mat(path, preds=preds),

@@ -21,6 +21,11 @@ def changed_submission(path, **change):
     files.mat(path, pred=entries)
 
 
+def workbook(path):
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("xl/workbook.xml", "")
+
+
 BAD_PREDICTIONS = {
     "missing": (lambda path: None, "No such file"),
     "folder": (lambda path: path.mkdir(), "is a folder"),
@@ -36,12 +41,32 @@ BAD_PREDICTIONS = {
     "cut-hdf5": (lambda path: cut(files.hdf5(path, preds=PRED)), "damaged"),
     "cut-json": (lambda path: cut(files.as_json(path, PRED)), "whole and valid JSON"),
     "coco": (lambda path: files.npy(path, np.ones((5, 17, 3))), "17 joints are COCO's"),
-    "14-joints": (lambda path: files.npy(path, PRED[:, :14]), "(5, 14, 2)"),
+    "15-joints": (lambda path: files.npy(path, PRED[:, :15]), "(5, 15, 2)"),
+    "heatmaps": (lambda path: files.hdf5(path, maps=np.ones((5, 16, 8, 8))), "it holds maps (5, 16, 8, 8)"),
     "one-pose": (lambda path: files.npy(path, PRED[0]), "(16, 2)"),
     "one-row": (lambda path: files.npy(path, PRED[:1]), "this ground truth has 5 people"),
     "no-rows": (lambda path: files.npy(path, PRED[:0]), "an empty list"),
     "cell": (lambda path: files.mat(path, preds=tuple(PRED)), "outside any cell"),
-    "batches-of-one": (lambda path: files.as_json(path, PRED[:, None]), "single people as N x 16 x 2"),
+    "batches": (lambda path: files.as_json(path, [PRED.tolist()]), "single people as N x 16 x 2"),
+    "coco-results": (lambda path: files.as_json(path, [{"keypoints": [1] * 51}]), "17 joints are COCO's"),
+    "boxes": (
+        lambda path: files.as_json(path, [{"id": 1, "bbox": []}] * 2),
+        "2 records with the fields id, bbox",
+    ),
+    "no-keypoints": (
+        lambda path: files.as_json(path, [{"keypoints": [1] * 48}, {}]),
+        "record 2 has no keypoints",
+    ),
+    "coco-labels": (
+        lambda path: files.as_json(path, {"images": [{}], "annotations": [{}]}),
+        "images (1 record)",
+    ),
+    "struct": (
+        lambda path: files.mat(path, results={"preds": PRED}, note="a"),
+        "results (a struct), note (text)",
+    ),
+    "workbook": (workbook, "Save the sheet as CSV"),
+    "deep-json": (lambda path: path.write_text("[" * 10**5), "whole and valid JSON"),
     "groups-file": (lambda path: files.mat(path, groups=(([1, 2],),)), "it holds the cell groups"),
     "extra-row": (lambda path: files.npy(path, PRED[[0, 1, 2, 3, 4, 4]]), "it has 6 rows"),
     "complex": (lambda path: files.npy(path, PRED + 1j), "real numbers"),
@@ -52,7 +77,10 @@ BAD_PREDICTIONS = {
     "groups": (lambda path: files.as_json(path, [files.scored(PRED).tolist()]), "--task multi"),
     "few-entries": (lambda path: files.mat(path, pred=files.submission()[:4]), "it has 4 entries"),
     "no-coordinates": (lambda path: changed_submission(path, x=None, y=None), "entry 2"),
-    "vector-coordinate": (lambda path: changed_submission(path, x=[1, 2]), "not laid out as MPII files are"),
+    "vector-coordinate": (
+        lambda path: changed_submission(path, x=[1, 2]),
+        "pred(2).annorect(1).annopoints(1).point(1).x is not one number",
+    ),
     "zip": (lambda path: zipfile.ZipFile(path, "w").close(), "Unpack it"),
 }
 

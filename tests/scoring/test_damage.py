@@ -2,7 +2,6 @@
 
 import io
 import os
-import signal
 import struct
 import subprocess
 import sys
@@ -17,7 +16,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mpii_ref
-from mpii_ref.io import isolation
 from tests.scoring import files, mat_writer
 from tests.scoring.files import PRED
 
@@ -194,20 +192,3 @@ def test_poses_per_group(refusal, tmp_path, per_group, cause):
     crowd = [{"annorect": [{"x1": 0}] * 300}]
     poses = files.npz(tmp_path / "poses", preds=np.ones((sum(per_group), 16, 3)), poses_per_group=per_group)
     assert cause in refusal("score", files.mat(tmp_path / "truth", annolist=crowd), poses, "--task", "multi")
-
-
-@linux
-def test_an_interrupt_ends_the_decoding_process():
-    def decode(monitor):
-        monitor.advance(os.getpid())
-        signal.pause()
-
-    def interrupt(child):
-        children.append(int(child))
-        raise KeyboardInterrupt
-
-    children = []
-    with pytest.raises(KeyboardInterrupt):
-        isolation.decode_isolated(decode, interrupt)
-    with pytest.raises(ProcessLookupError):
-        os.kill(children[0], 0)

@@ -63,8 +63,8 @@ def test_origin_0_adds_a_pixel_and_is_never_guessed(score, tmp_path, gt):
 
 
 def test_labels_replace_the_annolist_of_release(score, tmp_path, pred):
-    withheld = files.entries([{"objpos": {"x": 1, "y": 1}}] for _ in range(5))
-    release = files.release(tmp_path / "release", annolist=withheld)
+    unlabelled = files.entries([{"objpos": {"x": 1, "y": 1}}] for _ in range(5))
+    release = files.release(tmp_path / "release", annolist=unlabelled)
     assert_worked_example(
         *score(release, pred, "--labels", files.mat(tmp_path / "labels", annolist=files.people()))
     )

@@ -79,4 +79,4 @@ def test_the_real_groups_file(run, data, twin):
 
 
 def test_test_people_have_no_labels(refusal, data):
-    assert "withheld" in refusal("score", data / "test/test.json", data / "val/predictions/newell.h5")
+    assert "--labels" in refusal("score", data / "test/test.json", data / "val/predictions/newell.h5")

@@ -54,9 +54,10 @@ def test_a_shuffled_subset_by_activity(score, twin, tmp_path):
     }
 
 
-def test_the_withheld_labels_are_named(refusal, twin, tmp_path):
+def test_missing_test_labels_are_named(refusal, twin, tmp_path):
     line = refusal("score", twin.release, files.npy(tmp_path / "pred", np.ones((7247, 16, 2))))
     assert "release.mat: it has no annotated joints for the 7,247 people" in line
+    assert "--labels" in line
 
 
 def test_validation_rows_need_a_subset(refusal, twin, tmp_path):

@@ -1,6 +1,8 @@
 """HDF5 files, among them MAT version 7.3 and what Octave saves with `-hdf5`."""
 
-import io
+import math
+import os
+from typing import IO
 
 import h5py
 import numpy as np
@@ -8,17 +10,18 @@ from numpy.typing import NDArray
 
 from mpii_ref.errors import InputError
 from mpii_ref.io.limits import require_array_size
-from mpii_ref.io.variables import Arrays, Monitor
+from mpii_ref.io.variables import Arrays, Monitor, unread
 
-# Other variables, which may be heatmaps or images, are read only if they could be poses.
+# Other variables, which may be heatmaps or images, are read only if they could be poses or their scores.
 _KNOWN = {"preds", "poses_per_group", "part", "normalize", "visible", "imgname", "index", "person"}
 _KNOWN |= {"pos_gt_src", "headboxes_src", "jnt_missing", "RELEASE_img_index", "RELEASE_person_index"}
+_KNOWN |= {"center", "scale"}
 _STRUCTURES = {"RELEASE", "pred", "groups"}
 
 
-def decode(content: bytes, monitor: Monitor) -> Arrays:
-    with h5py.File(io.BytesIO(content), "r") as file:
-        nodes = {name: file[name] for name in file if _is_inside(file, name)}
+def decode(source: IO[bytes], monitor: Monitor) -> Arrays:
+    with h5py.File(source, "r") as file:
+        nodes = {name: file[name] for name in file if isinstance(name, str) and _is_inside(file, name)}
         datasets = {name: found for name, node in nodes.items() if (found := _dataset(node)) is not None}
         nested = [name for name in nodes.keys() - datasets if name in _STRUCTURES or "annolist" in name]
         if nested and "preds" not in datasets:
@@ -26,11 +29,21 @@ def decode(content: bytes, monitor: Monitor) -> Arrays:
                 f"it holds {min(nested)} as a nested structure in HDF5 (MAT v7.3), which is not read. Load "
                 f"it in MATLAB or Octave, and save it again with save('FILE.mat', '{min(nested)}', '-v7')."
             )
-        wanted = {name: data for name, data in datasets.items() if name in _KNOWN or data.ndim == 3}
+        wanted = {
+            name: data for name, data in datasets.items() if name in _KNOWN or _could_be_poses(data.shape)
+        }
         for name, data in wanted.items():
             require_array_size(name, data.shape)
-        monitor.admit(max(len(content), sum(data.nbytes for data in wanted.values())))
-        return {name: _values(data, nodes[name]) for name, data in wanted.items()}
+        monitor.admit(max(os.fstat(source.fileno()).st_size, sum(data.nbytes for data in wanted.values())))
+        arrays = {name: _values(data, nodes[name]) for name, data in wanted.items()}
+        for name in sorted(nodes.keys() - wanted):
+            arrays |= unread(name, str(datasets[name].shape) if name in datasets else "not real numbers")
+        return arrays
+
+
+def _could_be_poses(shape: tuple[int, ...]) -> bool:
+    """All axes but the longest, which is taken for the people's, hold no more than a pose with scores."""
+    return len(shape) >= 2 and math.prod(sorted(shape)[:-1]) <= 17 * 3
 
 
 def _is_inside(group: h5py.Group, name: str) -> bool:

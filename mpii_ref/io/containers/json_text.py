@@ -1,44 +1,80 @@
-"""JSON files: HRNet's and mmpose's ground truth, and predictions as nested lists."""
+"""JSON files: lists of records, which are labels or results, and predictions as nested lists."""
 
 import json
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
 from mpii_ref.arrays import Floats
-from mpii_ref.errors import InputError
-from mpii_ref.io.variables import Arrays, Monitor
+from mpii_ref.errors import InputError, counted
+from mpii_ref.io.variables import Arrays, listing, unread
 
-_PERSON_FIELDS = ("joints", "joints_vis", "scale")
+# A list of records is known by its first field here, and each record must then have the whole set.
+_REQUIRED = (("joints", "joints_vis", "scale"), ("joint_self", "scale_provided"), ("keypoints",), ("center",))
+_OPTIONAL = ("scale", "center", "objpos", "isValidation", "keypoint_scores")
+_IMAGE_FIELDS = ("image", "img_paths", "img_path", "file_name", "image_path", "image_id")
 
 
-def decode(content: bytes, monitor: Monitor) -> Arrays:
-    monitor.admit(len(content))
+def decode(source: IO[bytes]) -> Arrays:
     try:
-        document = json.loads(content)
-    except ValueError as error:
+        document = json.load(source)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"it is not whole and valid JSON ({error}). Copy or save it again.") from error
+    if isinstance(document, list):
+        return _records(document) if _is_records(document) else _poses(document)
+    if "preds" in document:
+        others = {name: value for name, value in document.items() if name != "preds"}
+        preds = document["preds"]
+        return _variables(others) | (_records(preds) if _is_records(preds) else _poses(preds))
+    lists = [value for value in document.values() if _is_records(value)]
+    return _records(lists[0]) if len(lists) == 1 else _variables(document)
+
+
+def _is_records(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+
+
+def _variables(document: dict[str, Any]) -> Arrays:
+    arrays: Arrays = {}
+    for key, value in document.items():
+        name = key.replace("/", "_")
+        try:
+            arrays[name] = _numbers(name, value)
+        except InputError:
+            if name == "poses_per_group":
+                raise
+            arrays |= unread(name, counted(len(value), "record") if _is_records(value) else "not numbers")
+    return arrays
+
+
+def _records(records: list[Any]) -> Arrays:
+    """An array for each known field."""
+    first = records[0]
+    required = next((fields for fields in _REQUIRED if fields[0] in first), None)
+    if required is None:
         raise InputError(
-            f"it is not a MAT, HDF5 or NumPy file, nor whole and valid JSON ({error}). "
-            "Save it in one of these formats."
-        ) from error
-    if isinstance(document, dict) and "preds" in document:
-        counts = {name: _numbers(name, document[name]) for name in document.keys() & {"poses_per_group"}}
-        return _poses(document["preds"]) | counts
-    if not isinstance(document, list):
-        raise InputError('its JSON is neither a list nor an object with "preds". Save the poses as a list.')
-    return _people(document) if document and isinstance(document[0], dict) else _poses(document)
-
-
-def _people(people: list[Any]) -> Arrays:
-    for number, person in enumerate(people, 1):
-        missing = [field for field in _PERSON_FIELDS if not isinstance(person, dict) or field not in person]
-        if missing:
-            raise InputError(
-                f"its record {number:,} has no {missing[0]}. Ground truth needs joints, joints_vis and scale "
-                "(the test set's are withheld), and predictions are nested lists of numbers."
-            )
-    arrays: Arrays = {field: _numbers(field, [one[field] for one in people]) for field in _PERSON_FIELDS}
-    return arrays | {"image": np.array([str(person.get("image") or "") for person in people])}
+            f"it is a list of {counted(len(records), 'record')} with the fields {listing(first) or 'none'}. "
+            "Results need the field keypoints, and labels need joints or joint_self."
+        )
+    fields = [*required, *(field for field in _OPTIONAL if field in first and field not in required)]
+    arrays: Arrays = {}
+    for field in fields:
+        has_it = [isinstance(record, dict) and field in record for record in records]
+        if field in required or field == "isValidation":
+            if not all(has_it):
+                raise InputError(
+                    f"its record {has_it.index(False) + 1:,} has no {field}. Every record needs "
+                    f"{', '.join(dict.fromkeys([*required, field]))}."
+                )
+            arrays[field] = _numbers(field, [record[field] for record in records])
+        elif all(has_it):
+            arrays |= _variables({field: [record[field] for record in records]})
+    # An image_id is an image's name only if it looks like one.
+    for field in _IMAGE_FIELDS:
+        if isinstance(name := first.get(field), str) and (field != "image_id" or "." in name):
+            arrays["image"] = np.array([str(record.get(field) or "") for record in records])
+            break
+    return {"preds" if name == "keypoints" else name: array for name, array in arrays.items()}
 
 
 def _poses(lists: Any) -> Arrays:
@@ -65,7 +101,7 @@ def _is_group(value: Any) -> bool:
 def _numbers(name: str, lists: Any) -> Floats:
     try:
         return np.array(lists, dtype=np.float64)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise InputError(
             f"its {name} are not equally long lists of numbers ({str(error)[:80]}). "
             "Give every pose all 16 joints, with null for each unknown coordinate."

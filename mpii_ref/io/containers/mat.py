@@ -1,40 +1,92 @@
 """MAT files up to version 7, which alone can hold the official structures."""
 
 import io
+import os
 import struct
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from itertools import chain
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.io import loadmat, whosmat
+from scipy.io import loadmat
 
 from mpii_ref.errors import InputError
+from mpii_ref.io.containers import mat_shapes
+from mpii_ref.io.faults import damaged
 from mpii_ref.io.limits import MAX_UNPACKED_BYTES, require_array_size
-from mpii_ref.io.variables import Arrays, Extras, GroupsFile, Monitor, record_to_arrays
+from mpii_ref.io.variables import Arrays, Extras, GroupsFile, Monitor, record_to_arrays, unread
 from mpii_ref.official import MatValue, parse_annolist, parse_groups, parse_release
 
 _HEADER_BYTES, _COMPRESSED = 128, 15
 _BLOCK = 2**16
 _LOADING_SHARE = 0.8  # Of the time. The rest goes to flattening.
+_OPAQUE = 17  # MATLAB's strings, tables and dates.
+_KINDS = {1: "a cell", 2: "a struct", 4: "text", 5: "a sparse matrix"} | dict.fromkeys(
+    range(6, 16), "numbers"
+)
 
 
-def decode(content: bytes, monitor: Monitor) -> Arrays:
-    monitor.admit(len(content))
-    monitor.admit(_unpacked_size(content))
-    listed = whosmat(io.BytesIO(content))
-    wanted = {name: shape for name, shape, kind in listed if kind != "cell" or name == "groups"}
-    for name, shape in wanted.items():
-        require_array_size(name, shape)
-    stream = _Reporting(io.BytesIO(content), lambda at: monitor.advance(_LOADING_SHARE * at / len(content)))
-    loaded = loadmat(io.BufferedReader(stream, _BLOCK), mat_dtype=True, variable_names=list(wanted))
-    variables = {name: loaded[name] for name in wanted if isinstance(loaded[name], np.ndarray)}
-    # Freeing RELEASE's millions of arrays takes half a second. A cycle leaves them to the child's exit.
-    loaded["__cycle__"] = loaded
-    plain = {name: value for name, value in variables.items() if value.dtype.kind in "biuf"}
-    return plain | _structures(variables, monitor)
+class _Variable(NamedTuple):
+    name: str
+    kind: str
+    shape: tuple[int, ...]
+    is_official: bool
+    """It is RELEASE, an annolist or the cell of groups."""
+    unpacked_bytes: int
+
+
+def decode(source: IO[bytes], monitor: Monitor) -> Arrays:
+    """Only numbers and the official structures are loaded, so that nothing else in a workspace can fail."""
+    size = os.fstat(source.fileno()).st_size
+    monitor.admit(size)
+    listed = list(_variables(source, size))
+    monitor.admit(unpacked := sum(variable.unpacked_bytes for variable in listed))
+    arrays: Arrays = {}
+    plain: list[str] = []
+    official: list[str] = []
+    for name, kind, shape, is_official, _ in listed:
+        if name in plain + official:
+            raise damaged(f"it has two variables named {name}")
+        if is_official or (name and kind == "numbers"):
+            require_array_size(name, shape)
+            (official if is_official else plain).append(name)
+        elif name:
+            arrays |= unread(name, kind)
+
+    def load(names: list[str], mat_dtype: bool, first_share: float, last_share: float) -> Arrays:
+        source.seek(0)
+        per_byte = (last_share - first_share) / size
+        stream = io.BufferedReader(
+            _Reporting(source, lambda at: monitor.advance(first_share + per_byte * at)), _BLOCK
+        )
+        loaded = loadmat(stream, mat_dtype=mat_dtype, variable_names=names) if names else {}
+        # Freeing RELEASE's millions of arrays takes half a second. A cycle leaves them to the child's exit.
+        loaded["__cycle__"] = loaded
+        if lost := [name for name in names if not isinstance(loaded.get(name), np.ndarray)]:
+            raise damaged(f"its variable {lost[0]} cannot be read")
+        return {name: loaded[name] for name in names}
+
+    # Numbers keep the type that they are stored in, which may be complex. In a structure, the class matters.
+    plain_bytes = sum(variable.unpacked_bytes for variable in listed if variable.name in plain)
+    between = _LOADING_SHARE * plain_bytes / max(unpacked, 1)
+    arrays |= load(plain, False, 0, between)
+    structures = load(official, True, between, _LOADING_SHARE)
+    try:
+        return arrays | _structures(structures, monitor)
+    except (ArithmeticError, AttributeError, LookupError, RuntimeWarning, TypeError, ValueError) as error:
+        shapes = {"RELEASE": mat_shapes.RELEASE, "groups": mat_shapes.GROUPS}
+        misfits = (
+            mat_shapes.misfits(value, shapes.get(name, mat_shapes.ANNOLIST), name)
+            for name, value in structures.items()
+        )
+        if not isinstance(error, InputError) and (misfit := next(chain(*misfits), None)):
+            raise InputError(
+                f"it is not laid out as MPII files are: {misfit}. Correct that field."
+            ) from error
+        raise
 
 
 def _structures(variables: Arrays, monitor: Monitor) -> Arrays:
@@ -57,7 +109,10 @@ def _structures(variables: Arrays, monitor: Monitor) -> Arrays:
         records += [annolist, Extras(name, activities)]
     if "groups" in variables and variables["groups"].dtype == object:
         records.append(GroupsFile.of(parse_groups(variables["groups"])))
-    return {name: array for record in records for name, array in record_to_arrays(record).items()}
+    arrays = {name: array for record in records for name, array in record_to_arrays(record).items()}
+    for name in variables.keys() - annolists.keys() - {"RELEASE", "groups"}:
+        arrays |= unread(name, "a struct")
+    return arrays
 
 
 def _has(value: MatValue, field: str) -> bool:
@@ -70,36 +125,63 @@ def _activities(release: MatValue) -> NDArray[np.str_]:
     return np.array([str(name.flat[0]) if name.size else "" for name in names], dtype=np.str_)
 
 
-def _unpacked_size(content: bytes) -> int:
-    """Inflate without keeping anything, and stop at the limit. SciPy would allocate whatever is there."""
-    order = "<" if content[_HEADER_BYTES - 2 : _HEADER_BYTES] == b"IM" else ">"
-    at, size = _HEADER_BYTES, 0
-    while at < len(content):
-        kind, length = struct.unpack(order + "II", content[at : at + 8].ljust(8, b"\0"))
-        start, at = at + 8, at + 8 + length
-        if at > len(content):
+def _variables(source: IO[bytes], size: int) -> Iterator[_Variable]:
+    """Inflate each without keeping it, and stop at the limit. SciPy would allocate whatever is there."""
+    if size < _HEADER_BYTES:
+        raise InputError("it is cut off in its header. Copy or save it again.")
+    order = "<" if source.read(_HEADER_BYTES).endswith(b"IM") else ">"
+    at, total = _HEADER_BYTES, 0
+    while at < size and total <= MAX_UNPACKED_BYTES:
+        source.seek(at)
+        kind, length = struct.unpack(order + "II", source.read(8).ljust(8, b"\0"))
+        if (at := at + 8 + length) > size:
             raise InputError("it is cut off in the middle of a variable. Copy or save it again.")
-        if kind != _COMPRESSED:
-            size += length
-            continue
-        inflater = zlib.decompressobj()
-        for block in range(start, at, _BLOCK // 4):
-            size += len(inflater.decompress(content[block : min(block + _BLOCK // 4, at)]))
-            if size > MAX_UNPACKED_BYTES:
-                return size
-    return size
+        if kind == _COMPRESSED:
+            start, unpacked = _inflate(source, length, MAX_UNPACKED_BYTES - total)
+        else:
+            start, unpacked = source.read(min(length, _BLOCK)), length
+        total += unpacked
+        yield _describe(start, order, unpacked)
+
+
+def _inflate(source: IO[bytes], length: int, limit: int) -> tuple[bytes, int]:
+    """The start of a compressed variable, without its tag, and its size."""
+    inflater, start, size = zlib.decompressobj(), b"", 0
+    while length and size <= limit and (packed := source.read(min(length, _BLOCK // 4))):
+        length -= len(packed)
+        size += len(block := inflater.decompress(packed))
+        start += block[: _BLOCK - len(start)]
+    return start[8:], size
+
+
+def _describe(start: bytes, order: str, unpacked_bytes: int) -> _Variable:
+    """A variable begins with its class, its shape unless it is opaque, its name, and any field names."""
+    parts, at = [], 0
+    for _ in range(3):
+        tag, length = struct.unpack(order + "II", start[at : at + 8].ljust(8, b"\0"))
+        is_small = tag >> 16 > 0
+        parts.append(start[at + 4 : at + 4 + (tag >> 16)] if is_small else start[at + 8 : at + 8 + length])
+        at += 8 if is_small else 8 + length + -length % 8
+    number = struct.unpack(order + "I", parts[0][:4].ljust(4, b"\0"))[0] & 0xFF
+    name = parts[1 if number == _OPAQUE else 2].decode("latin1").replace("/", "_")
+    shape = struct.unpack_from(f"{order}{len(parts[1]) // 4}I", parts[1])
+    kind = _KINDS.get(number, "an object")
+    is_annolist = kind == "a struct" and (name == "RELEASE" or b"annorect\0" in start)
+    return _Variable(name, kind, shape, is_annolist or (name, kind) == ("groups", "a cell"), unpacked_bytes)
 
 
 @dataclass
 class _Reporting(io.RawIOBase):
     """A stream that tells how far it has been read."""
 
-    source: io.BytesIO
+    source: IO[bytes]
     report: Callable[[int], None]
 
     def readinto(self, buffer: Any) -> int:
         self.report(self.source.tell())
-        return self.source.readinto(buffer)
+        data = self.source.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
 
     def seek(self, offset: int, whence: int = 0) -> int:
         return self.source.seek(offset, whence)

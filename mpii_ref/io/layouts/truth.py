@@ -1,27 +1,26 @@
 """Ground truth in every known layout, and the files that go with RELEASE."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mpii_ref.arrays import Bools, Floats, Ints, as_lengths
-from mpii_ref.errors import InputError, about
+from mpii_ref.arrays import Bools, Floats, Ints
+from mpii_ref.errors import InputError, Problem, WrongKindError, about
 from mpii_ref.io.decoding import Progress, read_arrays
+from mpii_ref.io.layouts.flat_truth import flat_truth
+from mpii_ref.io.layouts.subset import release_indices, subset_rows
 from mpii_ref.io.variables import (
     Arrays,
     Extras,
     GroupsFile,
-    annolist_of,
+    Sheet,
     inventory,
-    numbers,
     record_from_arrays,
-    whole_numbers,
 )
 from mpii_ref.official import Annolist, Release
-
-HEAD_SIZE_PER_SCALE = 25
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +39,12 @@ class Truth:
     subset: Ints | None = None
     """The chosen rectangles, in order."""
     groups: list[tuple[int, Ints]] | None = None
+    validation: Bools | None = None
+    """Of each person, where the file holds both training and validation people."""
+    release_indices: Ints | None = None
+    """(2, R) each rectangle's image and place in RELEASE, where another file than RELEASE has them."""
+    problems: tuple[Problem, ...] = ()
+    """What was noticed while reading."""
 
 
 def load_truth(
@@ -59,6 +64,10 @@ def load_truth(
             for option, given in {"--labels": labels, "--subset": subset, "--groups": groups}.items():
                 if given:
                     raise InputError(f"it is not a RELEASE file, which {option} needs. Leave {option} out.")
+            with suppress(InputError):  # Scoring does not need them.
+                indices = release_indices(arrays)
+                if indices is not None and indices.shape[1] == len(truth.annolist.points):
+                    return replace(truth, release_indices=indices)
             return truth
         annolist = record_from_arrays(Annolist, arrays) if annolist is None else annolist
         if annolist is None:
@@ -82,73 +91,24 @@ def load_truth(
     return replace(truth, activities=extras.activities) if extras and has_activities else truth
 
 
-def is_flat_truth(arrays: Arrays) -> bool:
-    return not arrays.keys().isdisjoint({"pos_gt_src", "part", "joints_vis"})
-
-
 def _without_release(path: Path, arrays: Arrays) -> Truth:
     annolist, extras = record_from_arrays(Annolist, arrays), record_from_arrays(Extras, arrays)
     if annolist is not None and extras and extras.variable != "pred":
         # The toolkit needs image names only to pick people out of RELEASE, so their lack is no fault here.
         return Truth(path, replace(annolist, has_name=np.ones_like(annolist.has_name)))
-    if "pos_gt_src" in arrays:
-        return _tompson(path, arrays)
-    if "part" in arrays:
-        return _newell(path, arrays)
-    if "joints_vis" in arrays:
-        return _hrnet(path, arrays)
+    if flat := flat_truth(arrays):
+        return Truth(path, flat=True, **vars(flat))
     if annolist is not None or "preds" in arrays:
-        raise InputError("it holds predictions, not ground truth. Put the ground truth first.")
+        raise WrongKindError("it holds predictions, not ground truth. Put the ground truth first.")
+    if record_from_arrays(Sheet, arrays):
+        raise InputError(
+            "it is a table with no column Scale, from which the head sizes of ground truth come. If it holds "
+            "predictions, put the ground truth first."
+        )
     raise InputError(
         f"it is not MPII ground truth: it holds {inventory(arrays)}. Put first a RELEASE file, an annolist, "
-        "gt_valid.mat, valid.h5 or valid.json."
+        "gt_valid.mat, valid.h5, valid.json, mpii_annotations.json or a CSV file of labels."
     )
-
-
-def _tompson(path: Path, arrays: Arrays) -> Truth:
-    points = numbers(arrays, "pos_gt_src", (16, 2, -1)).transpose(2, 0, 1)
-    missing = _mask(arrays, "jnt_missing", (16, len(points))).T
-    boxes = numbers(arrays, "headboxes_src", (2, 2, len(points))).reshape(4, len(points)).T
-    return Truth(path, annolist_of(_without(points, missing), head_box=boxes), flat=True)
-
-
-def _newell(path: Path, arrays: Arrays) -> Truth:
-    points = numbers(arrays, "part", (-1, 16, 2))
-    missing = (points == 0).all(axis=2)
-    occluded = ~_mask(arrays, "visible", missing.shape) & ~missing if "visible" in arrays else None
-    names = _names(arrays, "imgname", len(points))
-    annolist = annolist_of(_without(points, missing), occluded=occluded, names=names)
-    return Truth(path, annolist, head_size=_lengths(arrays, "normalize", len(points)), flat=True)
-
-
-def _hrnet(path: Path, arrays: Arrays) -> Truth:
-    points = numbers(arrays, "joints", (-1, 16, 2))
-    missing = ~_mask(arrays, "joints_vis", points.shape[:2])
-    scale = _lengths(arrays, "scale", len(points))
-    if np.isnan(scale).any():
-        raise InputError(f"its record {np.isnan(scale).argmax() + 1:,} has no scale. Use the complete file.")
-    annolist = annolist_of(_without(points, missing), names=_names(arrays, "image", len(points)), scale=scale)
-    return Truth(path, annolist, head_size=HEAD_SIZE_PER_SCALE * scale, flat=True)
-
-
-def _lengths(arrays: Arrays, name: str, count: int) -> Floats:
-    return as_lengths(f"its {name}", numbers(arrays, name, (count,)), count)
-
-
-def _mask(arrays: Arrays, name: str, shape: tuple[int, ...]) -> Bools:
-    values = numbers(arrays, name, shape)
-    if np.isnan(values).any():
-        raise InputError(f"its {name} has a missing value. Give 0 or 1 for every joint.")
-    return values > 0
-
-
-def _without(points: Floats, missing: Bools) -> Floats:
-    return np.where(missing[..., None], np.nan, points)
-
-
-def _names(arrays: Arrays, name: str, count: int) -> NDArray[np.str_] | None:
-    names = arrays.get(name)
-    return names if names is not None and names.dtype.kind == "U" and names.shape == (count,) else None
 
 
 def _read_labels(path: Path, progress: Progress | None) -> Annolist:
@@ -176,26 +136,4 @@ def _read_groups(path: Path) -> list[tuple[int, Ints]]:
 def _read_subset(path: Path, annolist: Annolist, progress: Progress | None) -> Ints:
     arrays = read_arrays(path, progress)
     with about(path):
-        if "RELEASE_img_index" in arrays:
-            image = whole_numbers(arrays, "RELEASE_img_index") - 1
-            person = whole_numbers(arrays, "RELEASE_person_index", len(image)) - 1
-        elif "index" in arrays:
-            image = whole_numbers(arrays, "index")
-            person = whole_numbers(arrays, "person", len(image))
-        else:
-            raise InputError(
-                f"it has no indices into RELEASE: it holds {inventory(arrays)}. "
-                "--subset takes train.h5, valid.h5, test.h5 or detections.mat."
-            )
-        # An image that does not exist has no people.
-        people = np.append(annolist.rects_per_entry, 0)[np.clip(image, -1, len(annolist))]
-        fits = (person >= 0) & (person < people)
-        if fits.all() and (names := _names(arrays, "imgname", len(image))) is not None:
-            fits = (names == annolist.names[image]) | (annolist.names[image] == "")
-        if not fits.all():
-            raise InputError(
-                f"its row {fits.argmin() + 1:,} names an image or a person that RELEASE does not have at "
-                "that index. Use an index file that was made from this RELEASE."
-            )
-    rows: Ints = annolist.first_rect[image] + person
-    return rows
+        return subset_rows(arrays, annolist)

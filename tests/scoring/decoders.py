@@ -1,0 +1,14 @@
+"""A decoder that does what its file says, for the tests of the child process."""
+
+import os
+import signal
+
+
+def decode(source, monitor):
+    monitor.advance(os.getpid())
+    order = source.read()
+    if order == b"wait":
+        signal.pause()
+    if order == b"crash":
+        os.kill(os.getpid(), signal.SIGSEGV)
+    return {}["a bug"]

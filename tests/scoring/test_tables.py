@@ -1,0 +1,131 @@
+"""CSV files, as programs and spreadsheets save them, give the worked example's numbers."""
+
+import numpy as np
+import pytest
+
+import mpii_ref
+from mpii_ref.joints import JOINT_NAMES, SCORED
+from tests.scoring import files
+from tests.scoring.files import HEADINGS, NAMES, PRED
+from tests.scoring.test_formats import assert_worked_example
+
+ROWS = PRED.reshape(5, 32).tolist()
+NUMBERED = [f"{axis}{joint}" for joint in range(16) for axis in "xy"]
+WITH_SCORES = files.scored(PRED).reshape(5, 48).tolist()
+
+
+def spelled(spell, rows=ROWS):
+    return [["" if np.isnan(value) else spell(value) for value in row] for row in rows]
+
+
+def sorted_columns(headings):
+    order = np.argsort(headings)
+    return [[row[column] for column in order] for row in [headings, *ROWS]]
+
+
+def german(value):
+    return f"{value:,.1f}".translate(str.maketrans(",.", ".,"))
+
+
+TABLES = {
+    "bare": (ROWS, ","),
+    "savetxt": ([["#", *NUMBERED], *spelled(lambda value: f"{value:.18e}", np.nan_to_num(ROWS))], " "),
+    "savetxt with commas": ([["# x0", *NUMBERED[1:]], *ROWS], ","),
+    "pandas": ([["", *range(32)], *([at, *row] for at, row in enumerate(spelled(str)))], ","),
+    "pandas without index": ([list(range(32)), *ROWS], ","),
+    "R": (
+        [
+            ['""', *(f'"V{at}"' for at in range(1, 33))],
+            *([f'"{at}"', *row] for at, row in enumerate(ROWS, 1)),
+        ],
+        ",",
+    ),
+    "names first": ([[name, *row] for name, row in zip(NAMES, ROWS, strict=True)], "\t"),
+    "scores": (WITH_SCORES, ", "),
+    "sorted by name": (sorted_columns(HEADINGS), ","),
+    "sorted by number": (sorted_columns(NUMBERED), ","),
+    "camel case": (
+        sorted_columns([axis + name.title().replace("_", "") for name in JOINT_NAMES for axis in "xy"]),
+        ",",
+    ),
+    "other columns": (
+        [["center_x", "center_y", *HEADINGS, "score"], *([1, 2, *row, 3] for row in ROWS)],
+        ",",
+    ),
+    "two header rows": (
+        [[name for name in JOINT_NAMES for _ in range(3)], ["x", "y", "likelihood"] * 16, *WITH_SCORES],
+        ",",
+    ),
+    "German": ([["sep=", ""], NUMBERED, *spelled(german)], ";"),
+    "quoted thousands": (spelled(lambda value: f'"{value:,.1f}"'), ","),
+    "title and empty rows": ([["Results", *[""] * 31], [], NUMBERED, *ROWS, [""] * 32, ["by my model"]], ","),
+    "empty columns": ([["", *row, "", ""] for row in ROWS], ","),
+}
+
+
+@pytest.mark.parametrize("kind", TABLES)
+def test_predictions(tmp_path, kind):
+    truth = files.hrnet(tmp_path / "truth")
+    pred = mpii_ref.read_people(truth, files.table(tmp_path / "pred", *TABLES[kind])).pred
+    np.testing.assert_array_equal(pred, np.nan_to_num(PRED) if kind == "savetxt" else PRED)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\r")]
+)
+def test_labels(score, tmp_path, pred, encoding, newline):
+    rows = [["Données"], *files.label_rows()]
+    truth = files.table(tmp_path / "truth", rows, ";", encoding=encoding, newline=newline)
+    (result,) = score(truth, pred, "--by", "activity")
+    assert_worked_example(result)
+    assert {subset["name"]: subset["count"] for subset in result["subsets"]} == {"a": 2, "b": 2, "unknown": 1}
+
+
+def test_only_both_coordinates_at_minus_one_are_absent(tmp_path):
+    rows = files.label_rows()
+    rows[1][2:6] = -1, 5, -1, -1
+    truth = mpii_ref.read_truth(files.table(tmp_path / "truth", rows))
+    np.testing.assert_array_equal(truth.gt[0, :2], [[-1, 5], [np.nan, np.nan]])
+    assert truth.image_names.tolist() == NAMES
+
+
+@pytest.mark.parametrize("headings", [None, np.reshape(HEADINGS, (16, 2))[SCORED].ravel().tolist()])
+def test_fourteen_joints(score, tmp_path, gt, headings):
+    rows = PRED[:, SCORED].reshape(5, 28).tolist()
+    (result,) = score(gt, files.table(tmp_path / "pred", [headings, *rows] if headings else rows))
+    assert result["total"] == pytest.approx(files.TOTAL)
+
+
+def test_image_names_are_compared(score, tmp_path, gt):
+    rows = [[name, *row] for name, row in zip(NAMES[::-1], ROWS, strict=True)]
+    assert score(gt, files.table(tmp_path / "pred", rows))[0]["codes"] == ["image-names"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "separator", "cause"),
+    [
+        ([*ROWS[:2], ["oops", *ROWS[2][1:]], *ROWS[3:]], ",", "line 3 has 'oops' in column 1"),
+        ([*ROWS[:4], ROWS[4][:20]], ",", "line 5 has 20 cells"),
+        ([*ROWS[:4], [*ROWS[4], 1]], ",", "line 5 has 33 cells"),
+        ([[*row, 0.9] for row in ROWS], ",", "33 columns of numbers"),
+        ([HEADINGS[2:], *(row[2:] for row in ROWS)], ",", "15 of MPII's 16 joints, and not for right_ankle"),
+        ([HEADINGS * 2, *(row * 2 for row in ROWS)], ",", "two columns for r ankle_X"),
+        (
+            [[f"{side}_{name}" for side in ("gt", "pred") for name in NUMBERED], ROWS[0] * 2],
+            ",",
+            "several poses",
+        ),
+        ([["1.040", *[7] * 31]] * 5, ";", "1.040 may have a decimal mark or a thousands separator"),
+        ([*ROWS[:2], [""] * 32, *ROWS[3:]], ",", "such as line 3, are not counted"),
+        ([["person", "joint", "x", "y"], [0, 0, 1, 2]], ",", "it begins with 'person,joint,x,y'"),
+        ([NUMBERED], ",", "a row of numbers for each person"),
+    ],
+)
+def test_refusals(refusal, tmp_path, rows, separator, cause):
+    assert cause in refusal(
+        "score", files.hrnet(tmp_path / "truth"), files.table(tmp_path / "pred", rows, separator)
+    )
+
+
+def test_predictions_in_the_place_of_labels(refusal, tmp_path, pred):
+    assert "no column Scale" in refusal("score", files.table(tmp_path / "truth", ROWS), pred)
