@@ -14,7 +14,12 @@ from mpii_ref.io import load_truth, read_predictions, require_writable
 
 
 def command(
-    release: Annotated[Path, typer.Argument(metavar="RELEASE", help="mpii_human_pose_v1_u12_1.mat.")],
+    release: Annotated[
+        Path,
+        typer.Argument(
+            metavar="RELEASE", help="mpii_human_pose_v1_u12_1.mat. For --check, test.json will do."
+        ),
+    ],
     pred: Annotated[
         Path | None, typer.Argument(metavar="PRED", help="Test-set predictions, or a submission to check.")
     ] = None,
@@ -46,7 +51,7 @@ def command(
         require_writable(target, inputs=[release, pred, groups])
 
     truth = load_truth(release, groups=groups, progress=show_progress)
-    submissions.require_release(truth)
+    submissions.require_test_people(truth, "multi" if export_groups else task)
     if pred is None:
         count = submissions.export_groups(truth, target, origin)
         print(printable(f"wrote {target}: {counted(count, 'group')}"))
@@ -54,7 +59,7 @@ def command(
 
     predictions = read_predictions(pred, origin, show_progress)
     with about(pred):
-        if check and predictions.form != "submission":
+        if check and predictions.form != "submission" and truth.release:
             raise InputError(
                 "it holds arrays, which the organisers cannot read. Leave out --check to convert it."
             )
@@ -65,6 +70,11 @@ def command(
     if check:
         verdict = counted(len(review.problems), "warning") if review.problems else "no problem found"
         print(printable(f"{pred}: {review.summary}, {verdict}"))
+        if truth.release is None and predictions.form == "submission":
+            print("Only RELEASE can show whether the unscored people are in their places too.")
         raise typer.Exit(1 if review.problems else 0)
+    if truth.release is None:
+        with about(release):
+            raise InputError(f"the rows fit its {review.summary}, but {submissions.NEEDS_RELEASE}")
     submissions.write(truth, predictions, task, target)
     print(printable(f"wrote {target}: {review.summary}"))

@@ -1,7 +1,7 @@
 """Making and checking test-set submissions. Neither needs the test labels."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,15 +13,18 @@ from mpii_ref.arrays import Floats, Ints, is_present
 from mpii_ref.errors import Problem, about, counted
 from mpii_ref.inputs import Task
 from mpii_ref.io import (
+    Match,
     Predictions,
     Truth,
     annolist_of,
     copied_labels,
+    find_people,
     group_problems,
     groups_by_split,
     is_copy,
     match_groups,
     match_people,
+    mixed_classes,
     multi_submission,
     people_problems,
     single_submission,
@@ -34,6 +37,7 @@ from mpii_ref.joints import COLUMNS, SCORED, THORAX
 from mpii_ref.official import (
     Annolist,
     Members,
+    Pairing,
     entries_as_groups,
     multi_toolkit_errors,
     single_toolkit_errors,
@@ -51,10 +55,22 @@ class Review:
     problems: list[Problem]
 
 
-def require_release(truth: Truth) -> None:
+NEEDS_RELEASE = (
+    "it lists only the scored people. The organisers' code needs an entry for every test image, with the "
+    "unscored people in their places too (S2), and only RELEASE tells those. To write the submission, put "
+    "mpii_human_pose_v1_u12_1.mat first."
+)
+_REAL_PEOPLE, _REAL_IMAGES, _REAL_RECTANGLES = 7247, 6908, 11731
+
+
+def require_test_people(truth: Truth, task: Task) -> None:
+    """They are in RELEASE, or for the single-person task in a list such as test.json."""
+    is_list = truth.flat and truth.annolist.has_position.all() and not truth.annolist.present.any()
     with about(truth.path):
-        if truth.release is None:
-            raise InputError("it is not a RELEASE file. Put mpii_human_pose_v1_u12_1.mat first.")
+        if truth.release is None and not is_list:
+            raise InputError("it is not a RELEASE file or test.json. Put mpii_human_pose_v1_u12_1.mat first.")
+        if is_list and task == "multi":
+            raise InputError("it lists single people, and no groups. Put mpii_human_pose_v1_u12_1.mat first.")
 
 
 def review(truth: Truth, predictions: Predictions, task: Task) -> Review:
@@ -99,14 +115,50 @@ def _boxes(truth: Annolist, members: Members) -> Floats:
     return np.hstack([np.fmin.reduceat(positions, starts), np.fmax.reduceat(positions, starts)])
 
 
+def _match_test_people(truth: Truth, predictions: Predictions) -> Match:
+    if truth.release is not None:
+        return match_people(truth, predictions, "test")
+    if predictions.form != "submission":
+        return match_people(truth, predictions, None)
+    places = find_people(truth.annolist, predictions.annolist)
+    if len(lost := np.flatnonzero(places < 0)):
+        with about(predictions.path):
+            raise InputError(
+                f"it has no rectangle for person {lost[0] + 1:,} of {truth.path.name}, who is in "
+                f"{truth.annolist.names[lost[0]]}. Keep every image.name, and every rectangle's objpos."
+            )
+    rows = np.arange(len(places))
+    return Match(Pairing(rows, places, rows))
+
+
+def _layout_problems(listed: Annolist, submission: Annolist, places: Ints) -> Iterator[Problem]:
+    """All that a list of the scored people tells about the places of the rectangles (S2)."""
+    counts = len(submission), int(submission.has_position.sum())
+    if len(listed) == _REAL_PEOPLE and counts != (_REAL_IMAGES, _REAL_RECTANGLES):
+        message = (
+            f"it has {counts[0]:,} entries and {counts[1]:,} rectangles with an objpos, where the test set "
+            f"has {_REAL_IMAGES:,} and {_REAL_RECTANGLES:,} (S2). Make it from RELEASE, with mpii submit."
+        )
+        yield Problem("shifted-rectangles", message)
+    if (np.diff(places) <= 0).any():
+        yield Problem(
+            "wrong-order", "its people are not in the order of the list, and pair by position (C5)."
+        )
+
+
 def _review_people(truth: Truth, predictions: Predictions) -> Review:
-    poses, match = predictions.annolist, match_people(truth, predictions, "test")
+    poses, match = predictions.annolist, _match_test_people(truth, predictions)
     rows, places = match.pairing.truth_rows, match.pairing.pred_rows
     with about(predictions.path):
         problems = [
             *toolkit_failures(single_toolkit_errors(truth.annolist, poses, match.pairing), of_truth=False)
         ]
     pred, positions = poses.points[places], truth.annolist.position[rows]
+    problems += [*predictions.problems, *mixed_classes(poses, places, pred)]
+    if truth.release is None and predictions.form == "submission":
+        problems += _layout_problems(truth.annolist, poses, places)
+        # Its people were found by their images' names, which therefore agree.
+        predictions = replace(predictions, annolist=replace(poses, names=truth.annolist.names))
     problems += people_problems(truth.annolist, predictions, match)
     problems += wrong_units(pred, positions)
     problems += _wrong_order(pred, positions, "people")
@@ -127,6 +179,7 @@ def _review_groups(truth: Truth, predictions: Predictions) -> Review:
     with about(predictions.path):
         problems = [*toolkit_failures(problems, of_truth=False)]
     centres = _boxes(truth.annolist, members).reshape(-1, 2, 2).mean(axis=1)
+    problems += predictions.problems
     problems += group_problems(truth.annolist, predictions, members)
     problems += wrong_units(poses.points, centres)
     problems += _wrong_order(poses.points, centres[poses.entry_of_rect], "groups")

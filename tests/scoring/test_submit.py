@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from scipy.io import loadmat, savemat
 
+import mpii_ref
 from mpii_ref import InputError
 from mpii_ref.io.writing import write_text
 from tests.scoring import files
@@ -240,3 +241,36 @@ def test_no_writer_replaces_a_pipe(tmp_path, name):
     with pytest.raises(InputError, match="pipe or device"):
         write_text(tmp_path / name, "text")
     assert (tmp_path / name).is_fifo()
+
+
+@pytest.fixture
+def test_json(tmp_path):
+    truth = mpii_ref.read_truth(RELEASE, split="test")
+    people = zip(truth.image_names.tolist(), truth.position.tolist(), truth.scale.tolist(), strict=True)
+    return files.as_json(
+        tmp_path / "test.json", [{"image": name, "center": at, "scale": scale} for name, at, scale in people]
+    )
+
+
+def test_rows_are_checked_against_test_json(run, refusal, tmp_path, test_json):
+    assert run("submit", test_json, SAMPLE / "improved.npy", "--check").status == 0
+    backwards = run("submit", test_json, files.npy(tmp_path / "rows", sample_rows()[::-1]), "--check")
+    assert (backwards.status, codes(backwards)) == (1, ["wrong-order"])
+    assert "it has 119 rows" in refusal("submit", test_json, files.npy(tmp_path / "rows", sample_rows()[1:]))
+
+
+def test_test_json_cannot_give_a_file_that_the_toolkit_reads(refusal, tmp_path, test_json):
+    assert "the rows fit its 120 scored people, but" in refusal("submit", test_json, SAMPLE / "improved.npy")
+    assert "no groups" in refusal("submit", test_json, SAMPLE / "poses.json", "--task", "multi")
+    assert list(tmp_path.iterdir()) == [test_json]
+
+
+def test_a_submission_is_checked_against_test_json(run, refusal, test_json):
+    run("submit", RELEASE, SAMPLE / "improved.npy", "--output", "whole.mat")
+    checked = run("submit", test_json, "whole.mat", "--check")
+    assert (checked.status, "Only RELEASE" in checked.out) == (0, True)
+    entries = loadmat("whole.mat", mat_dtype=True)["pred"]
+    savemat("backwards.mat", {"pred": entries[:, ::-1]})
+    assert codes(run("submit", test_json, "backwards.mat", "--check")) == ["wrong-order"]
+    savemat("short.mat", {"pred": entries[:, 1:]})
+    assert "no rectangle for person 1 " in refusal("submit", test_json, "short.mat", "--check")
