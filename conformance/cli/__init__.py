@@ -6,6 +6,8 @@ import io
 import os
 import signal
 import sys
+import traceback
+from contextlib import suppress
 from importlib import import_module
 from typing import Annotated, cast
 
@@ -16,6 +18,7 @@ _COMMANDS = {
     "check": "Check evaluators against the toolkit, and say why they differ.",
     "score": "Compute the official numbers for prediction files.",
     "submit": "Make or check a submission file for the test set.",
+    "convert": "Rewrite labels or predictions in another layout.",
     "quirks": "Explain where the toolkit departs from the papers.",
     "fuzz": "Search for a scene on which an evaluator is wrong.",
     "toolkit": "Set up the official toolkit for live runs.",
@@ -38,7 +41,7 @@ def _options(
 ) -> None:
     """Check MPII Human Pose evaluators against the official toolkit, and compute the official numbers.
 
-    Exit status: 0 fine, 1 does not conform or gate failed, 2 bad usage or input.
+    Exit status: 0 fine, 1 does not conform or gate failed, 2 bad usage, bad input or any other error.
     """
 
 
@@ -63,20 +66,42 @@ def main() -> None:
     atexit.register(gc.freeze)
     # Unwind on SIGTERM as on Ctrl-C, so that child processes and scratch files go too.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    # A redirected stream on Windows has a code page, which lacks most letters.
-    cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        _app(sys.argv[1:])(prog_name="mpii")
-    except (ValueError, OSError) as error:
-        from mpii_ref import InputError
-
-        if not isinstance(error, InputError | OSError):
-            raise
-        print(f"error: {_describe(error)}", file=sys.stderr)
+        # A redirected stream on Windows has a code page, which lacks most letters.
+        cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="backslashreplace")
+        _run()
+    except (SystemExit, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # Python would exit with 1, which here is a verdict.
+        with suppress(OSError):
+            print(f"error: {_describe(error)}", file=sys.stderr)
         sys.exit(2)
 
 
-def _describe(error: Exception) -> str:
+def _run() -> None:
+    try:
+        _app(sys.argv[1:])(prog_name="mpii")
+    except SystemExit as stop:
+        if isinstance(stop.code, str):
+            raise RuntimeError(stop.code) from stop
+        # Typer itself exits with 1 when the output's pipe is closed, or the input ends too early.
+        if stop.code == 1 and isinstance(stop.__context__, BrokenPipeError | typer.Abort):
+            sys.exit(2)
+        raise
+
+
+def _describe(error: BaseException) -> str:
+    """It imports nothing of ours, since an import may be what has failed."""
+    errors = sys.modules.get("mpii_ref.errors")
     if isinstance(error, OSError) and error.filename and error.errno:
         return f"{error.filename}: {os.strerror(error.errno)}"
-    return str(error)
+    if isinstance(error, OSError) or (errors and isinstance(error, errors.InputError)):
+        return str(error)
+    text = " ".join(str(error).split())
+    if isinstance(error, MemoryError):
+        return f"out of memory{f' ({text})' if text else ''}. Allow the command more, or give it less data."
+    *_, (frame, line) = traceback.walk_tb(error.__traceback__)
+    return (
+        f"unexpected {type(error).__name__} in {frame.f_globals.get('__name__')}, line {line}: {text}. "
+        "This is no verdict on your files, but a bug in mpii-conformance or a fault of its installation."
+    )

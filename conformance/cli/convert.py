@@ -1,0 +1,83 @@
+"""`mpii convert`"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from conformance.cli.file_options import GroupsOption, OriginOption
+from conformance.scoring.convert import LABEL_LAYOUTS, LAYOUTS, convert_labels, convert_predictions
+from conformance.terminal import show_problems, show_progress
+from mpii_ref import InputError
+from mpii_ref.errors import WrongKindError, printable
+from mpii_ref.inputs import Task
+from mpii_ref.io import Split, load_truth, read_predictions, require_writable
+
+if TYPE_CHECKING:
+    Layout = str
+else:  # Typer lists the members of a Literal in the help.
+    Layout = Literal[LAYOUTS]
+
+
+def command(
+    source: Annotated[Path, typer.Argument(metavar="SOURCE", help="Labels or predictions, in any layout.")],
+    target: Annotated[Path, typer.Argument(metavar="TARGET", help="The file to write.")],
+    to: Annotated[
+        Layout,
+        typer.Option(
+            help="The new layout. Those that begin with gt- are for labels: gt-mat is that of gt_valid.mat."
+        ),
+    ],
+    split: Annotated[
+        Split | None, typer.Option(help="RELEASE's split. By default train, or test with --labels.")
+    ] = None,
+    subset: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Pick people out of RELEASE, as valid.json lists them."),
+    ] = None,
+    labels: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="An annolist with test labels, to go with RELEASE.")
+    ] = None,
+    groups: GroupsOption = None,
+    task: Annotated[
+        Task, typer.Option(help="With multi, the entries of a submission are groups.")
+    ] = "single",
+    origin: OriginOption = 1,
+) -> None:
+    """Rewrite labels or predictions in another layout, and say what that loses."""
+
+    require_writable(target, inputs=[source, subset, labels, groups])
+    if to in LABEL_LAYOUTS:
+        if origin != 1:
+            raise InputError("--origin is for predictions. Labels stay in MPII's frame, so leave it out.")
+        with _of_kind(source, f"predictions, and {to} is a layout of labels"):
+            truth = load_truth(source, labels=labels, subset=subset, groups=groups, progress=show_progress)
+        if task == "multi" and (truth.flat or (truth.release and not groups)):
+            raise InputError(
+                "--task multi needs groups. Give RELEASE with --groups, or an annolist of groups."
+            )
+        conversion = convert_labels(truth, split, to, target)
+    else:
+        if split or subset or labels or groups:
+            raise InputError(
+                f"--to {to} is a layout of predictions, and --split, --subset, --labels and --groups are for "
+                "labels. Leave them out, or choose a layout that begins with gt-."
+            )
+        with _of_kind(source, f"ground truth, and {to} is a layout of predictions"):
+            predictions = read_predictions(source, origin, show_progress)
+        conversion = convert_predictions(predictions, task, to, target)
+    show_problems(labels or source, conversion.problems)
+    print(printable(f"wrote {target}: {conversion.summary}"))
+    print("\n".join(conversion.losses) or "nothing that is read from the source was lost")
+
+
+@contextmanager
+def _of_kind(source: Path, mismatch: str) -> Iterator[None]:
+    try:
+        yield
+    except WrongKindError as error:
+        raise InputError(
+            printable(f"{source}: it holds {mismatch}. Those of labels begin with gt-.")
+        ) from error
