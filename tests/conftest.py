@@ -1,9 +1,8 @@
 """The share of slow tests that runs, skips for what a machine lacks, and a closing summary of them."""
 
 import os
-import subprocess
-import sys
 from collections import Counter
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests import slow_share
+from tests.warm_command import WarmCommand
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -37,7 +37,8 @@ def pytest_configure():
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("slow") and not slow_share.is_drawn(item.nodeid):
+    slow = item.get_closest_marker("slow")
+    if slow and not slow_share.is_drawn(item.nodeid, **slow.kwargs):
         pytest.skip(f"slow, and not drawn with {slow_share.settings()}. MPII_SLOW=1 runs them all")
     if item.get_closest_marker("data") and not os.environ.get("MPII_DATA"):
         pytest.skip("no real data: set MPII_DATA to the folder of MPII files")
@@ -59,16 +60,6 @@ def data():
 
 @pytest.fixture(scope="session")
 def mpii():
-    """Run the command as a user does."""
-
-    def run(*arguments, cwd=None, env=None):
-        return subprocess.run(
-            [sys.executable, "-m", "conformance", *map(str, arguments)],
-            cwd=cwd,
-            env={**os.environ, **{name: str(value) for name, value in (env or {}).items()}},
-            capture_output=True,
-            encoding="utf-8",
-            timeout=600,
-        )
-
-    return run
+    """Run the command in a process of its own: `mpii(*arguments, cwd=None, env=None)`."""
+    with closing(WarmCommand()) as command:
+        yield command

@@ -33,9 +33,9 @@ def _commit():
         return "0"
 
 
-def is_drawn(test_id):
+def is_drawn(test_id, weight=1):
     """Each test is drawn on its own, so a seed picks it whatever else was selected."""
-    return random.Random(f"{seed()} {test_id}").random() < share()
+    return random.Random(f"{seed()} {test_id}").random() < weight * share()
 
 
 def settings():

@@ -21,6 +21,12 @@ def test_a_seed_repeats_its_draw_and_the_seeds_reach_every_test(drawn):
     assert set().union(*(drawn("0.25", seed) for seed in range(40))) == set(TESTS)
 
 
+def test_a_weight_multiplies_the_chance(drawn):
+    often = drawn("0.5", 1)
+    drawn("0.125", 1)
+    assert {test for test in TESTS if slow_share.is_drawn(test, weight=4)} == often
+
+
 def test_none_or_all(drawn):
     assert (drawn("0", 1), drawn("1", 1)) == (set(), set(TESTS))
 

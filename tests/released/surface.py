@@ -38,11 +38,11 @@ def python(*arguments):
     return result.stdout
 
 
-def mpii(*arguments):
+def cold_mpii(*arguments):
     return python("-m", "conformance", *arguments)
 
 
-def signatures():
+def signatures(_):
     for package in map(importlib.import_module, ("mpii_ref", "matlab_eval", "conformance")):
         for name in package.__all__:
             yield from _described(f"{package.__name__}.{name}", getattr(package, name))
@@ -68,7 +68,7 @@ def _described(name, value):
                 yield from _described(f"{name}.{method}", function)
 
 
-def options():
+def options(mpii):
     for command in ("", "check", "score", "submit", "quirks", "fuzz", "toolkit", "record"):
         text = mpii(*command.split(), "--help")
         for flag, value in re.findall(r"^  (--[\w-]+)(?: (\S+))?", text, re.M):
@@ -82,7 +82,7 @@ def options():
             yield from (f"mpii check {name}" for name in re.findall(r"[\w-]+", names))
 
 
-def fields():
+def fields(mpii):
     for name, arguments in JSON_COMMANDS.items():
         yield from (f"{name}: {path}" for path in _paths(json.loads(mpii(*arguments, "--json"))))
     header = mpii("score", GT, FIRST, "--format", "csv").splitlines()[0]
@@ -95,7 +95,7 @@ def _paths(value):
     return set().union({""}, *map(_paths, value)) if isinstance(value, list) else {""}
 
 
-def ids():
+def ids(mpii):
     each_rule = f"""
 import sys, runpy
 for rule in {RULES}:
@@ -116,4 +116,4 @@ for rule in {RULES}:
 PARTS = {part.__name__: part for part in (signatures, options, fields, ids)}
 
 if __name__ == "__main__":
-    print(json.dumps({name: sorted(set(part())) for name, part in PARTS.items()}, indent=0))
+    print(json.dumps({name: sorted(set(part(cold_mpii))) for name, part in PARTS.items()}, indent=0))
