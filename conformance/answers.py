@@ -1,7 +1,10 @@
 """What an evaluator says about one scene, as one flat vector of named values."""
 
-from collections.abc import Iterable, Mapping
+import difflib
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from numbers import Real
 from typing import Any, Literal
 
@@ -27,6 +30,13 @@ KEYS = [key for keys in OUTPUT_KEYS.values() for key in keys]
 OUTPUT_OF = np.array([output for output, keys in OUTPUT_KEYS.items() for _ in keys])
 SLOTS = {output: slice(KEYS.index(keys[0]), KEYS.index(keys[-1]) + 1) for output, keys in OUTPUT_KEYS.items()}
 _RESULT_KEYS = {"columns", *OUTPUT_KEYS} - set(COLUMNS)
+_SPELLINGS = {output.replace("_", ""): output for output in OUTPUT_KEYS if output != "at"} | {
+    "ubody": "upper_body"
+}
+_NEAR_SPELLINGS = dict.fromkeys(
+    ["pckh", "pck", "map", "ap", "mean", "overall", "all", "acc", "accuracy"], "total"
+)
+_NEUTRAL_WORDS = {"score", "result", "val", "test", "per", "h", "m"}
 TOTAL = KEYS.index("total")
 COLUMN_SLOTS = slice(KEYS.index("head"), KEYS.index("ankle") + 1)
 TASK_OUTPUTS = {
@@ -42,6 +52,8 @@ class Answer:
     reported: Bools
     ignored: tuple[str, ...] = ()
     """Keys of the result that name no output."""
+    lookalikes: tuple[tuple[str, str], ...] = ()
+    """Those of them that seem meant for an output which is not reported, each with that output."""
     changed: tuple[str, ...] = ()
     """The arrays of the scene that the evaluator changed in place."""
 
@@ -60,42 +72,85 @@ def parse_reply(result: Any) -> Reply:
 
     Other keys, and thresholds in `at` for which the toolkit has no value, are not judged. Rubbish is a crash.
     """
-    ignored = [str(key) for key in result if key not in _RESULT_KEYS] if isinstance(result, Mapping) else []
-    answer = Answer(np.full(len(KEYS), np.nan), np.zeros(len(KEYS), dtype=bool), tuple(ignored))
+    values, reported, ignored = np.full(len(KEYS), np.nan), np.zeros(len(KEYS), dtype=bool), {}
     try:
-        for slots, values in _reported_values({} if result is None else result):
-            answer.values[slots], answer.reported[slots] = values, True
+        for key, output, value in _entries({} if result is None else result):
+            if (read := _read(key, output, value)) is None:
+                ignored[key] = value
+                continue
+            slots, numbers = read
+            if reported[slots].any() and not np.array_equal(values[slots], numbers, equal_nan=True):
+                raise ValueError(f"it gives {KEYS[slots.start]} twice, with different values")
+            values[slots], reported[slots] = numbers, True
     except (TypeError, ValueError, OverflowError) as error:
         return NoAnswer("crash", f"unusable result: {error}")
-    return answer
+    meant = ((key, _meant_for(key)) for key, value in ignored.items() if _holds_numbers(value))
+    lookalikes = tuple(
+        (key, output) for key, output in meant if output and not reported[named_keys([output])].any()
+    )
+    return Answer(values, reported, tuple(ignored), lookalikes)
 
 
-def _reported_values(result: Any) -> list[tuple[slice | int, list[float] | float]]:
+def _entries(result: Any) -> Iterator[tuple[str, str, Any]]:
+    """Each key, the output or single value that it names if any, and its value."""
     if not isinstance(result, Mapping):
-        return [(TOTAL, _number("the result", result))]
-    found: list[tuple[slice | int, list[float] | float]] = [
-        (SLOTS[name], _number(name, result[name]))
-        for name in ("total", "upper_body", "auc")
-        if name in result
-    ]
-    found += [(SLOTS[name], _numbers(name, result[name])) for name in ("joints", "curve") if name in result]
-    for name, value in _items(result, "columns"):
-        if name in COLUMNS:
-            found.append((SLOTS[name], _number(name, value)))
-        elif str(name).lower() in COLUMNS:
-            raise ValueError(f"column names are lower-case: write {name.lower()!r}, not {name!r}")
-    for threshold, value in _items(result, "at"):
-        step = float(threshold) * 100
-        if 0 <= round(step) <= 50 and abs(step - round(step)) < 1e-4:
-            found.append((SLOTS["at"].start + round(step), _number(f"at {threshold}", value)))
-    return found
+        yield "total", "total", _number("the result", result)
+        return
+    for key, value in result.items():
+        name = _spelled(str(key))
+        if name in ("columns", "at") and not isinstance(value, Mapping):
+            if key == name:
+                raise TypeError(f"{name} must be a mapping, not {type(value).__name__}")
+            yield str(key), "", value
+        elif name == "columns":
+            yield from _entries(value)
+        elif name == "at":
+            yield from ((f"at {each}", at, value[each]) for each in value if (at := _at(float(each))))
+        elif threshold := re.fullmatch(r"(?:pckh?|total|mean|at)@(0?\.\d+)", name):
+            yield str(key), _at(float(threshold[1])), value
+        else:
+            yield str(key), _SPELLINGS.get(name, ""), value
 
 
-def _items(result: Mapping[str, Any], name: str) -> list[tuple[Any, Any]]:
-    mapping = result.get(name, {})
-    if not isinstance(mapping, Mapping):
-        raise TypeError(f"{name} must be a mapping, not {type(mapping).__name__}")
-    return list(mapping.items())
+def _read(key: str, output: str, value: Any) -> tuple[slice, list[float]] | None:
+    """None for a key that names no output, or is spelled in another way and holds something else."""
+    try:
+        if output in ("joints", "curve"):
+            return SLOTS[output], _numbers(output, value)
+        return (slice(slot := KEYS.index(output), slot + 1), [_number(key, value)]) if output else None
+    except (TypeError, ValueError):
+        if key == output or key.startswith("at "):
+            raise
+        return None
+
+
+def _at(threshold: float) -> str:
+    step = threshold * 100
+    return f"at.{_STEPS[round(step)]}" if 0 <= round(step) <= 50 and abs(step - round(step)) < 1e-4 else ""
+
+
+def _spelled(key: str) -> str:
+    return re.sub(r"[\s_-]", "", key.lower())
+
+
+@lru_cache(256)
+def _meant_for(key: str) -> str:
+    """The output that a key such as "PCKh", "total_acc" or "totl" seems to mean."""
+    names = _SPELLINGS | _NEAR_SPELLINGS | {"columns": "columns", "at": "at"}
+    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", key).lower())
+    if (
+        words
+        and set(words) <= names.keys() | _NEUTRAL_WORDS
+        and (outputs := [names[word] for word in words if word in names])
+    ):
+        return min(outputs, key=lambda output: output == "total")
+    return next((names[near] for near in difflib.get_close_matches(_spelled(key), names, 1, cutoff=0.85)), "")
+
+
+def _holds_numbers(value: Any) -> bool:
+    if isinstance(value, Mapping | list | tuple | np.ndarray):
+        return any(map(_holds_numbers, value.values() if isinstance(value, Mapping) else value))
+    return isinstance(value, Real) and not isinstance(value, bool)
 
 
 def _number(name: str, value: Any) -> float:

@@ -11,12 +11,12 @@ from conformance.cases import Case, case_named
 from conformance.checking import Check, check_cases
 from conformance.evaluators import Evaluator, open_command, open_evaluator
 from conformance.gate import Gatekeeper
-from conformance.impact import UserData, load_user_data
+from conformance.impact import UserData, load_user_data, measure_impact
 from conformance.options import Options, Settings, settings_of
 from conformance.reports import Report, report_of, write_reports
 from conformance.selection import Selection
 from conformance.spec import DeviationEntry, QuirkEntry, RuleEntry, look_up
-from conformance.terminal import note, show_problems
+from conformance.terminal import show_problems
 from mpii_ref import InputError
 from mpii_ref.inputs import TASKS, Task, require_task
 from mpii_ref.io import AnyPath
@@ -98,10 +98,9 @@ def check_opened(openings: Sequence[AbstractContextManager[Evaluator]], settings
             entry = gatekeeper.entry_of(identity.name) if gatekeeper else None
             cases, controls = selection.cases_for(identity), selection.controls_for(identity)
             checks.append(checked := check_cases(evaluator, cases, selection.wanted, controls))
+            measurements = measure_impact(evaluator, checked, data)
         gate = gatekeeper.judge(entry, identity, checked.verdicts) if gatekeeper and entry else None
-        reports.append(report := report_of(checked, selection.wanted, data, gate))
-        if data and not report.conforms and not report.ranking:
-            note(f"note: {identity.name} has no diagnosed cause that the files of --data can show.")
+        reports.append(report_of(checked, measurements, selection.wanted, data, gate))
     if gatekeeper:
         gatekeeper.save()
     write_reports(reports, checks, settings.report_files)

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from conformance.answers import OUTPUT_KEYS, named_keys
-from conformance.cases import TIERS, Case, FileScene, read_cases, recorded_cases
+from conformance.cases import TIERS, Case, read_cases, recorded_cases
 from conformance.evaluators import Identity
 from mpii_ref.arrays import Bools
 from mpii_ref.errors import InputError
@@ -54,12 +54,11 @@ class Selection:
         return cases
 
     def controls_for(self, identity: Identity) -> list[Case]:
-        """The rest of the corpus, if only a few cases were picked: they alone would fit many explanations."""
-        if not self.saved and not self.patterns:
-            return []
+        """The rest of the corpus: the cases that were picked would alone fit many explanations."""
         picked = {case.id for case in self.cases_for(identity)}
-        rest = (case for case in _corpus(identity.tasks) if case.id not in picked)
-        return [case for case in rest if self._in_tier(case) and _can_take(identity, case)]
+        return [
+            case for case in _corpus(identity.tasks) if case.id not in picked and _can_take(identity, case)
+        ]
 
     @cached_property
     def _saved_cases(self) -> list[Case]:
@@ -88,4 +87,4 @@ def _corpus(tasks: Sequence[Task]) -> list[Case]:
 
 
 def _can_take(identity: Identity, case: Case) -> bool:
-    return identity.reads_files or not isinstance(case.scene, FileScene)
+    return identity.reads_files or case.tier != "file"

@@ -23,8 +23,8 @@ def is_there(point):
 def distance(true, guess, box):
     head_size = 0.6 * math.hypot(box[2] - box[0], box[3] - box[1])
     x, y = guess[:2] if is_there(guess) else (math.inf, math.inf)
-    with np.errstate(all="ignore"):
-        return np.hypot(x - true[0], y - true[1]) / head_size
+    # NumPy divides by a head size of zero, where Python would raise.
+    return np.float64(math.hypot(x - true[0], y - true[1])) / head_size
 
 
 def table(score):
@@ -34,15 +34,18 @@ def table(score):
     }
 
 
+@np.errstate(all="ignore")
 def single(gt, pred, head_box):
     distances = {joint: [] for joint in range(16)}
-    for person, guess, box in zip(gt, pred, head_box, strict=True):
+    for person, guess, box in zip(gt.tolist(), pred.tolist(), head_box.tolist(), strict=True):
         for joint in range(16):
             if is_there(person[joint]):
                 distances[joint].append(distance(person[joint], guess[joint], box))
+    distances = {joint: np.array(values) for joint, values in distances.items()}
 
     def pckh(joints, threshold=0.5):
-        counted = np.array([each for joint in joints for each in distances[joint] if not math.isnan(each)])
+        counted = np.concatenate([distances[joint] for joint in joints])
+        counted = counted[~np.isnan(counted)]
         return 100 * np.mean(counted <= threshold) if len(counted) else math.nan
 
     curve = [pckh(SCORED, k / 100) for k in range(51)]
@@ -54,10 +57,11 @@ def single(gt, pred, head_box):
     }
 
 
+@np.errstate(all="ignore")
 def multi(groups):
     detections, positives = {joint: [] for joint in SCORED}, dict.fromkeys(SCORED, 0)
     for group in groups:
-        people, poses = group["gt"], group["pred"]
+        people, boxes, poses = (group[name].tolist() for name in ("gt", "head_box", "pred"))
         if len(poses) == 0:
             continue
         annotated = [[joint for joint in SCORED if is_there(person[joint])] for person in people]
@@ -68,7 +72,7 @@ def multi(groups):
         for number, pose in enumerate(poses):
             hits = [
                 [joint for joint in joints if distance(person[joint], pose[joint], box) <= 0.5]
-                for person, box, joints in zip(people, group["head_box"], annotated, strict=True)
+                for person, box, joints in zip(people, boxes, annotated, strict=True)
             ]
             fits = [len(found) / max(len(joints), 1) for found, joints in zip(hits, annotated, strict=True)]
             best = int(np.argmax(fits))

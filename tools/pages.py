@@ -99,4 +99,4 @@ def _cost_cell(task: Task, deviation: Deviation) -> str:
     if task not in deviation.tasks:
         return ""
     found = stored_cost(task, deviation.example())
-    return cost_text(found[1]) if found else why_no_figure(task, deviation)
+    return cost_text(found) if found else why_no_figure(task, deviation)

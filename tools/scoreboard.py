@@ -1,18 +1,18 @@
 """Each evaluator's check, beside its own figures on the public files."""
 
+from contextlib import nullcontext
 from pathlib import Path
 
 import jinja2
 
 from conformance.answers import KEYS, Answer
+from conformance.api import check_opened
 from conformance.cases import Scene, as_scene, with_thresholds
-from conformance.checking import check_cases
 from conformance.evaluators import ADAPTERS, Evaluator, Launch, adapter_of, open_evaluator
 from conformance.impact import stored_label
-from conformance.reports import Report, report_of, wording
-from conformance.selection import Selection
+from conformance.options import settings_of
+from conformance.reports import Report, wording
 from conformance.text import for_markdown
-from conformance.verdicts import EVERYTHING
 from mpii_ref.inputs import Task
 from tools.costs.public_files import read_public_files
 
@@ -34,9 +34,7 @@ def scoreboard(data_folder: Path) -> str:
 
 
 def full_report(evaluator: Evaluator) -> Report:
-    return report_of(
-        check_cases(evaluator, Selection().cases_for(evaluator.identity)), EVERYTHING, None, None
-    )
+    return check_opened([nullcontext(evaluator)], settings_of({}, []))[0]
 
 
 def section(report: Report) -> str:

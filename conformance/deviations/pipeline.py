@@ -56,6 +56,8 @@ class Run:
     tables = Stage[Tables]()
     scored = Stage[People | Groups]()
 
+    kept = Stage[People | Groups]()
+    """Those of `scored` that are scored indeed: all, each once."""
     order = Stage[Ints]()
     """Which predicted joint is compared with each annotated one."""
     gt = Stage[Floats]()
@@ -73,6 +75,8 @@ class Run:
     values = Stage[Floats]()
     """One for each of `KEYS`."""
 
+    counter = Stage[Callable[[single.Tally], single.Tally]]()
+    """What becomes of counts when they are stored."""
     counts = Stage[Counts]()
     rates = Stage[Callable[[single.Tally], Floats]]()
     pooling = Stage[Callable[["Run", Counts], Floats]]()
@@ -92,6 +96,8 @@ class Run:
     chosen = Stage[Ints]()
     true = Stage[Bools]()
     detected = Stage[Bools]()
+    countable = Stage[Bools]()
+    """(G, 16): the joints that are positives, if their group counts."""
     positives = Stage[Ints]()
     ranking = Stage[Ints]()
     curves = Stage[multi.Curves]()
@@ -102,8 +108,8 @@ class Run:
 
     @property
     def groups(self) -> Groups:
-        assert isinstance(self.scored, Groups)
-        return self.scored
+        assert isinstance(self.kept, Groups)
+        return self.kept
 
 
 Step = Callable[[Run], Any]
@@ -112,12 +118,16 @@ Pipeline = dict[Stage[Any], Step]
 
 def _head_size(run: Run) -> Floats:
     # A file may give head sizes and no boxes, or measure them in single precision.
-    return run.scored.head_size if run.head_box is run.scored.head_box else scaled_diagonal(run.head_box)
+    return run.kept.head_size if run.head_box is run.kept.head_box else scaled_diagonal(run.head_box)
 
 
 def count(run: Run, thresholds: Floats) -> Counts:
     first = run.compare(run.distance, thresholds)
-    return Counts(first, single.tally(first, single.is_counted(run.distance), len(thresholds)))
+    return Counts(first, run.counter(single.tally(first, single.is_counted(run.distance), len(thresholds))))
+
+
+def _unchanged(tally: single.Tally) -> single.Tally:
+    return tally
 
 
 def _pooled(run: Run, counts: Counts) -> Floats:
@@ -149,16 +159,18 @@ READING: Pipeline = {
     Run.scored: lambda run: pair_tables(run.tables),
 }
 _GEOMETRY: Pipeline = {
+    Run.kept: lambda run: run.scored,
     Run.order: lambda run: np.arange(16),
-    Run.pred: lambda run: run.scored.pred.take(run.order, axis=1),
-    Run.gt: lambda run: run.scored.gt,
-    Run.head_box: lambda run: run.scored.head_box,
+    Run.pred: lambda run: run.kept.pred.take(run.order, axis=1),
+    Run.gt: lambda run: run.kept.gt,
+    Run.head_box: lambda run: run.kept.head_box,
     Run.head_size: _head_size,
 }
 _DECISION: Pipeline = {Run.threshold: lambda run: THRESHOLD, Run.compare: lambda run: single.first_correct}
 _PCKH: Pipeline = {
     Run.distance: lambda run: single.distances(run.gt, run.pred, run.head_size),
     **_DECISION,
+    Run.counter: lambda run: _unchanged,
     Run.counts: lambda run: count(run, np.array([run.threshold])),
     Run.rates: lambda run: single.rates,
     Run.total_joints: lambda run: SCORED,
@@ -175,9 +187,9 @@ _CURVE: Pipeline = {
 }
 _AP: Pipeline = {
     Run.pairs: lambda run: multi.pair_up(run.groups.people_per_group, run.groups.poses_per_group),
-    Run.annotated: lambda run: _still_present(run.groups.annotated, run.scored.gt, run.gt),
+    Run.annotated: lambda run: _still_present(run.groups.annotated, run.kept.gt, run.gt),
     Run.predicted: lambda run: _still_present(
-        run.groups.predicted[:, run.order], run.scored.pred[:, run.order], run.pred
+        run.groups.predicted[:, run.order], run.kept.pred[:, run.order], run.pred
     ),
     Run.distance: _group_distances,
     **_DECISION,
@@ -189,7 +201,8 @@ _AP: Pipeline = {
     Run.chosen: lambda run: multi.assign(run.fit, run.pairs),
     Run.true: lambda run: multi.label(run.matches, run.chosen, run.pairs, len(run.pred)),
     Run.detected: lambda run: run.predicted,
-    Run.positives: lambda run: multi.count_positives(run.annotated, run.groups),
+    Run.countable: lambda run: run.annotated,
+    Run.positives: lambda run: multi.count_positives(run.countable, run.groups),
     Run.scores: lambda run: run.groups.scores[:, run.order],
     Run.ranking: lambda run: multi.rank(run.scores),
     Run.curves: lambda run: multi.precision_recall(

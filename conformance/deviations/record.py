@@ -1,7 +1,8 @@
 """What a deviation is, and how a set of them alters the pipeline."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from conformance.deviations.pipeline import Pipeline, Run, Stage, Step, reference_pipeline
@@ -10,7 +11,7 @@ from mpii_ref.inputs import TASKS, Task
 SINGLE: tuple[Task, ...] = ("single",)
 MULTI: tuple[Task, ...] = ("multi",)
 BOTH = TASKS
-_IN_MULTI = {"S5": "M8", "S6": "M9", "S9": "M10", "S11": "M11"}
+_IN_MULTI = {"S1": "M1", "S5": "M8", "S6": "M9", "S9": "M10", "S11": "M11"}
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,19 @@ class Radius(Parameter):
 class Choice(Parameter):
     """One of a few customary values."""
 
-    values: tuple[float, ...]
+    values: tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Count(Parameter):
+    """A whole number, such as a batch size or a limit."""
+
+    size: Callable[[Any], int] | None
+    """Measures `People` or `Groups`, which show it only if they are larger. None if any may show it."""
+
+
+class Joints(Parameter):
+    """Some of the 16 joint ids."""
 
 
 class Offset(Parameter):
@@ -62,9 +75,13 @@ class Deviation:
     """Takes the run, then the parameter if there is one."""
     then: Callable[..., Any] | None = None
     """Takes the stage's result and the run, then the parameter if there is one."""
+    also: Mapping[Stage[Any], Callable[..., Any]] = field(default_factory=dict)
+    """Further stages that it replaces, each as `instead` does."""
     parameter: Parameter | None = None
-    between: tuple[Step, Step] | None = None
-    """For a family of behaviours, of which `instead` is one: the stages that give its lowest and highest."""
+    rare_input: str = ""
+    """If it shows only on input that real files seldom hold: that input. {} stands for the parameter."""
+    between: tuple[Callable[..., Any], Callable[..., Any]] | None = None
+    """For a family of behaviours, of which `instead` is one: the steps that give its lowest and highest."""
     margin: Callable[[Any], float] | None = None
     """For a family of roundings, of which `then` is one: how far a value may move, given the parameter."""
     raises_on: Callable[[Any], bool] | None = None
@@ -76,6 +93,10 @@ class Deviation:
                 raise ValueError(f"{self.id}: its stage is not one of the {task}-person task, such as Run.gt")
         if sum(each is not None for each in (self.instead, self.then, self.raises_on)) != 1:
             raise ValueError(f"{self.id}: give exactly one of instead, then and raises_on")
+
+    @cached_property
+    def replaced(self) -> set[Stage[Any]]:
+        return {*self.also, self.stage} if self.instead else set(self.also)
 
     @property
     def loose(self) -> bool:
@@ -99,31 +120,46 @@ class ConcreteDeviation(NamedTuple):
     def sentence(self) -> str:
         return self.deviation.says.format(self.value)
 
-    def alter(self, step: Step) -> Step:
-        instead, then = self.deviation.instead, self.deviation.then
+    def step(self, function: Callable[..., Any]) -> Step:
+        """One of the deviation's functions of the run, with the parameter filled in."""
+        return (lambda run: function(run, self.value)) if self.deviation.parameter else function
+
+    def wrapping(self, then: Callable[..., Any], step: Step) -> Step:
         extra = (self.value,) if self.deviation.parameter else ()
-        if instead:
-            return lambda run: instead(run, *extra)
-        if then:
-            return lambda run: then(step(run), run, *extra)
-        return step
+        return lambda run: then(step(run), run, *extra)
 
 
 def conflict(first: Deviation, second: Deviation) -> bool:
     """Two deviations cannot both replace one stage."""
-    return first is second or (first.stage == second.stage and bool(first.instead and second.instead))
+    return first is second or not first.replaced.isdisjoint(second.replaced)
 
 
-def altered(pipeline: Pipeline, concrete: Iterable[ConcreteDeviation]) -> Pipeline:
+def altered(pipeline: Pipeline, deviations: Sequence[ConcreteDeviation]) -> Pipeline:
     """Replacements come first, and then the wrappers, in the order given."""
     pipeline = dict(pipeline)
-    for each in sorted(concrete, key=lambda each: each.deviation.instead is None):
-        if each.deviation.stage in pipeline:
-            pipeline[each.deviation.stage] = each.alter(pipeline[each.deviation.stage])
+    for each in deviations:
+        for stage, instead in {each.deviation.stage: each.deviation.instead, **each.deviation.also}.items():
+            if instead and stage in pipeline:
+                pipeline[stage] = each.step(instead)
+    for each in deviations:
+        if each.deviation.then and (stage := each.deviation.stage) in pipeline:
+            pipeline[stage] = each.wrapping(each.deviation.then, pipeline[stage])
     return pipeline
 
 
 def crash(
-    id_: str, tasks: tuple[Task, ...], rule: str, says: str, fix: str, on: Callable[[Any], Any]
+    id_: str, tasks: tuple[Task, ...], rule: str, when: str, fix: str, on: Callable[[Any], Any]
 ) -> Deviation:
-    return Deviation(id_, tasks, rule, says, fix, Run.scored, raises_on=lambda scored: bool(on(scored)))
+    """`when` completes the sentence "It raises"."""
+    rare_input = f"{when.partition(' ')[2]}, on which it raises" if when.startswith("on ") else ""
+    says = f"It raises {when}."
+    return Deviation(
+        id_,
+        tasks,
+        rule,
+        says,
+        fix,
+        Run.scored,
+        raises_on=lambda scored: bool(on(scored)),
+        rare_input=rare_input,
+    )

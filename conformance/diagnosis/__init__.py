@@ -1,3 +1,3 @@
 """Diagnosis: why an evaluator's answers differ, from those answers alone."""
 
-from conformance.diagnosis.findings import Finding, accounts_for, diagnose
+from conformance.diagnosis.findings import Diagnosis, Finding, accounts_for, diagnose

@@ -2,14 +2,27 @@
 
 import itertools
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from conformance.deviations import Choice, ConcreteDeviation, Deviation, Offset, Permutation, Radius
+from conformance.answers import TOTAL
+from conformance.deviations import (
+    Choice,
+    ConcreteDeviation,
+    Count,
+    Deviation,
+    Joints,
+    Offset,
+    Permutation,
+    Radius,
+)
 from conformance.diagnosis.evidence import Hypothesis, Observation
+from mpii_ref.joints import JOINT_NAMES, SCORED
 
 _Trial = Callable[[Any], Hypothesis]
+_LARGEST_BATCH = 512
 _MAX_OFFSET = 12.0  # Further out, the 15 px radius of the measuring cases no longer spans it.
 
 
@@ -21,6 +34,8 @@ def candidates(base: Hypothesis, deviation: Deviation, refine: bool = True) -> l
     parameter = deviation.parameter
     if parameter is None:
         return [ConcreteDeviation(deviation)]
+    if isinstance(parameter, Count):
+        return []  # There are too many to try at every step: see `counts`.
     if isinstance(parameter, Choice):
         return [ConcreteDeviation(deviation, value) for value in parameter.values]
     measuring = base.evidence.measuring
@@ -38,11 +53,53 @@ def candidates(base: Hypothesis, deviation: Deviation, refine: bool = True) -> l
                 values = [*values, *_refined(trials(base), value)]
     elif isinstance(parameter, Offset):
         values = _offset(measured, trials(measured))
+    elif isinstance(parameter, Joints):
+        values = _joint_subsets(base)
     elif isinstance(parameter, Permutation):
         values = _permutation(measured, trials(measured))
     else:
         values = _decimals(base.evidence.observations)
     return [ConcreteDeviation(deviation, value) for value in values]
+
+
+def counts(base: Hypothesis, deviations: Sequence[Deviation], on_few_rows: bool) -> list[ConcreteDeviation]:
+    """The deviations that have a batch size or a limit, with each possible value, likeliest first.
+
+    Most of them show only in a case that is larger than the value. So the value is below the size of every
+    unexplained case, and probably not below that of a smaller case that is explained.
+    """
+    unexplained, ranked = set(base.unexplained()), []
+    scored = {each: each.start.scored for each in base.evidence.observations if not each.from_files}
+    for deviation in deviations:
+        if not isinstance(count := deviation.parameter, Count) or on_few_rows != (count.size is None):
+            continue
+        low, high = 1, _LARGEST_BATCH + 1
+        if count.size:
+            sizes = {each: count.size(scored[each]) for each in scored}
+            high = min((sizes[each] for each in unexplained & sizes.keys()), default=0)
+            low = max((size for size in sizes.values() if size < high), default=1)
+        ranked += [(_oddness(value) + 2 * (value < low), value, deviation) for value in range(1, high)]
+    return [ConcreteDeviation(each, value) for _, value, each in sorted(ranked, key=lambda each: each[:2])]
+
+
+@cache
+def _oddness(count: int) -> int:
+    """People choose powers of two and round numbers."""
+    digits = len(str(count).rstrip("0"))
+    return 0 if count.bit_count() == 1 or digits == 1 else 1 if digits == 2 or count % 64 == 0 else digits + 1
+
+
+def _joint_subsets(base: Hypothesis) -> list[tuple[int, ...]]:
+    """A joint is in Total if being the only right one scores, or being the only wrong one costs."""
+    evidence = base.evidence
+    totals = {
+        each.id.partition("/")[2]: each.actual[0] for each in evidence.observations if each.slots[0] == TOTAL
+    }
+    only_right = [totals.get(f"ruler/order-{joint}", 0) for joint in range(16)]
+    only_wrong = [totals.get(f"joints/{name.replace('_', '-')}", 0) for name in JOINT_NAMES]
+    found = (np.flatnonzero(only_right), np.flatnonzero(np.less(only_wrong, max(only_wrong))))
+    subsets = dict.fromkeys(tuple(joints.tolist()) for joints in found)
+    return [joints for joints in subsets if joints and set(joints) != set(SCORED)]
 
 
 def _excess(hypothesis: Hypothesis, observations: Sequence[Observation]) -> float:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
 from conformance.answers import OUTPUT_KEYS, OUTPUT_OF, TOTAL, Answer
-from conformance.cases import FileScene
+from conformance.cases import FileScene, row_count
 from conformance.deviations import (
     READING,
     ConcreteDeviation,
@@ -26,6 +26,8 @@ from mpii_ref.arrays import Bools, Floats
 from mpii_ref.errors import InputError
 from mpii_ref.inputs import Task
 
+_ROWS_PER_WORK = 200
+_LARGE_RUNS_KEPT = 8
 _UNDEFINED = 1e3  # Stands for NaN, so that one subtraction compares NaN too.
 _WEIGHTS = np.array([1 / len(OUTPUT_KEYS[output]) for output in OUTPUT_OF])
 
@@ -42,6 +44,7 @@ class Observation:
         self.tolerance = tolerance(decimals)[self.slots]
         self.weights = _WEIGHTS[self.slots]
         self.from_files = isinstance(verdict.case.scene, FileScene)
+        self.work_per_stage = 1 + row_count(verdict.case.scene) // _ROWS_PER_WORK
 
     @cached_property
     def start(self) -> Run:
@@ -61,6 +64,8 @@ class Evidence:
         if not any(observation.from_files for observation in self.observations):
             self.pipeline = {stage: step for stage, step in self.pipeline.items() if stage not in READING}
         self.work = 0
+        # A run of a large case takes megabytes, so only the latest are kept.
+        self.large_run = lru_cache(_LARGE_RUNS_KEPT)(Hypothesis.new_run)
         self._known: dict[tuple[ConcreteDeviation, ...], Hypothesis] = {}
 
     def hypothesis(
@@ -98,7 +103,9 @@ class Hypothesis:
         self._ranged = [each for each in concrete if each.deviation.between]
         self._pipeline = self._pipeline_at(0)
         changed = set(concrete) ^ set(near.members) if near else set()
-        self._changed = {each.deviation.stage for each in changed if not each.deviation.margin}
+        self._changed = {
+            stage for each, _ in changed if not each.margin for stage in (each.stage, *each.also)
+        }
         self._runs: dict[Observation, Run | None] = {}
         self._gaps: dict[Observation, Floats] = {}
         self._misfits: dict[Observation, float] = {}
@@ -141,12 +148,22 @@ class Hypothesis:
     def unexplained(self) -> list[Observation]:
         return [observation for observation in self.evidence.observations if self.misfit(observation)]
 
+    def wrong_outputs(self, observations: Iterable[Observation]) -> set[str]:
+        return {
+            output for each in observations for output in OUTPUT_OF[each.slots[self.wrong(each)]].tolist()
+        }
+
     def run(self, observation: Observation) -> Run | None:
         """None if the files cannot be read in this way."""
+        if observation.verdict.case.large:
+            return self.evidence.large_run(self, observation)
         if observation not in self._runs:
-            before = self._near.run(observation) if self._near else None
-            self._runs[observation] = self._resume(self._pipeline, observation, before, self._changed)
+            self._runs[observation] = self.new_run(observation)
         return self._runs[observation]
+
+    def new_run(self, observation: Observation) -> Run | None:
+        before = self._near.run(observation) if self._near else None
+        return self._resume(self._pipeline, observation, before, self._changed)
 
     def _as_loose_as(self, other: "Hypothesis") -> bool:
         return not self._ranged and not other._ranged and self._margin == other._margin
@@ -154,7 +171,7 @@ class Hypothesis:
     def _pipeline_at(self, end: int) -> Pipeline:
         """The pipeline that gives the lowest (0) or the highest (1) values."""
         pipeline = self.evidence.pipeline | {
-            each.deviation.stage: each.deviation.between[end]
+            each.deviation.stage: each.step(each.deviation.between[end])
             for each in self._ranged
             if each.deviation.between
         }
@@ -187,7 +204,7 @@ class Hypothesis:
         try:
             for stage, step in pipeline.items():
                 if (diverged or stage in changed) and (observation.from_files or stage not in READING):
-                    self.evidence.work += 1
+                    self.evidence.work += observation.work_per_stage
                     result = step(run)
                     diverged = diverged or not _same(result, run.__dict__[stage.name])
                     run.__dict__[stage.name] = result

@@ -1,17 +1,22 @@
-"""Diagnosis: why an evaluator's answers differ, from those answers alone."""
+"""From the answers to findings: fit a set of deviations, test it on fresh scenes, and find the witnesses."""
 
-from collections.abc import Iterable, Sequence
+import random
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from conformance.answers import OUTPUT_KEYS, OUTPUT_OF, NoAnswer
-from conformance.cases import read_scene
-from conformance.deviations import ConcreteDeviation, Mutant, for_task, start_of
+from conformance.cases import Case, benchmark_case, read_scene
+from conformance.deviations import ConcreteDeviation, Deviation, Mutant, for_task, start_of
 from conformance.diagnosis.evidence import Evidence, Hypothesis, Observation
+from conformance.diagnosis.fitting import Fitting
 from conformance.diagnosis.search import Search
+from conformance.diagnosis.trials import as_trial, trials, variations
 from conformance.verdicts import Verdict, WrongValue
 from mpii_ref.inputs import Task
+
+Ask = Callable[[Sequence[Case]], list[Verdict]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +31,8 @@ class Finding:
     """The witness's value that it changes; None for a crash."""
     cases: frozenset[str]
     """The ids of the failing cases in which it has a part."""
+    confirmed: bool
+    """It predicted answers that it was not fitted to. Otherwise it is only suspected."""
     equally: tuple[ConcreteDeviation, ...] = ()
     """Deviations that fit the answers just as well."""
 
@@ -35,99 +42,131 @@ class Diagnosis:
     findings: list[Finding]
     unexplained: list[Verdict]
     """The answers that the findings do not reproduce, and the other failures that they do not account for."""
+    mispredicted: frozenset[str] = frozenset()
+    """The outputs in which the findings got a fresh scene wrong."""
 
 
-def diagnose(task: Task, verdicts: Sequence[Verdict], decimals: int | None) -> Diagnosis:
+def diagnose(task: Task, verdicts: Sequence[Verdict], decimals: int | None, ask: Ask) -> Diagnosis:
     """`verdicts` are all of one task, passes included: they rule explanations out."""
-    findings, unexplained = _crashes(task, verdicts)
+    findings, unexplained = _crashes(task, verdicts, ask)
+    mispredicted: set[str] = set()
     if any(verdict.wrong.any() for verdict in verdicts):
         with np.errstate(all="ignore"):
-            search = Search(Evidence(task, verdicts, decimals))
-            best = search.best()
-            remaining = [
-                observation.verdict
-                for observation in best.evidence.observations
-                if _has_no_cause(best, observation)
-            ]
+            best, fresh = _fitted_and_tested(Fitting(task, decimals), verdicts, ask)
+            recorded = [each for each in best.evidence.observations if each.verdict in verdicts]
+            mispredicted = best.wrong_outputs(fresh)
+            search, is_whole = Search(best.evidence), not best.unexplained()
+            best = search.with_plainest_radius(best) if is_whole else best
             for member in best.members:
-                findings.append(
-                    _finding(best, member, [] if remaining else search.alternatives(best, member))
-                )
+                equally = search.alternatives(best, member) if is_whole else []
+                findings += _finding(best, member, recorded, fresh, equally)
+            remaining = [each.verdict for each in recorded if _has_no_cause(best, each)]
         # Another reading of the files can be the cause of a crash too.
         unexplained = [verdict for verdict in unexplained if not accounts_for(findings, verdict, decimals)]
         unexplained += remaining
-    return Diagnosis(findings, sorted(unexplained, key=lambda verdict: verdict.case.size))
+    return Diagnosis(findings, sorted(unexplained, key=lambda each: each.case.size), frozenset(mispredicted))
 
 
 def accounts_for(findings: Iterable[Finding], verdict: Verdict, decimals: int | None) -> bool:
     """Whether the findings, taken together, reproduce this answer or this crash."""
     task = verdict.case.task
-    concrete = [finding.concrete for finding in findings if finding.task == task]
+    deviations = [finding.concrete for finding in findings if finding.task == task]
     if verdict.judged.any():
         with np.errstate(all="ignore"):
-            answering = [each for each in concrete if not each.deviation.raises_on]
+            answering = [each for each in deviations if not each.deviation.raises_on]
             return not Evidence(task, [verdict], decimals).hypothesis(answering).unexplained()
     if verdict.outcome != "crash":
         return not verdict.failed
-    return isinstance(Mutant(task, concrete).reply(start_of(verdict.case.scene)), NoAnswer)
+    return isinstance(Mutant(task, deviations).reply(start_of(verdict.case.scene)), NoAnswer)
+
+
+def _fitted_and_tested(
+    fitting: Fitting, verdicts: Sequence[Verdict], ask: Ask
+) -> tuple[Hypothesis, list[Observation]]:
+    """The set, on all the evidence, and the part of that which it was not fitted to.
+
+    If fresh scenes refute a set that fitted everything else, it is fitted once more, and tested on new ones.
+    """
+    held_out = [verdict for verdict in verdicts if verdict.case is benchmark_case(fitting.task)]
+    fitted = [verdict for verdict in verdicts if verdict not in held_out]
+    members = fitting.fit(fitted)
+    for attempt in range(2):
+        on_fitted = fitting.hypothesis(members, fitted)
+        held_out += ask(trials(on_fitted, attempt)) if members else []
+        best = fitting.hypothesis(members, fitted + held_out)
+        fresh = [each for each in best.evidence.observations if each.verdict in held_out]
+        if attempt or on_fitted.unexplained() or not best.wrong_outputs(fresh):
+            break
+        refitted = fitting.extended(fitted + held_out, members)
+        if refitted.unexplained():
+            break
+        members, fitted, held_out = refitted.members, fitted + held_out, []
+    return best, fresh
 
 
 def _has_no_cause(explanation: Hypothesis, observation: Observation) -> bool:
     """Nor has a wrong answer that the reference gives too."""
-    is_the_references = not explanation.evidence.hypothesis().misfit(observation)
-    return bool(explanation.misfit(observation)) or (observation.verdict.failed and is_the_references)
+    if explanation.misfit(observation):
+        return True
+    return observation.verdict.failed and not explanation.evidence.hypothesis().misfit(observation)
 
 
-def _finding(explanation: Hypothesis, member: ConcreteDeviation, equally: list[ConcreteDeviation]) -> Finding:
+def _finding(
+    explanation: Hypothesis,
+    member: ConcreteDeviation,
+    recorded: list[Observation],
+    fresh: list[Observation],
+    equally: list[ConcreteDeviation],
+) -> list[Finding]:
+    """None if the member mends no answer to a case."""
     plain = explanation.evidence.hypothesis()
     rest, alone = explanation.minus(member), plain.plus(member)
-    fixed = {
-        observation: rest.wrong(observation) & ~explanation.wrong(observation)
-        for observation in explanation.evidence.observations
-    }
-    fixed = {observation: mask for observation, mask in fixed.items() if mask.any()}
-    outputs = {output for observation, mask in fixed.items() for output in OUTPUT_OF[observation.slots[mask]]}
+    mended = {each: rest.wrong(each) & ~explanation.wrong(each) for each in (*recorded, *fresh)}
 
-    def clarity(observation: Observation) -> tuple[bool, bool, bool, bool, int]:
-        case, slots = observation.verdict.case, observation.slots[fixed[observation]]
+    def mended_outputs(observations: list[Observation]) -> set[str]:
+        return {output for each in observations for output in OUTPUT_OF[each.slots[mended[each]]].tolist()}
+
+    def clarity(observation: Observation) -> tuple[bool, bool, bool, bool, bool, int]:
+        case, slots = observation.verdict.case, observation.slots[mended[observation]]
         shows = observation.verdict.wrong[slots].any()
-        is_sole_cause = not alone.wrong(observation)[fixed[observation]].any()
-        return (
-            not shows,
-            not is_sole_cause,
-            member.deviation.rule_in(case.task) not in case.rules,
-            case.tier != "core",
-            case.size,
-        )
+        is_sole_cause = not alone.wrong(observation)[mended[observation]].any()
+        is_about_it = member.deviation.rule_in(case.task) in case.rules
+        return not shows, case.large, not is_sole_cause, not is_about_it, case.tier != "core", case.size
 
+    if not (showing := [each for each in recorded if mended[each].any()]):
+        return []
     # Where two members each suffice for a wrong answer, neither one's removal shows.
-    explained = (
-        observation
-        for observation in explanation.evidence.observations
-        if not explanation.misfit(observation)
-    )
-    involved = [
-        *fixed,
-        *(
-            observation
-            for observation in explained
-            if plain.misfit(observation) and not alone.misfit(observation)
-        ),
+    explained = (each for each in recorded if not explanation.misfit(each))
+    involved = [*showing, *(each for each in explained if plain.misfit(each) and not alone.misfit(each))]
+    witness = min(showing, key=clarity)
+    slots, outputs = witness.slots[mended[witness]], mended_outputs(recorded)
+    affected = [
+        each
+        for each in recorded
+        if each.verdict.case.large or (rest.gap(each) != explanation.gap(each)).any()
     ]
-    witness = min(fixed, key=clarity)
-    slots = witness.slots[fixed[witness]]
-    return Finding(
+    finding = Finding(
         concrete=member,
         task=explanation.evidence.task,
         outputs=tuple(output for output in OUTPUT_KEYS if output in outputs),
         witness=witness.verdict,
         shown_by=witness.verdict.value(int(slots[np.argmax(witness.verdict.wrong[slots])])),
-        cases=frozenset(observation.id for observation in involved if observation.verdict.failed),
+        cases=frozenset(each.id for each in involved if each.verdict.failed),
+        confirmed=bool(
+            mended_outputs(fresh) - explanation.wrong_outputs([*fresh, *_ordinary(affected, witness)])
+        ),
         equally=tuple({each.deviation: each for each in equally}.values()),
     )
+    return [finding]
 
 
-def _crashes(task: Task, verdicts: Sequence[Verdict]) -> tuple[list[Finding], list[Verdict]]:
+def _ordinary(observations: list[Observation], witness: Observation) -> list[Observation]:
+    """An odd answer to degenerate input casts no doubt on a deviation that ordinary input shows."""
+    is_ordinary = witness.verdict.case.tier == "core"
+    return [each for each in observations if not is_ordinary or each.verdict.case.tier == "core"]
+
+
+def _crashes(task: Task, verdicts: Sequence[Verdict], ask: Ask) -> tuple[list[Finding], list[Verdict]]:
     """Name known crashes only if, together, they strike exactly the cases that crashed."""
     unanswered = [verdict for verdict in verdicts if verdict.failed and not verdict.wrong.any()]
     crashed = {verdict for verdict in unanswered if verdict.outcome == "crash"}
@@ -147,6 +186,15 @@ def _crashes(task: Task, verdicts: Sequence[Verdict]) -> tuple[list[Finding], li
         deviation = max(strikes, key=lambda each: len(strikes[each] & left))
         witness = min(strikes[deviation] & left, key=lambda verdict: (verdict.case.size, verdict.case.id))
         cases = frozenset(verdict.case.id for verdict in strikes[deviation])
-        findings.append(Finding(ConcreteDeviation(deviation), task, (), witness, None, cases))
+        confirmed = _crashes_again(deviation, witness.case, ask)
+        findings.append(Finding(ConcreteDeviation(deviation), task, (), witness, None, cases, confirmed))
         left -= strikes[deviation]
     return findings, [verdict for verdict in unanswered if verdict not in crashed]
+
+
+def _crashes_again(deviation: Deviation, witness: Case, ask: Ask) -> bool:
+    varied = filter(
+        None, (as_trial("crash", witness, scene) for scene in variations(witness, random.Random(0)))
+    )
+    struck = [case for case in varied if deviation.raises_on and deviation.raises_on(read_scene(case.scene))]
+    return {verdict.outcome for verdict in ask(struck)} == {"crash"}

@@ -9,19 +9,20 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterator
 
-from conformance.deviations import ConcreteDeviation, Radius, Run, conflict, for_task
-from conformance.diagnosis.estimates import candidates
+from conformance.deviations import ConcreteDeviation, Count, Radius, Run, conflict, for_task
+from conformance.diagnosis.estimates import candidates, counts
 from conformance.diagnosis.evidence import Evidence, Hypothesis, Observation
 
 _SAMPLE = 6
 _FOLLOWED = 3
-_WORK = 150_000
-"""Stages that may run without progress."""
+_WORK_FOR_COUNTS = 2
+"""A count is tried out on large cases, and so may take this many times the work."""
 
 
 class Search:
-    def __init__(self, evidence: Evidence) -> None:
-        self._evidence = evidence
+    def __init__(self, evidence: Evidence, patience: int = 0) -> None:
+        """`patience` is the work that may be done without progress."""
+        self._evidence, self._patience = evidence, patience
         self._deviations = [
             each for each in for_task(evidence.task) if each.stage in evidence.pipeline and not each.raises_on
         ]
@@ -33,13 +34,13 @@ class Search:
     def _work(self) -> int:
         return self._evidence.work + self._evidence.measuring.work
 
-    def best(self) -> Hypothesis:
+    def best(self, root: Hypothesis) -> Hypothesis:
         """An explanation of every answer or, failing that, the part of one that the answers bear out."""
-        root = best = self._evidence.hypothesis()
+        best = root
         misfits = {root: root.total_misfit()}
         turns = itertools.count()
         frontier = [(misfits[root], next(turns), root, self._samples(root))]
-        deadline = self._work + _WORK
+        deadline = self._work + self._patience
         while frontier and misfits[best] and self._work < deadline:
             priority, _, current, samples = heapq.heappop(frontier)
             if not (sample := next(samples, None)):
@@ -51,18 +52,52 @@ class Search:
                     heapq.heappush(frontier, (misfit, next(turns), child, self._samples(child)))
                 if misfit < misfits[best]:
                     if len(child.unexplained()) < 0.9 * len(best.unexplained()):
-                        deadline = self._work + _WORK
+                        deadline = self._work + self._patience
                     best = child
                 if not misfit:
                     break
-        return self._borne_out(best) if misfits[best] else self._with_round_values(self._smallest(best))
+        return self._borne_out(best) if misfits[best] else self._with_round_values(self.smallest(best))
+
+    def repaired(self, base: Hypothesis) -> Hypothesis | None:
+        """An explanation that has one more deviation, or another in the place of one."""
+        self._refute_first_with(base.unexplained())
+        deadline = self._work + self._patience
+        for rest in (base, *map(base.minus, base.members)):
+            if rest is not base and self._explains(rest):
+                return rest
+            if found := sorted(self._completions(rest), key=_freedom):
+                return self.smallest(rest.plus(found[0]))
+            if self._work > deadline:
+                break
+        return None
+
+    def with_count(self, base: Hypothesis, on_few_rows: bool = False) -> Hypothesis | None:
+        """An explanation that has one more deviation, with a batch size or a limit."""
+        self._refute_first_with(base.unexplained())
+        deadline = self._work + _WORK_FOR_COUNTS * self._patience
+        for concrete in counts(base, self._deviations, on_few_rows):
+            if self._explains(base.plus(concrete)):
+                return self.smallest(base.plus(concrete))
+            if self._work > deadline:
+                break
+        return None
+
+    def _refute_first_with(self, observations: list[Observation]) -> None:
+        first = set(observations)
+        self._refuters.sort(key=lambda each: (each not in first, each.verdict.case.size))
 
     def alternatives(self, explanation: Hypothesis, member: ConcreteDeviation) -> list[ConcreteDeviation]:
         """Other deviations that explain every answer equally well in this one's place."""
         rest = explanation.minus(member)
+        self._refute_first_with(rest.unexplained())
+        others = list(self._completions(rest))
+        if isinstance(member.deviation.parameter, Count):
+            rivals = (each for each in self._deviations if isinstance(each.parameter, Count))
+            same_count = (ConcreteDeviation(each, member.value) for each in rivals)
+            others += [other for other in same_count if self._explains(rest.plus(other))]
         return [
             other
-            for other in self._completions(rest)
+            for other in others
             if other.deviation is not member.deviation and _freedom(other) <= _freedom(member)
         ]
 
@@ -140,18 +175,18 @@ class Search:
             if fits_in and self._explains(base.plus(concrete)):
                 yield concrete
 
-    def _smallest(self, explanation: Hypothesis) -> Hypothesis:
-        """Shrink until no member can be dropped, no two can give way to one, and none to a tighter one."""
+    def smallest(self, explanation: Hypothesis) -> Hypothesis:
+        """Drop a member, replace two by one, or replace one by a less flexible one, while that fits."""
         members = explanation.members
         for member in members:
             if self._explains(explanation.minus(member)):
-                return self._smallest(explanation.minus(member))
+                return self.smallest(explanation.minus(member))
         loose = [(member,) for member in members if _freedom(member)]
         for removed in [*itertools.combinations(members, 2), *loose]:
             rest = explanation.minus(*removed)
             for concrete in self._completions(rest):
                 if len(removed) == 2 or _freedom(concrete) < _freedom(removed[0]):
-                    return self._smallest(rest.plus(concrete))
+                    return self.smallest(rest.plus(concrete))
         return explanation
 
     def _with_round_values(self, explanation: Hypothesis) -> Hypothesis:
@@ -162,6 +197,15 @@ class Search:
                 for concrete in self._completions(rounded):
                     if not _freedom(concrete):
                         return rounded.plus(concrete)
+        return explanation
+
+    def with_plainest_radius(self, explanation: Hypothesis) -> Hypothesis:
+        """Total alone cannot tell a factor of 0.6312 from a threshold of 0.526. The shorter is likelier."""
+        for member in explanation.members:
+            if isinstance(member.deviation.parameter, Radius) and round(member.value, 2) != member.value:
+                for other in self.alternatives(explanation, member):
+                    if len(str(other.value)) < len(str(member.value)) and other.deviation.parameter:
+                        return explanation.minus(member).plus(other)
         return explanation
 
     def _borne_out(self, partial: Hypothesis) -> Hypothesis:

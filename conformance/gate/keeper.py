@@ -15,6 +15,8 @@ from conformance.verdicts import Verdict
 from mpii_ref.errors import InputError, counted
 from mpii_ref.inputs import TASKS, Task
 
+_LOCK_SECONDS = 60
+
 
 class Gatekeeper:
     def __init__(
@@ -53,11 +55,16 @@ class Gatekeeper:
     def save(self) -> None:
         if not self._update:
             return
-        baseline = self._baseline
-        for name, verdicts in self._judged.items():
-            entry = baseline.evaluators.get(name, Entry())
-            baseline.evaluators[name] = updated(entry, verdicts, self._wanted, self._selected)
-        write_baseline(self._path, baseline)
+        from filelock import SoftFileLock  # Its import is slow.
+
+        # Another run may have written its own entries since the file was read. This lock leaves no file.
+        target = self._path.resolve()
+        with SoftFileLock(target.with_name(f".{target.name}.lock"), timeout=_LOCK_SECONDS):
+            baseline = self._read()
+            for name, verdicts in self._judged.items():
+                entry = baseline.evaluators.get(name, Entry())
+                baseline.evaluators[name] = updated(entry, verdicts, self._wanted, self._selected)
+            write_baseline(self._path, baseline)
         note(f"Wrote {self._path}")
 
     def _read(self) -> Baseline:

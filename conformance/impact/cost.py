@@ -122,15 +122,10 @@ def stored_label(task: Task) -> str:
     return stored_costs().tasks[task].label
 
 
-def stored_cost(task: Task, concrete: ConcreteDeviation) -> tuple[ConcreteDeviation, Cost] | None:
-    """The deviation as it was measured, and its cost: at this value if stored, else at the example."""
-    figures = stored_costs().tasks[task].figures.get(concrete.deviation.id)
-    if not figures:
-        return None
-    for figure in figures:
-        if np.array_equal(figure.value, concrete.value):
-            return concrete, figure.cost
-    return concrete.deviation.example(), figures[0].cost
+def stored_cost(task: Task, concrete: ConcreteDeviation) -> Cost | None:
+    """None unless it was measured at this very value of the parameter."""
+    figures = stored_costs().tasks[task].figures.get(concrete.deviation.id, [])
+    return next((each.cost for each in figures if np.array_equal(each.value, concrete.value)), None)
 
 
 def why_no_figure(task: Task, deviation: Deviation) -> str:

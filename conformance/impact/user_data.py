@@ -16,7 +16,7 @@ from conformance.text import method_names
 from mpii_ref.arrays import Floats, Ints
 from mpii_ref.errors import Problem
 from mpii_ref.inputs import Groups, People, Task
-from mpii_ref.io import AnyPath, Split, read_predictions, read_truth, scoring_input
+from mpii_ref.io import AnyPath, Split, load_truth, read_predictions, scoring_input
 
 
 class Standing(msgspec.Struct, frozen=True):
@@ -47,10 +47,17 @@ class UserData:
 
     def ranking(self, concrete: ConcreteDeviation | Sequence[ConcreteDeviation]) -> list[Standing]:
         """In the order of the files, under those of the deviations that these files can show."""
+        return self.standings(self._values(list(filter(self.shows, _listed(concrete))))[:, TOTAL])
+
+    def standings(self, totals: Floats) -> list[Standing]:
         official = self._official[:, TOTAL]
-        deviating = self._values(list(filter(self.shows, _listed(concrete))))[:, TOTAL]
-        columns = official, deviating, _ranks(official), _ranks(deviating)
+        columns = official, totals, _ranks(official), _ranks(totals)
         return [Standing(*row) for row in zip(self.names, *(each.tolist() for each in columns), strict=True)]
+
+    def lacks_boxes_for(self, concrete: ConcreteDeviation) -> bool:
+        """The deviation uses more of a head box than its diagonal, and the ground truth has no boxes."""
+        lacks_boxes = np.isnan(self.scored[0].head_box).all()
+        return bool(lacks_boxes and concrete.deviation.rule == "C1" and not self.shows(concrete))
 
     def shows(self, concrete: ConcreteDeviation) -> bool:
         """The files are already read, so a crash or another reading leaves no trace in them.
@@ -88,7 +95,7 @@ def load_user_data(
     """The keywords are the options of `mpii score`."""
     given = {"labels": labels, "subset": subset, "groups": groups}
     beside = {name: Path(path) for name, path in given.items() if path is not None}
-    truth, files = read_truth(Path(gt), progress=show_progress, **beside), list(map(Path, preds))
+    truth, files = load_truth(Path(gt), progress=show_progress, **beside), list(map(Path, preds))
     loaded = [
         scoring_input(truth, read_predictions(file, origin, show_progress), task, split) for file in files
     ]

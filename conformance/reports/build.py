@@ -7,41 +7,47 @@ from typing import get_args
 import msgspec
 import numpy as np
 
-from conformance.answers import KEYS, SLOTS, TASK_OUTPUTS, Answer, named_keys
+from conformance.answers import KEYS, SLOTS, TASK_OUTPUTS, TOTAL, Answer, named_keys
 from conformance.cases import TIERS
 from conformance.checking import Check
+from conformance.deviations import READING
 from conformance.diagnosis import Finding
 from conformance.gate import Gate
-from conformance.impact import UserData, stored_cost, stored_label
+from conformance.impact import Measurement, Standing, UserData, measure, safety_of, stored_cost, stored_label
 from conformance.reports import model
 from conformance.spec import RULES
 from conformance.verdicts import FAILURES, Outcome, Verdict, WrongValue
 from mpii_ref import __version__
 from mpii_ref.arrays import Bools
 from mpii_ref.errors import printable
-from mpii_ref.inputs import TASKS
+from mpii_ref.inputs import TASKS, Task
 
-USER_DATA = "your files"
+USER_DATA, BENCHMARK_DATA = "your files", "the benchmark scene"
 _SHOWS_ONLY_IN = {"C6": ["columns"], "S7": ["curve", "at", "auc"], "S8": ["auc"]}
 _LAST_BIT_RULE = "C7"
 _SHOWS_ONLY_IN_FILES = {"C5", "M2"}
 
 
-def report_of(check: Check, wanted: Bools, data: UserData | None, gate: Gate | None) -> model.Report:
+def report_of(
+    check: Check, measurements: Sequence[Measurement], wanted: Bools, data: UserData | None, gate: Gate | None
+) -> model.Report:
     reported = np.any([verdict.judged for verdict in check.verdicts], axis=0)
-    causes = sorted((_cause(each, data, reported) for each in check.findings), key=_weight, reverse=True)
-    concrete = [
-        each.concrete
-        for each in check.findings
-        if data and each.task == data.task and data.shows(each.concrete)
-    ]
+    by_task = {task: _reported_in(check, task) for task in check.benchmarks}
+    causes = [_cause(each, measurements, data, reported) for each in check.findings]
+    causes.sort(key=_weight, reverse=True)
+    # An evaluator that answers nothing still gets a row for Total, with nothing observed.
+    shown = {task: slots if slots.any() else named_keys(["total"]) for task, slots in by_task.items()}
     return model.Report(
         format_version=model.FORMAT_VERSION,
         suite_version=__version__,
         name=printable(check.identity.name),
         version=printable(check.identity.version),
         conforms=check.conforms,
-        explained=check.explained,
+        explained=check.explained and not any(each.mispredicted[wanted].any() for each in measurements),
+        repeatable=check.repeatable,
+        safety=list(safety_of(check, measurements, by_task)),
+        impact=[row for each in measurements for row in each.rows(shown[each.task])],
+        cautions=_cautions(check.verdicts),
         deviations=list(dict.fromkeys(cause.id for cause in causes)),
         causes=causes,
         unexplained=list(map(case_result, check.unexplained)),
@@ -49,11 +55,29 @@ def report_of(check: Check, wanted: Bools, data: UserData | None, gate: Gate | N
         outputs=list(_outputs(check.verdicts, wanted)),
         ignored_keys=_ignored_keys(check.verdicts),
         rules=list(_rules(check, reported)),
-        ranking=data.ranking(concrete) if data and concrete else [],
+        ranking=_ranking(measurements, data),
         gate=gate,
         cases=list(map(case_result, check.verdicts)),
         notes=list(map(printable, check.identity.notes)),
     )
+
+
+def _reported_in(check: Check, task: Task) -> Bools:
+    verdicts = [*check.verdicts, check.benchmarks[task]]
+    return np.asarray(np.any([verdict.judged for verdict in verdicts if verdict.case.task == task], axis=0))
+
+
+def _ranking(measurements: Sequence[Measurement], data: UserData | None) -> list[Standing]:
+    totals = [each.observed(TOTAL) for each in measurements if not each.is_benchmark]
+    return data.standings(np.array(totals)) if data and totals and None not in totals else []
+
+
+def _cautions(verdicts: Sequence[Verdict]) -> list[str]:
+    answers = (verdict.reply for verdict in verdicts if isinstance(verdict.reply, Answer))
+    return [
+        f"It changes the caller's {name} in place, so a second call on the same arrays may differ."
+        for name in sorted({name for answer in answers for name in answer.changed})
+    ]
 
 
 def case_result(verdict: Verdict, only: Sequence[WrongValue] = ()) -> model.CaseResult:
@@ -63,16 +87,20 @@ def case_result(verdict: Verdict, only: Sequence[WrongValue] = ()) -> model.Case
     )
 
 
-def _cause(finding: Finding, data: UserData | None, reported: Bools) -> model.Cause:
-    concrete, deviation = finding.concrete, finding.concrete.deviation
-    data = data if data and data.task == finding.task else None
-    measured, cost, label = concrete, data.cost(concrete) if data else None, USER_DATA
+def _cause(
+    finding: Finding, measurements: Sequence[Measurement], data: UserData | None, reported: Bools
+) -> model.Cause:
+    task, concrete, deviation = finding.task, finding.concrete, finding.concrete.deviation
+    data = data if data and data.task == task else None
+    cost, label = data.cost(concrete) if data else None, USER_DATA
     reorders = bool(
         data and cost and any(row.official_rank != row.deviating_rank for row in data.ranking(concrete))
     )
     if cost is None:
-        measured, cost = stored_cost(finding.task, concrete) or (concrete, None)
-        label = stored_label(finding.task) if cost else ""
+        cost, label = stored_cost(task, concrete), stored_label(task)
+    if cost is None and deviation.stage not in READING:
+        benchmark = next(each for each in measurements if each.task == task and each.is_benchmark)
+        cost, label = measure(task, [concrete], benchmark.start), BENCHMARK_DATA
     if cost and cost.other_output and not reported[KEYS.index(cost.other_output)]:
         cost = msgspec.structs.replace(cost, other_output="", other=0.0)
     return model.Cause(
@@ -87,9 +115,18 @@ def _cause(finding: Finding, data: UserData | None, reported: Bools) -> model.Ca
         witness=case_result(finding.witness, [finding.shown_by] if finding.shown_by else ()),
         equally={other.deviation.id: other.sentence for other in finding.equally},
         cost=cost,
-        cost_parameter=measured.value,
-        cost_data=label,
+        cost_parameter=concrete.value,
+        cost_data=label if cost else "",
         reorders=reorders,
+        confirmed=finding.confirmed and not _is_refuted(finding, measurements),
+    )
+
+
+def _is_refuted(finding: Finding, measurements: Sequence[Measurement]) -> bool:
+    """On the user's files, the causes mispredict every output that this one changes."""
+    own = [each.mispredicted for each in measurements if each.task == finding.task and not each.is_benchmark]
+    return bool(finding.outputs) and all(
+        any(wrong[SLOTS[name]].any() for wrong in own) for name in finding.outputs
     )
 
 
@@ -128,8 +165,9 @@ def _ignored_keys(verdicts: Sequence[Verdict]) -> list[str]:
 
 
 def _rules(check: Check, reported: Bools) -> Iterator[model.RuleVerdict]:
-    broken = {finding.concrete.deviation.rule_in(finding.task) for finding in check.findings}
-    doubted = {rule for verdict in check.unexplained for rule in verdict.case.rules}
+    breaking = [(each.concrete.deviation.rule_in(each.task), each.confirmed) for each in check.findings]
+    broken = {rule for rule, confirmed in breaking if confirmed}
+    doubted = {rule for verdict in check.unexplained for rule in verdict.case.rules} | dict(breaking).keys()
     answered = [verdict for verdict in check.verdicts if verdict.outcome in ("pass", "wrong")]
     tested = {rule for verdict in answered for rule in verdict.case.rules}
     tested -= {rule for rule, outputs in _SHOWS_ONLY_IN.items() if not reported[named_keys(outputs)].any()}

@@ -8,8 +8,10 @@ from markupsafe import Markup
 
 from conformance.answers import OUTPUT_KEYS
 from conformance.checking import Check
+from conformance.impact import Safety
 from conformance.reports import wording
 from conformance.reports.drawing import draw
+from conformance.reports.leading import cell, headline
 from conformance.reports.model import Cause, Report
 from conformance.spec import RULES
 from conformance.verdicts import Verdict
@@ -22,6 +24,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.globals |= {"wording": wording, "headline": headline, "cell": cell}
 
 
 def render(reports: Sequence[Report], checks: Sequence[Check]) -> str:
@@ -31,14 +34,20 @@ def render(reports: Sequence[Report], checks: Sequence[Check]) -> str:
         evaluators=[_evaluator(*each) for each in zip(reports, checks, strict=True)],
         outputs=[output for output in OUTPUT_KEYS if output in outputs],
         rules={id_: rule for id_, rule in RULES.items() if id_ in rules},
-        wording=wording,
+        safety_of=_safety_of,
         causes_of=_causes_of,
     )
 
 
 def fragment(report: Report) -> str:
     """For a notebook, whose own styles it leaves alone."""
-    return _TEMPLATES.get_template("notebook.html").render(report=report, wording=wording)
+    return _TEMPLATES.get_template("notebook.html").render(report=report)
+
+
+def _safety_of(report: Report, task: str, output: str) -> Safety | None:
+    return next(
+        (each for each in report.safety if (each.task, each.output.partition(".")[0]) == (task, output)), None
+    )
 
 
 def _causes_of(report: Report, task: str, output: str) -> list[Cause]:
@@ -58,8 +67,11 @@ def _witness(check: Check, cause: Cause) -> dict[str, str]:
         each for each in check.findings if (each.concrete.deviation.id, each.task) == (cause.id, cause.task)
     )
     case = finding.witness.case
-    return {"why": case.why, "picture": Markup(draw(case.scene, [finding.concrete]))}
+    return {"why": case.why, "picture": "" if case.large else Markup(draw(case.scene, [finding.concrete]))}
 
 
 def _figure(verdict: Verdict) -> dict[str, str]:
-    return {"why": verdict.case.why, "picture": Markup(draw(verdict.case.scene))}
+    return {
+        "why": verdict.case.why,
+        "picture": "" if verdict.case.large else Markup(draw(verdict.case.scene)),
+    }

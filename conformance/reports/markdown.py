@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from conformance.reports import wording
+from conformance.reports.leading import headline
 from conformance.reports.model import Report
 from conformance.text import for_markdown, markdown_table
 
@@ -19,6 +20,9 @@ def table(rows: list[list[str]]) -> str:
 
 def _blocks(report: Report) -> Iterator[str]:
     yield f"## Evaluator {for_markdown(report.title)}"
+    yield _bullets(
+        [sentence for _, sentence in headline(report)] + [f"Caution: {each}" for each in report.cautions]
+    )
     yield f"It {wording.verdict(report)}"
     yield _bullets(report.notes)
     if report.gate:
@@ -28,7 +32,7 @@ def _blocks(report: Report) -> Iterator[str]:
         yield table(wording.table(report, task))
     yield for_markdown(wording.table_notes(report))
     for place, cause in enumerate(report.causes, 1):
-        yield f"{place}. **{cause.id}** ({cause.rule}) {for_markdown(cause.says)}\n" + _bullets(
+        yield f"{place}. **{cause.id}** ({cause.rule}) {for_markdown(wording.says(cause))}\n" + _bullets(
             [
                 *(f"Or, fitting equally well, {other}: {says}" for other, says in cause.equally.items()),
                 f"Cost: {wording.cost(cause)}. Affects {wording.affected(cause)}.",

@@ -9,7 +9,7 @@ import msgspec
 
 from conformance.cases import Tier
 from conformance.gate import Gate
-from conformance.impact import Cost, Standing
+from conformance.impact import Cost, Impact, Safety, Standing
 from conformance.verdicts import FAILURES, Outcome, WrongValue
 from mpii_ref.inputs import Task
 
@@ -74,11 +74,13 @@ class Cause(msgspec.Struct, frozen=True):
     """Other deviations that fit the answers just as well, with their sentences."""
     cost: Cost | None
     cost_parameter: Any
-    """The parameter at which the cost was measured. A stored figure may be for another one."""
+    """The parameter at which the cost was measured, which is always `parameter`."""
     cost_data: str
-    """The files that it was measured on."""
+    """The files or the scene that it was measured on."""
     reorders: bool
     """It changes the ranking of the user's prediction files."""
+    confirmed: bool
+    """It predicted answers that it was not fitted to. Otherwise it is only suspected."""
 
 
 class Report(msgspec.Struct, frozen=True):
@@ -88,6 +90,10 @@ class Report(msgspec.Struct, frozen=True):
     version: str
     conforms: bool
     explained: bool
+    repeatable: bool
+    """It gave the same answers when it was asked again."""
+    safety: list[Safety]
+    impact: list[Impact]
     deviations: list[str]
     causes: list[Cause]
     """Costliest first."""
@@ -99,9 +105,11 @@ class Report(msgspec.Struct, frozen=True):
     """In its results, and naming no output."""
     rules: list[RuleVerdict]
     ranking: list[Standing]
-    """The user's prediction files, officially and under all the causes."""
+    """The user's prediction files, officially and as the evaluator scored them."""
     gate: Gate | None
     cases: list[CaseResult]
+    cautions: list[str]
+    """What is no failure here, but may do harm in use."""
     notes: list[str]
     """How the evaluator was found and called."""
 

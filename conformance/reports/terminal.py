@@ -9,11 +9,13 @@ from rich.console import Console
 from rich.text import Text
 
 from conformance.reports import wording
+from conformance.reports.leading import headline
 from conformance.reports.model import Cause, Report
 from conformance.text import aligned
 
 _IN_FULL = 3
 _LISTED = 5
+_STYLES = {"official": "green", "equal": "green", "off": "red", "unknown": "yellow"}
 
 
 def show(reports: Sequence[Report], details: bool) -> None:
@@ -42,10 +44,12 @@ class _Printer:
         self._console, self._details = console, details
 
     def report(self, report: Report, first: bool) -> None:
-        style = "bold green" if report.conforms else "bold red"
-        self._line(
-            Text.assemble((report.title, "bold"), " ", (wording.verdict(report), style)), gap=not first
-        )
+        self._line(report.title, "bold", gap=not first)
+        for status, sentence in headline(report):
+            self._line(sentence, _STYLES[status], indent=2)
+        for caution in report.cautions:
+            self._line(f"Caution: {caution}", "yellow", indent=2)
+        self._line(Text.assemble((report.title, "bold"), " ", wording.verdict(report)), gap=True)
         for note in report.notes:
             self._line(note, "dim")
         for task in wording.tasks(report):
@@ -71,7 +75,7 @@ class _Printer:
             self._list("", [f"new: {case}" for case in gate.new_cases])
 
     def _cause(self, place: int, cause: Cause, in_full: bool) -> None:
-        name = Text.assemble((cause.id, "bold"), f" ({cause.rule}) {cause.says}")
+        name = Text.assemble((cause.id, "bold"), f" ({cause.rule}) {wording.says(cause)}")
         self._line(name, indent=3, gap=not place, mark=f"{place + 1}. ")
         for other, says in cause.equally.items():
             self._line(f"Or, fitting equally well, {other}: {says}", indent=3)

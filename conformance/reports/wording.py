@@ -2,7 +2,7 @@
 
 import math
 
-from conformance.reports.build import USER_DATA
+from conformance.reports.build import BENCHMARK_DATA, USER_DATA
 from conformance.reports.model import CaseResult, Cause, OutputVerdict, Report, Tally
 from conformance.text import heading, number
 from mpii_ref.errors import counted
@@ -28,12 +28,33 @@ def verdict(report: Report) -> str:
         return f"conforms on {counted(judged, 'case')}."
     if not judged:
         return "could not be judged: no correct evaluator is bound by the chosen cases."
-    causes = counted(len(report.causes), "cause")
-    if not report.unexplained:
-        reason = f"{causes} {'explains' if len(report.causes) == 1 else 'explain'} all of them"
+    confirmed = sum(cause.confirmed for cause in report.causes)
+    if not report.repeatable:
+        reason = "its answers depend on earlier calls, or on chance"
+    elif (
+        confirmed == len(report.causes)
+        and confirmed
+        and not report.unexplained
+        and (report.explained or not _answered(report))
+    ):
+        reason = f"{counted(confirmed, 'cause')} {'explains' if confirmed == 1 else 'explain'} all of them"
     else:
-        reason = f"{causes} found; " * bool(report.causes) + f"{len(report.unexplained)} unexplained"
+        counts = {f"{counted(confirmed, 'cause')} found": confirmed}
+        counts |= {f"{counted(count := len(report.causes) - confirmed, 'cause')} suspected": count}
+        counts |= {f"{len(report.unexplained)} unexplained": len(report.unexplained)}
+        is_mispredicted = not report.explained and not report.unexplained
+        reason = "; ".join(
+            [text for text, count in counts.items() if count] + ["fresh scenes show more"] * is_mispredicted
+        )
     return f"does not conform. {failed} of {judged} cases fail: {reason}."
+
+
+def _answered(report: Report) -> bool:
+    return any(case.outcome in ("pass", "wrong") for case in report.cases)
+
+
+def says(cause: Cause) -> str:
+    return cause.says if cause.confirmed else f"Suspected, and not confirmed: {cause.says}"
 
 
 def table(report: Report, task: str) -> list[list[str]]:
@@ -81,8 +102,8 @@ def table_notes(report: Report) -> str:
 
 
 def outcome(case: CaseResult, most: int = 3) -> str:
+    message = f": {case.message}" if case.message else ""
     if not case.wrong:
-        message = f": {case.message}" if case.message else ""
         return case.outcome.replace("_", " ") + message
     shown = []
     for each in case.wrong[:most]:
@@ -90,7 +111,11 @@ def outcome(case: CaseResult, most: int = 3) -> str:
         shown.append(
             f"{label(each.key)} is {number(each.actual, digits)}, not {number(each.expected, digits)}"
         )
-    return "; ".join(shown) + (f"; and {len(case.wrong) - most} more" if len(case.wrong) > most else "")
+    return (
+        "; ".join(shown)
+        + (f"; and {len(case.wrong) - most} more" if len(case.wrong) > most else "")
+        + message
+    )
 
 
 def affected(cause: Cause) -> str:
@@ -113,9 +138,8 @@ def cost(cause: Cause) -> str:
     if measured.other_output:
         changes[measured.other_output] = measured.other
     text = ", ".join(f"{label(key)} {points(change)}" for key, change in changes.items())
-    text = text if set(map(points, changes.values())) != {"0"} else "none on these files"
-    if cause.cost_parameter != cause.parameter:
-        text += f" if the value were {cause.cost_parameter}"
+    text = text if set(map(points, changes.values())) != {"0"} else "none"
+    text += f" on {BENCHMARK_DATA}" * (cause.cost_data == BENCHMARK_DATA)
     return text + (", and it reorders your methods" if cause.reorders else "")
 
 
@@ -127,16 +151,20 @@ def points(change: float) -> str:
 
 def cost_basis(report: Report) -> str:
     sources = dict.fromkeys(cause.cost_data for cause in report.causes if cause.cost)
-    stored = "; ".join(source for source in sources if source != USER_DATA)
+    stored = "; ".join(source for source in sources if source not in (USER_DATA, BENCHMARK_DATA))
     if USER_DATA not in sources:
         return f"Costs are in points, as stored for {stored}." if stored else ""
-    others = ", ".join(cause.id for cause in report.causes if cause.cost and cause.cost_data != USER_DATA)
+    others = ", ".join(
+        cause.id
+        for cause in report.causes
+        if cause.cost and cause.cost_data not in (USER_DATA, BENCHMARK_DATA)
+    )
     rest = f" They cannot show {others}: that cost is as stored for {stored}." if stored else ""
     return f"Costs are in points, on {USER_DATA}.{rest}"
 
 
 def ranking(report: Report) -> list[list[str]]:
-    return [["method", "official", "rank", "with the causes", "rank"]] + [
+    return [["method", "official", "rank", "observed", "rank"]] + [
         [
             row.name,
             f"{row.official:.2f}",
@@ -151,10 +179,7 @@ def ranking(report: Report) -> list[list[str]]:
 def ranking_verdict(report: Report) -> str:
     moves = any(row.official_rank != row.deviating_rank for row in report.ranking)
     order = "" if len(report.ranking) < 2 else " The ranking changes." if moves else " The ranking stays."
-    left_out = ", ".join(cause.id for cause in report.causes if cause.cost_data != USER_DATA)
-    but = f" but {left_out}, which they cannot show" if left_out else ""
-    doubt = " Some cases are unexplained, so its own figures may differ." if report.unexplained else ""
-    return f"Total on {USER_DATA}, with all causes together{but}.{order}{doubt}"
+    return f"Total on {USER_DATA}, as the evaluator itself gave it.{order}"
 
 
 def gate_verdict(report: Report) -> str:

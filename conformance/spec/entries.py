@@ -54,7 +54,7 @@ def witness_in(case: Case, concrete: ConcreteDeviation) -> Witness | None:
 def smallest_witness(task: Task, concrete: ConcreteDeviation) -> Witness | None:
     """Preferring a case of its rule, then a Total that moves, then the core tier, then few points."""
     fair = [case for case in recorded_cases(task) if case.fair.any()]
-    fair.sort(key=lambda case: (case.tier != "core", case.size))
+    fair.sort(key=lambda case: (case.large, case.tier != "core", case.size))
     for cases in ([case for case in fair if concrete.deviation.rule in case.rules], fair):
         found = []
         for witness in filter(None, (witness_in(case, concrete) for case in cases)):
@@ -179,5 +179,5 @@ def _compare(contrast: Contrast) -> Comparison:
     if contrast.deviation not in CATALOGUE.values():
         return Comparison(task, None, concrete.sentence, witness, None, "")
     found = stored_cost(task, concrete)
-    cost, note = (found[1], stored_label(task)) if found else (None, why_no_figure(task, contrast.deviation))
+    cost, note = (found, stored_label(task)) if found else (None, why_no_figure(task, contrast.deviation))
     return Comparison(task, contrast.deviation.id, concrete.sentence, witness, cost, note)

@@ -72,8 +72,8 @@ _QUIRKS = [
         real_data="The annotated segment is {segment_share[share]:g} times the diagonal, within "
         "{segment_share[tolerance]:g}, for {segment_share[near]:,.0f} of the {segment_share[people]:,.0f} "
         "people who have both of its ends. Scored by the segment, which leaves out people without one, "
-        "{segment_gain[files]:.0f} public prediction files gain {segment_gain[least]:.1f} to "
-        "{segment_gain[most]:.1f} points.",
+        "{segment_gain[files]:.0f} public prediction files gain {segment_gain[least]:.2f} to "
+        "{segment_gain[most]:.2f} points.",
     ),
     Quirk(
         "pooled-total",

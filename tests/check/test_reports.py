@@ -14,6 +14,7 @@ from conformance.answers import NoAnswer
 from conformance.checking import check_cases
 from conformance.deviations.catalogue import CATALOGUE
 from conformance.gate.changes import Change, Gate
+from conformance.impact import measure_impact
 from conformance.reports import html, junit, markdown, terminal
 from conformance.reports.build import report_of
 from conformance.selection import Selection
@@ -31,6 +32,10 @@ def head_top_only(result, scene):
     return {"total": result["total"], "columns": {"head": result["joints"][-1]}}
 
 
+def report_on(checked, gate=None):
+    return report_of(checked, measure_impact(None, checked, None), EVERYTHING, None, gate)
+
+
 @pytest.fixture(scope="module")
 def checked():
     evaluator = InProcess(head_top_only, name=MARKUP + CONTROL, version=MARKUP + CONTROL)
@@ -39,7 +44,7 @@ def checked():
 
 @pytest.fixture(scope="module")
 def report(checked):
-    return report_of(checked, EVERYTHING, None, None)
+    return report_on(checked)
 
 
 class Page(HTMLParser):
@@ -79,7 +84,7 @@ def test_a_narrow_terminal_loses_no_column_and_wraps_no_row(capsys, monkeypatch)
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     for name, value in {"COLUMNS": "60", "TERM": "xterm"}.items():
         monkeypatch.setenv(name, value)
-    terminal.show([report_of(checked, EVERYTHING, None, None)], details=False)
+    terminal.show([report_on(checked)], details=False)
     lines = re.sub(r"\x1b\[[\d;]*m", "", capsys.readouterr().out).splitlines()
     assert max(map(len, lines)) <= 60
     headings = [word for line in lines if line.startswith("single ") for word in line.split()[1:]]
@@ -145,7 +150,7 @@ def test_junit(report, checked):
 
 def test_under_a_baseline_junit_fails_only_what_changed(checked):
     gate = Gate(False, [Change("single/head/sc-bias", "unexpected_pass", "is now right")], 0, [], [])
-    (suite,) = ElementTree.fromstring(junit.render([report_of(checked, EVERYTHING, None, gate)]).encode())
+    (suite,) = ElementTree.fromstring(junit.render([report_on(checked, gate)]).encode())
     assert (counts(suite)["failures"], counts(suite)["errors"]) == (1, 0)
     assert suite.find("testcase[failure]").get("name") == "single/head/sc-bias"
 
@@ -153,7 +158,7 @@ def test_under_a_baseline_junit_fails_only_what_changed(checked):
 @pytest.mark.parametrize(("task", "rule"), [("single", "S6"), ("multi", "M9")])
 def test_the_broken_rule_is_one_of_the_evaluators_task(task, rule):
     checked = mutants.checked(mutants.mutant(task, [CATALOGUE["total-without-head"]]))
-    report = report_of(checked, EVERYTHING, None, None)
+    report = report_on(checked)
     assert (
         [each.rule for each in report.rules if each.verdict == "broken"] == [report.causes[0].rule] == [rule]
     )

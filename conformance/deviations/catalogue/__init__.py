@@ -14,6 +14,8 @@ from conformance.deviations.catalogue import (
     ranking,
     reading,
     reporting,
+    rows,
+    sums,
 )
 from conformance.deviations.record import ConcreteDeviation, Deviation
 from mpii_ref.inputs import Task
@@ -29,6 +31,8 @@ _MODULES = (
     matching,
     ranking,
     reading,
+    rows,
+    sums,
     reporting,
     crashes,
 )

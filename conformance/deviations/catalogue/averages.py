@@ -6,7 +6,7 @@ import numpy as np
 
 from conformance.answers import SLOTS
 from conformance.deviations.pipeline import ALL_JOINTS, Counts, Run, Step
-from conformance.deviations.record import BOTH, MULTI, SINGLE, Deviation
+from conformance.deviations.record import BOTH, MULTI, SINGLE, Deviation, Joints
 from mpii_ref import multi, single
 from mpii_ref.arrays import Floats, is_present
 from mpii_ref.joints import COLUMN_PLACES, COLUMNS, HEAD_TOP, SCORED, UPPER_BODY, UPPER_NECK
@@ -14,6 +14,8 @@ from mpii_ref.joints import COLUMN_PLACES, COLUMNS, HEAD_TOP, SCORED, UPPER_BODY
 _Pooling = Callable[[Run, Counts], Floats]
 _POOL = "Divide all correct joints by all counted joints, over the 14 scored types."
 _TWO_JOINTS = "Take the plain mean of the column's two joints."
+# Legs, wrists and elbows: those that the stacked hourglass monitors in training.
+_HOURGLASS_JOINTS = (0, 1, 2, 3, 4, 5, 10, 11, 14, 15)
 _FIRST, _SECOND = np.array(list(COLUMNS.values())).T
 
 
@@ -28,7 +30,7 @@ def _joint_rates(run: Run, counts: Counts) -> Floats:
 
 
 def _column_rates(run: Run, counts: Counts) -> Floats:
-    rates = run.rates(counts.tally)
+    rates = single.rates(counts.tally)
     return (rates[:, _FIRST] + rates[:, _SECOND]) / 2
 
 
@@ -49,8 +51,10 @@ def _nan_if_a_joint_is(pooling: _Pooling, _: Run) -> _Pooling:
     return lambda run, counts: pooling(run, counts) + 0 * _joint_rates(run, counts).sum(axis=1)
 
 
-def _total_as(id_: str, says: str, pooling: _Pooling) -> Deviation:
-    return Deviation(id_, SINGLE, "S6", says, _POOL, Run.pooling, instead=lambda run: pooling)
+def _total_as(id_: str, says: str, pooling: _Pooling, rare_input: str = "") -> Deviation:
+    return Deviation(
+        id_, SINGLE, "S6", says, _POOL, Run.pooling, instead=lambda run: pooling, rare_input=rare_input
+    )
 
 
 def _empty_joint_as(value: float) -> Step:
@@ -96,10 +100,11 @@ DEVIATIONS = [
         "Total is the mean of the joints' rates, not pooled.",
         lambda run, counts: _joint_rates(run, counts).mean(axis=1),
     ),
+    # These skip a joint that nobody has, whatever marks it in the columns.
     _total_as(
         "total-mean-of-known-joints",
         "Total is the mean of the joints' rates, skipping NaN, not pooled.",
-        lambda run, counts: _mean_of_known(_joint_rates(run, counts)),
+        lambda run, counts: _mean_of_known(single.rates(counts.tally)[:, run.total_joints]),
     ),
     _total_as(
         "total-mean-of-known-columns",
@@ -115,6 +120,7 @@ DEVIATIONS = [
         "total-weighted-by-annotation",
         "Total weighs each joint's rate by how many are annotated, including those that were left out.",
         _weighted_by_annotation,
+        rare_input="a head box that is NaN or of size zero",
     ),
     Deviation(
         "total-nan-if-a-joint-is",
@@ -124,6 +130,7 @@ DEVIATIONS = [
         "Pool the counts, not the rates: NaN times a weight of 0 is still NaN.",
         Run.pooling,
         then=_nan_if_a_joint_is,
+        rare_input="a joint type that nobody has",
     ),
     Deviation(
         "total-with-pelvis-and-thorax",
@@ -162,6 +169,26 @@ DEVIATIONS = [
         instead=lambda run: ALL_JOINTS[:14],
     ),
     Deviation(
+        "total-of-some-joints",
+        BOTH,
+        "S6",
+        "Total is over the joints {} only.",
+        "Score ids 0-5 and 8-15.",
+        Run.total_joints,
+        instead=lambda run, joints: list(joints),
+        parameter=Joints(_HOURGLASS_JOINTS),
+    ),
+    Deviation(
+        "empty-joint-100",
+        SINGLE,
+        "S5",
+        "A joint type that nobody has scores 100.",
+        "Report NaN for it.",
+        Run.rates,
+        instead=_empty_joint_as(100),
+        rare_input="a joint type that nobody has",
+    ),
+    Deviation(
         "empty-joint-zero",
         SINGLE,
         "S5",
@@ -169,6 +196,7 @@ DEVIATIONS = [
         "Report NaN for it.",
         Run.rates,
         instead=_empty_joint_as(0),
+        rare_input="a joint type that nobody has",
     ),
     Deviation(
         "empty-joint-minus-100",
@@ -178,6 +206,7 @@ DEVIATIONS = [
         "Report NaN for it, and keep the marker -1 out of averages.",
         Run.rates,
         instead=_empty_joint_as(-100),
+        rare_input="a joint type that nobody has",
     ),
     Deviation(
         "head-top-only",
@@ -214,6 +243,7 @@ DEVIATIONS = [
         _TWO_JOINTS,
         Run.columns,
         instead=lambda run: _mean_of_known(run.joints[COLUMN_PLACES], axis=0),
+        rare_input="a joint type that nobody has",
     ),
     Deviation(
         "elbow-and-wrist-swapped",
@@ -268,6 +298,7 @@ DEVIATIONS = [
         "Take the plain mean of the 14 APs.",
         Run.total,
         instead=lambda run: _mean_of_known(run.ap[run.total_joints]),
+        rare_input="a joint type that nobody has",
     ),
     Deviation(
         "map-weighted",

@@ -13,19 +13,33 @@ _AS_GIVEN = "Use the coordinates as they are given, in float64."
 
 
 def _changing(
-    id_: str, stage: Stage[Floats], says: str, change: Callable[[Floats], Floats], rule: str = "C4"
+    id_: str,
+    stage: Stage[Floats],
+    says: str,
+    change: Callable[[Floats], Floats],
+    rule: str = "C4",
+    rare_input: str = "",
 ) -> Deviation:
-    return Deviation(id_, BOTH, rule, says, _AS_GIVEN, stage, then=lambda points, run: change(points))
+    return Deviation(
+        id_,
+        BOTH,
+        rule,
+        says,
+        _AS_GIVEN,
+        stage,
+        then=lambda points, run: change(points),
+        rare_input=rare_input,
+    )
 
 
 def _dropping(
-    id_: str, stage: Stage[Floats], says: str, where: Callable[[Floats, Floats], Bools]
+    id_: str, stage: Stage[Floats], says: str, where: Callable[[Floats, Floats], Bools], rare_input: str = ""
 ) -> Deviation:
     def drop(points: Floats, run: Run) -> Floats:
         return np.where(where(points[..., 0], points[..., 1])[..., None], np.nan, points)
 
     fix = "Mark absent joints with a mask or NaN: zero and negative coordinates are real."
-    return Deviation(id_, BOTH, "C4", says, fix, stage, then=drop)
+    return Deviation(id_, BOTH, "C4", says, fix, stage, then=drop, rare_input=rare_input)
 
 
 def _narrowed(points: Floats) -> Floats:
@@ -38,9 +52,14 @@ DEVIATIONS = [
         Run.gt,
         "A joint annotated at (0, 0) is read as missing.",
         lambda x, y: (x == 0) & (y == 0),
+        rare_input="a label at (0, 0)",
     ),
     _dropping(
-        "zero-x-unannotated", Run.gt, "A joint annotated at x = 0 is read as missing.", lambda x, y: x == 0
+        "zero-x-unannotated",
+        Run.gt,
+        "A joint annotated at x = 0 is read as missing.",
+        lambda x, y: x == 0,
+        rare_input="a label at x = 0",
     ),
     _dropping(
         "negative-unannotated",
@@ -65,6 +84,7 @@ DEVIATIONS = [
         Run.pred,
         "A prediction at (0, 0) is read as missing.",
         lambda x, y: (x == 0) & (y == 0),
+        rare_input="a prediction at (0, 0)",
     ),
     _changing("predictions-rounded", Run.pred, "Predictions are rounded to whole pixels.", np.round),
     _changing("predictions-truncated", Run.pred, "Predictions are cut to whole pixels.", np.trunc),
@@ -83,7 +103,21 @@ DEVIATIONS = [
         "Negative annotated coordinates are raised to 0.",
         lambda gt: np.maximum(gt, 0),
     ),
-    _changing("float32-coordinates", Run.pred, "Coordinates are narrowed to float32.", _narrowed, rule="S9"),
+    _changing(
+        "float32-coordinates",
+        Run.pred,
+        "Coordinates are narrowed to float32.",
+        _narrowed,
+        rule="S9",
+        rare_input="a joint right on the threshold",
+    ),
+    _changing(
+        "float16-predictions",
+        Run.pred,
+        "Predictions are narrowed to float16.",
+        lambda pred: pred.astype(np.float16).astype(np.float64),
+        rule="S9",
+    ),
     Deviation(
         "pixel-offset",
         BOTH,

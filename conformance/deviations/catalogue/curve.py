@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from conformance.deviations.pipeline import Run
-from conformance.deviations.record import SINGLE, Deviation
+from conformance.deviations.pipeline import Run, count
+from conformance.deviations.record import SINGLE, Choice, Deviation
 from mpii_ref import single
 from mpii_ref.arrays import Floats
 
@@ -15,7 +15,48 @@ def _area_as(id_: str, says: str, area: Callable[[Floats], float]) -> Deviation:
     return Deviation(id_, SINGLE, "S8", says, fix, Run.auc, instead=lambda run: area(run.curve))
 
 
+def _mean_over(run: Run, grid: tuple[float, float, float]) -> float:
+    first, last, step = (round(100 * each) for each in grid)
+    return float(
+        run.pooling(run, count(run, np.arange(first, last + 1, step, dtype=np.float64) * 0.01)).mean()
+    )
+
+
+_GRIDS = [(first, 0.5, step) for step in (0.1, 0.05, 0.01) for first in (step, 0)]
+_SEVERAL = Choice(_GRIDS[0], (*_GRIDS, (0.1, 0.5, 0.05), (0.5, 0.95, 0.05)))
+_MEAN_OVER = "is the mean over the thresholds from {0[0]} to {0[1]}, in steps of {0[2]}."
+_ONE_THRESHOLD = "Report the value at that one threshold."
+
 DEVIATIONS = [
+    Deviation(
+        "total-mean-of-thresholds",
+        SINGLE,
+        "S7",
+        f"Total {_MEAN_OVER}",
+        _ONE_THRESHOLD,
+        Run.total,
+        instead=_mean_over,
+        parameter=_SEVERAL,
+    ),
+    Deviation(
+        "at-mean-of-thresholds",
+        SINGLE,
+        "S7",
+        f"The value given for a threshold {_MEAN_OVER}",
+        _ONE_THRESHOLD,
+        Run.at,
+        instead=lambda run, grid: np.full(51, _mean_over(run, grid)),
+        parameter=_SEVERAL,
+    ),
+    Deviation(
+        "at-running-mean",
+        SINGLE,
+        "S7",
+        "The value given for a threshold is the mean of the curve up to there.",
+        _ONE_THRESHOLD,
+        Run.at,
+        then=lambda at, run: at.cumsum() / np.arange(1, 52),
+    ),
     Deviation(
         "at-next-threshold",
         SINGLE,

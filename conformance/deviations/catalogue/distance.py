@@ -13,7 +13,7 @@ from mpii_ref.inputs import People
 
 def _measured(length: Callable[[Floats, Floats], Floats]) -> Callable[[Run], Floats]:
     def distance(run: Run) -> Floats:
-        if isinstance(run.scored, People):
+        if isinstance(run.kept, People):
             error, size = np.where(np.isnan(run.pred), np.inf, run.pred) - run.gt, run.head_size
         else:
             error, size = run.pred[run.pairs.pose] - run.gt[run.pairs.person], run.head_size[run.pairs.person]
@@ -33,6 +33,7 @@ DEVIATIONS = [
         "Compare with <=, not <.",
         Run.compare,
         instead=lambda run: lambda distance, thresholds: np.searchsorted(thresholds, distance, "right"),
+        rare_input="a joint right on the threshold",
     ),
     Deviation(
         "threshold",
@@ -97,6 +98,7 @@ DEVIATIONS = [
         "Keep them in float64.",
         Run.distance,
         then=lambda distance, run: distance.astype(np.float32).astype(np.float64),
+        rare_input="a joint right on the threshold",
     ),
     Deviation(
         "distances-rounded",

@@ -119,6 +119,7 @@ DEVIATIONS = [
         "Do not clamp it.",
         Run.head_size,
         then=lambda size, run: np.maximum(size, 1),
+        rare_input="a head size under one pixel",
     ),
     Deviation(
         "head-size-epsilon",
@@ -128,6 +129,7 @@ DEVIATIONS = [
         "Add nothing, and leave 0/0 out.",
         Run.head_size,
         then=lambda size, run: size + 1e-6,
+        rare_input="a head box that is NaN or of size zero",
     ),
     Deviation(
         "head-box-inclusive",
@@ -164,5 +166,6 @@ DEVIATIONS = [
         "Square the differences without clipping them.",
         Run.head_box,
         then=lambda box, run: np.hstack([box[:, :2], np.maximum(box[:, :2], box[:, 2:])]),
+        rare_input="a head box with swapped corners",
     ),
 ]

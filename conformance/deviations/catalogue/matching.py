@@ -110,7 +110,7 @@ def _for_matched_poses(run: Run, values: Bools) -> Bools:
 def _positives_with(run: Run, joints: list[int]) -> Ints:
     """Annotated joints of the groups in which one of these joints is predicted."""
     has_one = run.predicted[:, joints].sum(axis=1) > 0
-    positives: Ints = run.annotated[np.unique(run.pairs.person[has_one[run.pairs.pose]])].sum(axis=0)
+    positives: Ints = run.countable[np.unique(run.pairs.person[has_one[run.pairs.pose]])].sum(axis=0)
     return positives
 
 
@@ -122,16 +122,23 @@ def _assigning(id_: str, says: str, choose: Step) -> Deviation:
     return Deviation(id_, MULTI, "M4", says, _ASSIGN, Run.chosen, instead=choose)
 
 
-def _ignoring(id_: str, says: str, where: Callable[[Run], Bools]) -> Deviation:
+def _ignoring(id_: str, says: str, where: Callable[[Run], Bools], rare_input: str = "") -> Deviation:
     fix = "Make every predicted scored joint a detection, false unless its pose is matched and it matches."
     return Deviation(
-        id_, MULTI, "M5", says, fix, Run.detected, then=lambda detected, run: detected & ~where(run)
+        id_,
+        MULTI,
+        "M5",
+        says,
+        fix,
+        Run.detected,
+        then=lambda detected, run: detected & ~where(run),
+        rare_input=rare_input,
     )
 
 
-def _counting(id_: str, says: str, positives: Step) -> Deviation:
+def _counting(id_: str, says: str, positives: Step, rare_input: str = "") -> Deviation:
     fix = "Count the annotated joints of exactly those groups that have a pose, even a pose with no points."
-    return Deviation(id_, MULTI, "M6", says, fix, Run.positives, instead=positives)
+    return Deviation(id_, MULTI, "M6", says, fix, Run.positives, instead=positives, rare_input=rare_input)
 
 
 DEVIATIONS = [
@@ -142,27 +149,34 @@ DEVIATIONS = [
         "The people of a group with no pose count as missed.",
         "To match the official number, leave such groups out. Counting them is arguably the fairer metric.",
         Run.positives,
-        instead=lambda run: run.annotated.sum(axis=0),
+        instead=lambda run: run.countable.sum(axis=0),
+        rare_input="a group with no pose",
     ),
     _counting(
         "pointless-pose-is-no-pose",
         "A group whose poses have no points is left out.",
         lambda run: _positives_with(run, ALL_JOINTS),
+        rare_input="a pose with no scored joint",
     ),
     _counting(
         "pelvis-pose-is-no-pose",
         "A group whose poses have no scored joint is left out.",
         lambda run: _positives_with(run, SCORED),
+        rare_input="a pose with no scored joint",
     ),
     _counting(
         "only-matched-people-count",
         "People who get no pose are not counted as missed.",
-        lambda run: run.annotated[np.unique(run.pairs.person[run.chosen])].sum(axis=0),
+        lambda run: run.countable[np.unique(run.pairs.person[run.chosen])].sum(axis=0),
     ),
-    _counting(
+    Deviation(
         "unannotated-joints-are-positives",
+        MULTI,
+        "M6",
         "Every person is a positive for every joint, annotated or not.",
-        lambda run: multi.count_positives(np.ones_like(run.annotated), run.groups),
+        "Count only the annotated joints.",
+        Run.countable,
+        instead=lambda run: np.ones_like(run.annotated),
     ),
     _fit_as(
         "fit-by-count",
@@ -206,6 +220,7 @@ DEVIATIONS = [
         "Give a person with no scored joint a fit of 0: argmax takes 0/0 for the best.",
         Run.fit,
         then=_jointless_wins,
+        rare_input="a person with no scored joint",
     ),
     _assigning(
         "last-person-wins-tie",
@@ -294,10 +309,21 @@ DEVIATIONS = [
         "An unmatched pose costs nothing.",
         lambda run: ~_for_matched_poses(run, np.ones_like(run.matches)),
     ),
+    Deviation(
+        "incomplete-pose-dropped",
+        MULTI,
+        "M5",
+        "One joint that is not predicted takes all points from the pose.",
+        "Score the points that the pose has.",
+        Run.pred,
+        then=lambda pred, run: np.where(np.isnan(pred).any(axis=(1, 2), keepdims=True), np.nan, pred),
+        rare_input="a joint that is not predicted",
+    ),
     _ignoring(
         "nonpositive-scores-dropped",
         "Points with a score <= 0 are dropped.",
         lambda run: run.groups.scores[:, run.order] <= 0,
+        rare_input="a score of 0 or less",
     ),
     Deviation(
         "low-scores-dropped",
@@ -313,6 +339,7 @@ DEVIATIONS = [
         "nan-scores-dropped",
         "Points with a NaN score are dropped.",
         lambda run: np.isnan(run.groups.scores[:, run.order]),
+        rare_input="a NaN score",
     ),
     Deviation(
         "pose-score",

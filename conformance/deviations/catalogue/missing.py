@@ -17,7 +17,13 @@ _LEAVE_OUT = "Leave a joint whose distance is NaN out of numerator and denominat
 
 
 def _treating(
-    id_: str, rule: str, says: str, fix: str, distance: float, where: Callable[[Run], ArrayLike]
+    id_: str,
+    rule: str,
+    says: str,
+    fix: str,
+    distance: float,
+    where: Callable[[Run], ArrayLike],
+    rare_input: str = "",
 ) -> Deviation:
     return Deviation(
         id_,
@@ -27,11 +33,16 @@ def _treating(
         fix,
         Run.distance,
         then=lambda before, run: np.where(where(run), distance, before),
+        rare_input=rare_input,
     )
 
 
 def _missing(run: Run) -> Bools:
     return is_present(run.gt) & ~is_present(run.pred)
+
+
+def _lacks_a_prediction(run: Run) -> Bools:
+    return np.asarray(~is_present(run.pred).all(axis=1, keepdims=True))
 
 
 def _zero_head(run: Run) -> Bools:
@@ -58,6 +69,7 @@ DEVIATIONS = [
         _LEAVE_OUT,
         Run.distance,
         then=lambda distance, run: np.where(np.isnan(distance) & is_present(run.gt), _WRONG, distance),
+        rare_input="a head box that is NaN or of size zero",
     ),
     _treating(
         "missing-prediction-skipped",
@@ -66,6 +78,7 @@ DEVIATIONS = [
         _COUNT_MISSING,
         _LEFT_OUT,
         _missing,
+        rare_input="a joint that is not predicted",
     ),
     _treating(
         "missing-person-skipped",
@@ -74,6 +87,7 @@ DEVIATIONS = [
         _COUNT_MISSING,
         _LEFT_OUT,
         lambda run: ~is_present(run.pred).any(axis=1, keepdims=True),
+        rare_input="a person with no predicted joint",
     ),
     _treating(
         "missing-prediction-correct",
@@ -82,6 +96,7 @@ DEVIATIONS = [
         "Test distance <= threshold: `not distance > threshold` is true for NaN.",
         _CORRECT,
         _missing,
+        rare_input="a joint that is not predicted",
     ),
     _treating(
         "missing-prediction-always-wrong",
@@ -90,6 +105,7 @@ DEVIATIONS = [
         "Put a missing prediction at infinity, and then leave out NaN distances.",
         _WRONG,
         _missing,
+        rare_input="a missing prediction beside a NaN or infinite label",
     ),
     _treating(
         "infinite-truth-unpredicted-wrong",
@@ -98,6 +114,7 @@ DEVIATIONS = [
         "Put a missing prediction at infinity before you subtract: Inf - Inf is NaN.",
         _WRONG,
         lambda run: _missing(run) & np.isinf(run.gt).any(axis=-1),
+        rare_input="a missing prediction beside a NaN or infinite label",
     ),
     _treating(
         "infinite-truth-skipped",
@@ -106,6 +123,7 @@ DEVIATIONS = [
         "Test for NaN, not for being finite.",
         _LEFT_OUT,
         lambda run: np.isinf(run.gt).any(axis=-1),
+        rare_input="a label at infinity",
     ),
     _treating(
         "unannotated-wrong", "S4", "An unannotated joint counts as wrong.", _LEAVE_OUT, _WRONG, _unannotated
@@ -127,12 +145,39 @@ DEVIATIONS = [
         lambda run: _unannotated(run)[:, SCORED].any(axis=1, keepdims=True),
     ),
     _treating(
+        "incomplete-skeleton-skipped",
+        "S4",
+        "A person who lacks any of the 16 joints, even pelvis or thorax, is left out.",
+        "Leave out joints, not people.",
+        _LEFT_OUT,
+        lambda run: _unannotated(run).any(axis=1, keepdims=True),
+    ),
+    _treating(
+        "incomplete-prediction-skipped",
+        "S3",
+        "One joint that is not predicted leaves the whole person out.",
+        "Count that joint as wrong, and score the others.",
+        _LEFT_OUT,
+        _lacks_a_prediction,
+        rare_input="a joint that is not predicted",
+    ),
+    _treating(
+        "incomplete-prediction-wrong",
+        "S3",
+        "One joint that is not predicted makes every joint of the person wrong.",
+        "Count that joint as wrong, and score the others.",
+        _WRONG,
+        lambda run: _lacks_a_prediction(run) & is_present(run.gt),
+        rare_input="a joint that is not predicted",
+    ),
+    _treating(
         "zero-head-skipped",
         "S4",
         "A person with a zero-size head box is left out.",
         "Divide anyway: an inexact joint is then wrong, and an exact one (0/0) is left out.",
         _LEFT_OUT,
         _zero_head,
+        rare_input="a head box that is NaN or of size zero",
     ),
     Deviation(
         "zero-head-huge-in-curve",
@@ -142,6 +187,7 @@ DEVIATIONS = [
         "Do not overwrite head sizes in place between thresholds.",
         Run.curve,
         instead=_curve_with_huge_heads,
+        rare_input="a head box that is NaN or of size zero",
     ),
     _treating(
         "zero-head-exact-correct",
@@ -150,6 +196,7 @@ DEVIATIONS = [
         "Divide by head size, add no epsilon, and leave 0/0 out.",
         _CORRECT,
         lambda run: _zero_head(run) & (run.gt == run.pred).all(axis=-1),
+        rare_input="a head box that is NaN or of size zero",
     ),
     Deviation(
         "missing-prediction-at-origin",
@@ -159,6 +206,7 @@ DEVIATIONS = [
         "Do not turn NaN into 0.",
         Run.pred,
         then=lambda pred, run: np.where(np.isnan(pred), 0, pred),
+        rare_input="a joint that is not predicted",
     ),
     Deviation(
         "unannotated-at-origin",
@@ -177,5 +225,6 @@ DEVIATIONS = [
         "Test both coordinates for NaN.",
         Run.gt,
         then=lambda gt, run: np.where(np.isnan(gt) & ~np.isnan(gt[..., :1]), -np.inf, gt),
+        rare_input="a label with one NaN coordinate",
     ),
 ]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from conformance.deviations.pipeline import Run, Step
-from conformance.deviations.record import MULTI, Deviation
+from conformance.deviations.record import MULTI, Choice, Deviation
 from mpii_ref import multi
 from mpii_ref.arrays import Floats, Ints
 
@@ -49,28 +49,33 @@ def _trapezoid(run: Run) -> Floats:
     return _summed((before + precision) / 2, run.curves)
 
 
-def _sampled(points: int, nudge: float) -> Step:
-    def ap(run: Run) -> Floats:
-        precision, recall, detected = run.curves
-        levels = (np.linspace(0, 1, points) + nudge).clip(0, 1)[:, None]
-        reached = (recall[:, None] >= levels) & detected[:, None]
-        sampled = 100 * np.where(reached, precision[:, None], 0).max(axis=2, initial=0).mean(axis=1)
-        return np.where((run.positives == 0) & run.detected.any(axis=0), np.nan, sampled)
+def _sampled(run: Run, points: int, nudge: float = 0) -> Floats:
+    precision, recall, detected = run.curves
+    levels = (np.linspace(0, 1, points) + nudge).clip(0, 1)
+    # The best precision from each detection on, and then 0 for a level that is never reached.
+    padded = np.hstack([np.where(detected, precision, 0), np.zeros((16, 1))])
+    envelope = np.maximum.accumulate(padded[:, ::-1], axis=1)[:, ::-1]
+    sampled = [
+        best[np.searchsorted(rising, levels)].mean() for best, rising in zip(envelope, recall, strict=True)
+    ]
+    return np.where(run.positives > 0, 100 * np.array(sampled), np.where(run.detected.any(axis=0), np.nan, 0))
 
-    return ap
 
+def _sampling(id_: str, says: str, points: int | Choice) -> Deviation:
+    def nudged(nudge: float) -> Callable[..., Floats]:
+        return lambda run, given=points: _sampled(run, given, nudge)
 
-def _sampling(points: int, where: str) -> Deviation:
-    # Whether a recall of 3/10 reaches the sample 0.3 hangs on how the grid was made.
     return Deviation(
-        f"ap-{points}-point",
+        id_,
         MULTI,
         "M8",
-        f"AP is the mean precision at {points} recall levels, as in {where}.",
+        f"AP is the mean precision at {says}.",
         _ALL_POINTS,
         Run.ap,
-        instead=_sampled(points, 0),
-        between=(_sampled(points, 1e-12), _sampled(points, -1e-12)),
+        instead=nudged(0),
+        # Whether a recall of 3/10 reaches the sample 0.3 hangs on how the grid was made.
+        between=(nudged(1e-12), nudged(-1e-12)),
+        parameter=points if isinstance(points, Choice) else None,
     )
 
 
@@ -89,8 +94,17 @@ def _mean_over_groups(run: Run) -> Floats:
     return mean
 
 
-def _rescoring(id_: str, says: str, change: Callable[[Floats], Floats]) -> Deviation:
-    return Deviation(id_, MULTI, "M7", says, _STABLE, Run.scores, then=lambda scores, run: change(scores))
+def _rescoring(id_: str, says: str, change: Callable[[Floats], Floats], rare_input: str = "") -> Deviation:
+    return Deviation(
+        id_,
+        MULTI,
+        "M7",
+        says,
+        _STABLE,
+        Run.scores,
+        then=lambda scores, run: change(scores),
+        rare_input=rare_input,
+    )
 
 
 def _nan_last(ranking: Ints, run: Run) -> Ints:
@@ -107,6 +121,7 @@ DEVIATIONS = [
         "Sort the negated scores stably; do not reverse a rising sort.",
         Run.ranking,
         instead=_ties_by(lambda run: -_places(run)),
+        rare_input="tied scores",
     ),
     Deviation(
         "score-ties-merged",
@@ -116,6 +131,7 @@ DEVIATIONS = [
         _STABLE,
         Run.curves,
         then=_merge_ties,
+        rare_input="tied scores",
     ),
     Deviation(
         "score-ties-unordered",
@@ -126,8 +142,18 @@ DEVIATIONS = [
         Run.ranking,
         instead=_ties_by(lambda run: (_places(run) * 5 + 3) % 7),
         between=(_ties_by(lambda run: 1 * run.true), _ties_by(lambda run: -1 * run.true)),
+        rare_input="tied scores",
     ),
-    Deviation("nan-scores-last", MULTI, "M7", "NaN scores rank last.", _STABLE, Run.ranking, then=_nan_last),
+    Deviation(
+        "nan-scores-last",
+        MULTI,
+        "M7",
+        "NaN scores rank last.",
+        _STABLE,
+        Run.ranking,
+        then=_nan_last,
+        rare_input="a NaN score",
+    ),
     # Not as equal scores: beside score-ties-unordered, that would fit any order at all.
     Deviation(
         "scores-ignored",
@@ -142,15 +168,35 @@ DEVIATIONS = [
         "nan-scores-infinite",
         "A NaN score ties with +Inf, and does not rank above it.",
         lambda scores: np.where(np.isnan(scores), np.inf, scores),
+        rare_input="a NaN score",
     ),
     _rescoring("scores-ascending", "The least confident detections rank first.", np.negative),
     _rescoring(
-        "scores-clipped", "Scores are clipped to the range from 0 to 1.", lambda scores: scores.clip(0, 1)
+        "scores-clipped",
+        "Scores are clipped to the range from 0 to 1.",
+        lambda scores: scores.clip(0, 1),
+        rare_input="a score outside 0 to 1",
     ),
     _rescoring(
         "float32-scores",
         "Scores are narrowed to float32, which makes ties.",
         lambda scores: scores.astype(np.float32),
+        rare_input="scores that are nearly equal",
+    ),
+    _rescoring(
+        "float16-scores",
+        "Scores are narrowed to float16, which makes ties.",
+        lambda scores: scores.astype(np.float16),
+    ),
+    Deviation(
+        "scores-rounded",
+        MULTI,
+        "M7",
+        "Scores are rounded to {} decimals, which makes ties.",
+        "Keep the scores at full precision, also in a text file.",
+        Run.scores,
+        then=lambda scores, run, decimals: scores.round(decimals),
+        parameter=Choice(2, (1, 2, 3, 4, 5, 6)),
     ),
     Deviation(
         "ap-without-envelope",
@@ -170,8 +216,9 @@ DEVIATIONS = [
         Run.ap,
         instead=_trapezoid,
     ),
-    _sampling(11, "VOC 2007"),
-    _sampling(101, "COCO"),
+    _sampling("ap-11-point", "11 recall levels, as in VOC 2007", 11),
+    _sampling("ap-101-point", "101 recall levels, as in COCO", 101),
+    _sampling("ap-sampled", "{} recall levels", Choice(1001, (21, 41, 51, 100, 201, 501, 1000, 1001))),
     Deviation(
         "ap-is-recall",
         MULTI,
@@ -198,6 +245,7 @@ DEVIATIONS = [
         "Give it 0.",
         Run.ap,
         then=lambda ap, run: np.where(run.detected.any(axis=0), ap, np.nan),
+        rare_input="a joint type that is never predicted",
     ),
     Deviation(
         "no-positives-nan",
@@ -207,6 +255,7 @@ DEVIATIONS = [
         "With no detections, give it 0.",
         Run.ap,
         then=lambda ap, run: np.where(run.positives > 0, ap, np.nan),
+        rare_input="a joint type that nobody has",
     ),
     Deviation(
         "no-positives-zero",
@@ -216,5 +265,6 @@ DEVIATIONS = [
         "Give it NaN.",
         Run.ap,
         then=lambda ap, run: np.where(run.positives > 0, ap, 0),
+        rare_input="a joint type that nobody has",
     ),
 ]

@@ -97,8 +97,8 @@ def _members_once(tables: Tables, run: Run) -> Tables:
 
 
 def _visible_only(gt: Floats, run: Run) -> Floats:
-    assert isinstance(run.scored, People)
-    return np.where(run.scored.occluded[..., None], np.nan, gt)
+    assert isinstance(run.kept, People)
+    return np.where(run.kept.occluded[..., None], np.nan, gt)
 
 
 DEVIATIONS = [

@@ -14,6 +14,17 @@ DEVIATIONS = [
         "Report NaN.",
         Run.values,
         then=lambda values, run: np.where(np.isnan(values), 0, values),
+        rare_input="a joint type that nobody has",
+    ),
+    Deviation(
+        "nan-reported-as-100",
+        BOTH,
+        "S6",
+        "A result that is undefined, because nothing is counted, is reported as 100.",
+        "Report NaN.",
+        Run.values,
+        then=lambda values, run: np.where(np.isnan(values), 100, values),
+        rare_input="a joint type that nobody has",
     ),
     Deviation(
         "fractions",

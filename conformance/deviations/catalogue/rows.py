@@ -1,0 +1,272 @@
+"""People, groups or poses that are lost, repeated or mispaired once there are many (S1, C5, M1, M5)."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from conformance.deviations.pipeline import Run
+from conformance.deviations.record import BOTH, MULTI, SINGLE, Choice, Count, Deviation
+from mpii_ref.arrays import Bools, Ints, ranges
+from mpii_ref.inputs import Groups, People
+from mpii_ref.joints import SCORED
+
+Scored = People | Groups
+_Rows = Callable[[int, Any], Ints]
+"""From the number of rows and the parameter, to the rows that are taken."""
+
+_EVERY_ROW = "Score every person or group exactly once."
+_OWN_ROW = "Pair each prediction with the ground truth at its own place in the whole set."
+_OF_PEOPLE = ("gt", "annotated", "head_box", "head_size")
+
+
+def row_total(scored: Scored) -> int:
+    """A row is a person in the single-person task, and a group in the other."""
+    return len(scored.gt) if isinstance(scored, People) else len(scored.people_per_group)
+
+
+def _with_members(groups: Groups, people: Ints, poses: Ints, **per_group: Any) -> Groups:
+    changes: dict[str, Any] = {name: getattr(groups, name)[people] for name in _OF_PEOPLE}
+    changes |= {name: getattr(groups, name)[poses] for name in ("pred", "predicted", "scores")}
+    return replace(groups, **changes, **per_group, single_class=None)
+
+
+def _members(per_group: Ints, groups: Ints | slice, most: int | None = None) -> Ints:
+    return ranges((np.cumsum(per_group) - per_group)[groups], per_group[groups].clip(0, most))
+
+
+def _paired(scored: Scored, truth: Ints, pred: Ints) -> Scored:
+    """The same object if nothing moves, which tells the diagnosis that no later stage changes."""
+    if all(np.array_equal(rows, np.arange(row_total(scored))) for rows in (truth, pred)):
+        return scored
+    if isinstance(scored, People):
+        of_truth = {
+            name: getattr(scored, name)[truth] for name in ("gt", "head_box", "head_size", "occluded")
+        }
+        return replace(scored, pred=scored.pred[pred], **of_truth)
+    people, poses = scored.people_per_group, scored.poses_per_group
+    per_group = {"people_per_group": people[truth], "poses_per_group": poses[pred]}
+    return _with_members(scored, _members(people, truth), _members(poses, pred), **per_group)
+
+
+def _taking(id_: str, says: str, example: int, rows: _Rows, on_few_rows: bool = False) -> Deviation:
+    def take(scored: Scored, run: Run, count: int) -> Scored:
+        taken = rows(row_total(scored), count)
+        return _paired(scored, taken, taken)
+
+    parameter = Count(example, None if on_few_rows else row_total)
+    return Deviation(id_, BOTH, "S1", says, _EVERY_ROW, Run.kept, then=take, parameter=parameter)
+
+
+def _full_batches(rows: int, batch: int) -> Ints:
+    return np.arange(rows // batch * batch)
+
+
+def _filled(rows: int, batch: int) -> Ints:
+    return np.arange(rows + -rows % batch)
+
+
+def _paddings(name: str, says: str, padded: _Rows) -> list[Deviation]:
+    """Some code pads a set that is smaller than one batch, and some does not."""
+    says = "A last batch that is short of {} is filled up with " + says
+    return [
+        _taking(
+            f"last-batch-{name}",
+            f"{says}, unless it is the only batch.",
+            32,
+            lambda rows, batch: padded(rows, batch) if rows > batch else np.arange(rows),
+        ),
+        _taking(f"every-set-{name}", f"{says}, even if it is the only batch.", 32, padded, on_few_rows=True),
+    ]
+
+
+def _sorting_as_text(id_: str, first: int) -> Deviation:
+    def mispair(scored: Scored, run: Run, digits: int) -> Scored:
+        rows = np.arange(row_total(scored))
+        if len(rows) + first <= 10**digits:
+            return scored
+        return _paired(scored, rows, np.argsort([f"{row:0{digits}}" for row in (rows + first).tolist()]))
+
+    says = f"Predictions are sorted as text by ids that start at {first} and have {{}} or more digits."
+    fix = "Sort the ids as numbers."
+    return Deviation(id_, BOTH, "C5", says, fix, Run.kept, then=mispair, parameter=Choice(1, (1, 2, 3)))
+
+
+def _restarting(scored: Scored, run: Run, batch: int) -> Scored:
+    rows = np.arange(row_total(scored))
+    return _paired(scored, rows % batch, rows)
+
+
+def _with_heads(scored: Scored, rows: Ints) -> Scored:
+    if np.array_equal(rows, np.arange(len(rows))):
+        return scored
+    return replace(scored, head_box=scored.head_box[rows], head_size=scored.head_size[rows])
+
+
+def _one_head(which: str, row: int) -> Deviation:
+    def share(scored: Scored, run: Run) -> Scored:
+        return _with_heads(scored, np.arange(len(scored.gt))[np.full(len(scored.gt), row)])
+
+    says = f"Everybody is measured by the head of the {which} person."
+    return Deviation(
+        f"{which}-head-for-all", BOTH, "C1", says, "Use each person's own head box.", Run.kept, then=share
+    )
+
+
+def _first_head_of_group(groups: Groups, run: Run) -> Scored:
+    people = groups.people_per_group
+    return _with_heads(groups, np.repeat(np.cumsum(people) - people, people))
+
+
+def _most_people(groups: Groups) -> int:
+    return int(groups.people_per_group.max(initial=0))
+
+
+def _most_poses(groups: Groups) -> int:
+    return int(groups.poses_per_group.max(initial=0))
+
+
+def _first_people(groups: Groups, run: Run, most: int) -> Groups:
+    if _most_people(groups) <= most:
+        return groups
+    people, poses = groups.people_per_group, np.arange(len(groups.pred))
+    return _with_members(
+        groups, _members(people, slice(None), most), poses, people_per_group=people.clip(0, most)
+    )
+
+
+def _capping_poses(
+    id_: str, which: str, order: Callable[[Groups], Ints], in_file_order: bool = True
+) -> Deviation:
+    def cap(groups: Groups, run: Run, most: int) -> Groups:
+        poses = groups.poses_per_group
+        if _most_poses(groups) <= most and in_file_order:
+            return groups
+        kept = order(groups)[_members(poses, slice(None), most)]
+        kept = np.sort(kept) if in_file_order else kept
+        return _with_members(groups, np.arange(len(groups.gt)), kept, poses_per_group=poses.clip(0, most))
+
+    return Deviation(
+        id_,
+        MULTI,
+        "M5",
+        f"Of each group, only the {which} are scored.",
+        "Score every pose: the toolkit has no limit.",
+        Run.kept,
+        then=cap,
+        parameter=Count(20, _most_poses if in_file_order else None),
+        rare_input="a group with over {} poses" if in_file_order else "",
+    )
+
+
+def _by_confidence(groups: Groups) -> Ints:
+    predicted = groups.predicted[:, SCORED]
+    mean = groups.scores[:, SCORED].sum(axis=1, where=predicted) / predicted.sum(axis=1)
+    return np.lexsort((-mean, np.repeat(np.arange(row_total(groups)), groups.poses_per_group)))
+
+
+def _best_detections(detected: Bools, run: Run, most: int) -> Bools:
+    if len(detected) <= most:
+        return detected
+    order = np.argsort(-np.where(detected, run.groups.scores[:, run.order], -np.inf), axis=0, kind="stable")
+    kept: Bools = detected & (np.argsort(order, axis=0) < most)
+    return kept
+
+
+DEVIATIONS = [
+    _taking(
+        "first-rows-only",
+        "Only the first {} people or groups are scored.",
+        1000,
+        lambda rows, most: np.arange(rows)[:most],
+    ),
+    _taking(
+        "last-rows-only",
+        "Only the last {} people or groups are scored.",
+        1000,
+        lambda rows, most: np.arange(rows)[-most:],
+    ),
+    _taking(
+        "last-batch-only",
+        "Only the last of the batches of {} is scored.",
+        64,
+        lambda rows, batch: np.arange(max(rows - 1, 0) // batch * batch, rows),
+    ),
+    _taking(
+        "last-batch-dropped",
+        "A last batch that is short of {} is dropped, unless it is the only batch.",
+        32,
+        lambda rows, batch: _full_batches(rows, batch) if rows > batch else np.arange(rows),
+    ),
+    _taking(
+        "full-batches-only",
+        "A last batch that is short of {} is dropped, even if it is the only batch.",
+        32,
+        _full_batches,
+        on_few_rows=True,
+    ),
+    *_paddings("wrapped", "rows from the start", lambda rows, batch: _filled(rows, batch) % max(rows, 1)),
+    *_paddings(
+        "padded", "copies of the last row", lambda rows, batch: _filled(rows, batch).clip(0, rows - 1)
+    ),
+    _sorting_as_text("ids-sorted-as-text", first=0),
+    _sorting_as_text("one-based-ids-sorted-as-text", first=1),
+    Deviation(
+        "index-restarts",
+        BOTH,
+        "C5",
+        "Each batch of {} predictions is compared with the first batch of the ground truth.",
+        _OWN_ROW,
+        Run.kept,
+        then=_restarting,
+        parameter=Count(32, row_total),
+    ),
+    _one_head("first", 0),
+    _one_head("last", -1),
+    Deviation(
+        "first-head-for-group",
+        MULTI,
+        "C1",
+        "Everybody in a group is measured by the head of its first person.",
+        "Use each person's own head box.",
+        Run.kept,
+        then=_first_head_of_group,
+    ),
+    Deviation(
+        "head-index-restarts",
+        SINGLE,
+        "C1",
+        "Each batch of {} people is measured by the heads of the first batch.",
+        "Use each person's own head box.",
+        Run.kept,
+        then=lambda people, run, batch: _with_heads(people, np.arange(len(people.gt)) % batch),
+        parameter=Count(32, row_total),
+    ),
+    Deviation(
+        "people-capped",
+        MULTI,
+        "M6",
+        "Of each group, only the first {} people are scored.",
+        "Score every member: real groups have up to 14.",
+        Run.kept,
+        then=_first_people,
+        parameter=Count(7, _most_people),
+        rare_input="a group of over {} people",
+    ),
+    _capping_poses("poses-capped", "first {} poses", lambda groups: np.arange(len(groups.pred))),
+    _capping_poses("confident-poses-capped", "{} most confident poses", _by_confidence),
+    _capping_poses(
+        "poses-sorted-and-capped", "{} most confident poses, in that order,", _by_confidence, False
+    ),
+    Deviation(
+        "detections-capped",
+        MULTI,
+        "M5",
+        "Of each joint type, only the {} most confident detections are scored.",
+        "Rank every detection: the toolkit has no limit.",
+        Run.detected,
+        then=_best_detections,
+        parameter=Count(1000, lambda groups: len(groups.pred)),
+    ),
+]

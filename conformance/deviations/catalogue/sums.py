@@ -1,0 +1,143 @@
+"""Sums that go wrong once there are many rows: means of batches, and counters that are too narrow."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from conformance.deviations.catalogue.rows import row_total
+from conformance.deviations.pipeline import Counts, Run
+from conformance.deviations.record import MULTI, SINGLE, Choice, Count, Deviation
+from mpii_ref import multi, single
+from mpii_ref.arrays import Floats, Ints
+from mpii_ref.joints import SCORED, UPPER_BODY
+
+_Pooling = Callable[[Run, Counts], Floats]
+_Narrowing = Callable[[Ints, Any], Ints]
+_WIDE = "Count in Python's integers, or in 64 bits."
+_INTEGERS = ("uint8", "int8", "int16", "uint16")
+# The largest values of those classes, and where bfloat16 and float16 stop rising by 1.
+_CEILINGS = (2048, 255, 127, 256, 32767, 65535)
+
+
+def _mean(results: list[Floats], rows: int, batch: int, weighted: bool) -> Floats:
+    """A batch that has no value is passed over."""
+    values = np.array(results)
+    weights = np.diff(np.arange(0, rows, batch), append=rows)[:, None] if weighted else 1
+    weights = weights * ~np.isnan(values)
+    mean: Floats = (np.nan_to_num(values) * weights).sum(axis=0) / weights.sum(axis=0)
+    return mean
+
+
+def _of_batches(measure: _Pooling, run: Run, counts: Counts, batch: int, weighted: bool) -> Floats:
+    if len(run.gt) <= batch:
+        return measure(run, counts)
+    results = []
+    for start in range(0, len(run.gt), batch):
+        rows = slice(start, start + batch)
+        part = Run(**vars(run) | {"gt": run.gt[rows], "distance": run.distance[rows]})
+        tally = single.tally(counts.first[rows], single.is_counted(part.distance), len(counts.tally.correct))
+        results.append(measure(part, Counts(counts.first[rows], tally)))
+    return _mean(results, len(run.gt), batch, weighted)
+
+
+def _ap_of_batches(run: Run, batch: int, weighted: bool) -> Floats:
+    groups, rows = run.groups, row_total(run.groups)
+    if rows <= batch:
+        return multi.area(run.curves)
+    edges = [*range(0, rows, batch), rows]
+    poses, people = (
+        np.append(0, each.cumsum())[edges] for each in (groups.poses_per_group, groups.people_per_group)
+    )
+    countable = run.countable & np.repeat(groups.poses_per_group > 0, groups.people_per_group)[:, None]
+    ranks, true, results = np.argsort(run.ranking, axis=1), run.true & run.detected, []
+    for place in range(len(edges) - 1):
+        order = poses[place] + np.argsort(ranks[:, poses[place] : poses[place + 1]], axis=1)
+        positives = countable[people[place] : people[place + 1]].sum(axis=0)
+        results.append(multi.area(multi.precision_recall(true, run.detected, order, positives)))
+    return _mean(results, rows, batch, weighted)
+
+
+def _means_of_batches(prefix: str, weighted: bool) -> Iterator[Deviation]:
+    how = ", weighted by their sizes." if weighted else "."
+
+    yield Deviation(
+        f"{prefix}mean-of-batches",
+        SINGLE,
+        "S6",
+        "A result is the mean of batches of {}" + how,
+        "Add up the counts of all batches, and divide once. mpii_ref.PCKhMeter does that.",
+        Run.pooling,
+        then=lambda pooling, _, batch: lambda run, counts: _of_batches(pooling, run, counts, batch, weighted),
+        also={
+            Run.joints: lambda run, batch: _of_batches(_joints, run, run.counts, batch, weighted),
+            Run.upper_body: lambda run, batch: _of_batches(_upper_body, run, run.counts, batch, weighted)[0],
+        },
+        parameter=Count(32, row_total),
+    )
+    yield Deviation(
+        f"ap-{prefix}mean-of-batches",
+        MULTI,
+        "M7",
+        "AP is the mean of batches of {} groups" + how,
+        "Pool the detections of all batches before ranking them. mpii_ref.APMeter does that.",
+        Run.ap,
+        instead=lambda run, batch: _ap_of_batches(run, batch, weighted),
+        parameter=Count(32, row_total),
+    )
+
+
+def _joints(run: Run, counts: Counts) -> Floats:
+    rates: Floats = run.rates(counts.tally)[0, SCORED]
+    return rates
+
+
+def _upper_body(run: Run, counts: Counts) -> Floats:
+    return single.pool(counts.tally, UPPER_BODY)
+
+
+def _narrow(name: str, says: str, narrowing: _Narrowing, parameter: Choice) -> Iterator[Deviation]:
+    """The counters of each joint may be narrow, or those of Total."""
+
+    def per_joint(run: Run, limit: Any) -> Callable[[single.Tally], single.Tally]:
+        return lambda tally: single.Tally(*(narrowing(counts, limit) for counts in tally))
+
+    def pooled(_: Run, limit: Any) -> _Pooling:
+        return lambda run, counts: (
+            100
+            * np.divide(
+                *(narrowing(each[..., run.total_joints].sum(axis=-1), limit) for each in counts.tally)
+            )
+        )
+
+    for id_, whose, rule, stage, step in (
+        ("counters", "each joint", "S5", Run.counter, per_joint),
+        ("total-counters", "Total", "S6", Run.pooling, pooled),
+    ):
+        sentence = f"The counts of {whose} {says}"
+        yield Deviation(
+            f"{id_}-{name}", SINGLE, rule, sentence, _WIDE, stage, instead=step, parameter=parameter
+        )
+
+
+def _stored_as(counts: Ints, kind: str) -> Ints:
+    return np.asarray(counts).astype(kind).astype(np.intp)
+
+
+DEVIATIONS = [
+    *_means_of_batches("", weighted=False),
+    *_means_of_batches("weighted-", weighted=True),
+    *_narrow("wrap", "wrap around, because they are kept as {}.", _stored_as, Choice("uint8", _INTEGERS)),
+    *_narrow(
+        "stop",
+        "stop rising at {}, as a narrow counter or a half-precision sum does.",
+        np.minimum,
+        Choice(2048, _CEILINGS),
+    ),
+    *_narrow(
+        "rounded",
+        "are rounded to {}.",
+        lambda counts, kind: np.asarray(counts).astype(kind).astype(float),
+        Choice("float16", ("float16",)),
+    ),
+]

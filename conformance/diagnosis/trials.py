@@ -1,0 +1,117 @@
+"""Fresh scenes, on which a set of deviations must predict answers that it was not fitted to."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from conformance.answers import Answer
+from conformance.cases import (
+    Case,
+    FileScene,
+    MultiScene,
+    Scene,
+    SingleScene,
+    benchmark_case,
+    fresh_scene,
+    with_thresholds,
+)
+from conformance.deviations import Mutant, start_of
+from conformance.diagnosis.evidence import Hypothesis, Observation
+from mpii_ref.arrays import Floats
+
+_SIZES = {"single": (5, 45, 600), "multi": (4, 45)}
+_FAR = 2.0**22  # Beyond any radius, even on the enlarged cases.
+_CASES_VARIED, _VARIATIONS, _TRIALS_PER_MEMBER = 4, 3, 3
+
+
+def trials(hypothesis: Hypothesis, attempt: int) -> list[Case]:
+    """Realistic scenes, and for each member some variations of the cases in which it has a part.
+
+    A second attempt has been fitted to the benchmark scene, so it gets a new one of that size.
+    """
+    task = hypothesis.evidence.task
+    model = benchmark_case(task)
+    of_benchmark_size = (
+        len(model.scene.gt) if isinstance(model.scene, SingleScene) else len(vars(model.scene)["groups"])
+    )
+    sizes = (*_SIZES[task], *([of_benchmark_size] if attempt else []))
+    found: list[tuple[Case, Scene]] = [
+        (model, fresh_scene(task, 1000 * (attempt + 1) + size, size)) for size in sizes
+    ]
+    chance = random.Random(attempt)
+    for member in hypothesis.members:
+        telling = _telling(hypothesis, hypothesis.minus(member), chance)
+        found += [each for each, _ in zip(telling, range(_TRIALS_PER_MEMBER), strict=False)]
+    return [case for place, each in enumerate(found) if (case := as_trial(f"{attempt}-{place}", *each))]
+
+
+def as_trial(name: str, model: Case, scene: Scene) -> Case | None:
+    """What hangs on the last bit in the `model` is not judged in its variation either."""
+    answer = Mutant(scene.task, []).reply(start_of(scene))
+    if not isinstance(answer, Answer):
+        return None
+    about = f"{scene.task}/fresh/{name}", model.tier, model.rules, "A fresh scene, to test the diagnosis."
+    return Case(*about, scene, with_thresholds(answer), model.last_bit, "reference")
+
+
+def variations(case: Case, chance: random.Random) -> Iterator[Scene]:
+    """The same oddities: among other people, and with other joints wrong."""
+    for place in range(_VARIATIONS):
+        scene = case.scene
+        if place == 0 and not isinstance(scene, FileScene):
+            yield _joined(scene, fresh_scene(case.task, chance.randrange(10**6), 3))
+        else:
+            yield _spoiled(scene, chance)
+
+
+def _telling(hypothesis: Hypothesis, rest: Hypothesis, chance: random.Random) -> Iterator[tuple[Case, Scene]]:
+    """Variations on which the hypothesis predicts something else than the `rest` of it."""
+    task = hypothesis.evidence.task
+    by_size = sorted(hypothesis.evidence.observations, key=lambda each: each.verdict.case.size)
+    shown_in = (each for each in by_size if rest.misfit(each) and not hypothesis.misfit(each))
+    for observation, _ in zip(shown_in, range(_CASES_VARIED), strict=False):
+        for scene in variations(observation.verdict.case, chance):
+            replies = [Mutant(task, each.members).reply(start_of(scene)) for each in (hypothesis, rest)]
+            if _differ(observation, *replies):
+                yield observation.verdict.case, scene
+
+
+def _differ(observation: Observation, first: object, second: object) -> bool:
+    if not (isinstance(first, Answer) and isinstance(second, Answer)):
+        return False
+    ours, theirs = first.values[observation.slots], second.values[observation.slots]
+    return not np.isclose(ours, theirs, rtol=0, atol=observation.tolerance, equal_nan=True).all()
+
+
+def _joined(scene: Scene, more: Scene) -> Scene:
+    if isinstance(scene, MultiScene) and isinstance(more, MultiScene):
+        return MultiScene([*scene.groups, *more.groups])
+    return SingleScene(
+        **{name: np.concatenate([rows, vars(more)[name]]) for name, rows in vars(scene).items()}
+    )
+
+
+def _spoiled(scene: Scene, chance: random.Random) -> Scene:
+    """Some of the predicted joints are moved far away."""
+
+    def moved(poses: Floats) -> Floats:
+        far = np.frombuffer(chance.randbytes(16 * len(poses)), np.uint8).reshape(-1, 16, 1) < 64
+        return np.asarray(poses + far * np.eye(poses.shape[2])[0] * _FAR)
+
+    def moved_in(tree: Any) -> Any:
+        if isinstance(tree, list):
+            return list(map(moved_in, tree))
+        if isinstance(tree, dict) and "id" in tree and type(tree.get("x")) in (int, float):
+            return tree | {"x": tree["x"] + _FAR * (chance.random() < 0.25)}
+        return {key: moved_in(value) for key, value in tree.items()} if isinstance(tree, dict) else tree
+
+    if isinstance(scene, MultiScene):
+        return MultiScene([group | {"pred": moved(group["pred"])} for group in scene.groups])
+    return (
+        replace(scene, pred=moved(scene.pred))
+        if isinstance(scene, SingleScene)
+        else replace(scene, pred=moved_in(scene.pred))
+    )

@@ -1,0 +1,175 @@
+"""What is safe to publish, output by output."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Literal
+
+import msgspec
+import numpy as np
+
+from conformance.answers import KEYS, OUTPUT_OF, TASK_OUTPUTS, NoAnswer
+from conformance.checking import Check
+from conformance.deviations import run_with
+from conformance.diagnosis import Finding, accounts_for
+from conformance.impact.cost import stored_cost
+from conformance.impact.observed import Measurement
+from conformance.verdicts import Verdict, differs, tolerance
+from mpii_ref.arrays import Bools, Floats
+from mpii_ref.errors import printable
+from mpii_ref.inputs import Task
+
+Status = Literal["official", "equal", "off", "unknown"]
+"""`equal`: at benchmark size it is the official value, and it differs only on rare input."""
+_RIGHT = "the benchmark scene shows no difference"
+_VISIBLE = 0.005  # The least that shows in two decimals.
+
+
+class Safety(msgspec.Struct, frozen=True):
+    task: Task
+    output: str
+    """An output or, if it is off or just one of its values is reported, a value such as `at.0.1`."""
+    status: Status
+    data: str = ""
+    """Where it is off: as in `impact`, or the id of a large case."""
+    official: float | None = None
+    observed: float | None = None
+    causes: list[str] = []
+    """The deviations that account for the difference. None if they do not, or not in full."""
+    rare_inputs: list[str] = []
+    reason: str = ""
+    """Why it is unknown."""
+
+
+def safety_of(
+    check: Check, measurements: Sequence[Measurement], reported: dict[Task, Bools]
+) -> Iterator[Safety]:
+    for task, slots in reported.items():
+        # The user's own files matter more to them than the benchmark scene.
+        measured = sorted(
+            (each for each in measurements if each.task == task), key=lambda each: each.is_benchmark
+        )
+        for output in TASK_OUTPUTS[task]:
+            if (own := slots & (output == OUTPUT_OF)).any():
+                yield _Output(check, task, output, own).safety(measured)
+
+
+class _Output:
+    def __init__(self, check: Check, task: Task, output: str, slots: Bools) -> None:
+        self._check, self._task, self._slots, self._output = check, task, slots, output
+        self._name = KEYS[slots.argmax()] if slots.sum() == 1 else output
+        self._findings = [
+            each for each in check.findings if each.task == task and output in (each.outputs or [output])
+        ]
+        self._failures = [
+            verdict
+            for verdict in check.verdicts
+            if verdict.case.task == task
+            and verdict.failed
+            and (verdict.wrong[slots].any() or not verdict.wrong.any())
+        ]
+
+    def safety(self, measurements: Sequence[Measurement]) -> Safety:
+        if not self._check.repeatable:
+            return self._unknown("its answers depend on earlier calls, or on chance")
+        if off := [each for each in measurements if each.wrong[self._slots].any()]:
+            return self._off_in([each for each in off if each.is_benchmark == off[0].is_benchmark])
+        for each in measurements:
+            if isinstance(each.reply, NoAnswer):
+                return self._unknown(f"it gave no answer on {_described(each)}: {each.reply.message}")
+        for verdict in reversed(self._failures):
+            if verdict.case.large and "/crowd/" not in verdict.case.id:
+                return self._off_on(verdict)
+        if not self._check.is_whole:
+            return self._unknown(f"{_RIGHT}, but not all core cases were run")
+        return self._equal() if self._failures else Safety(self._task, self._name, "official")
+
+    def _off_in(self, measurements: Sequence[Measurement]) -> Safety:
+        worst = [
+            (each, *self._worst(each.wrong, each.official, vars(each.reply)["values"]))
+            for each in measurements
+        ]
+        measurement, _, slot = max(worst, key=lambda each: each[1])
+
+        def moves_it(finding: Finding) -> bool:
+            alone = run_with(self._task, [finding.concrete], measurement.start).values
+            return bool(differs(alone, measurement.official, tolerance(None))[slot])
+
+        is_predicted = not measurement.mispredicted[slot] and self._check.is_whole
+        causes = list(filter(moves_it, self._findings)) if is_predicted else []
+        values = float(measurement.official[slot]), measurement.observed(slot)
+        return Safety(
+            self._task, KEYS[slot], "off", printable(measurement.name), *values, _confirmed_ids(causes)
+        )
+
+    def _off_on(self, verdict: Verdict) -> Safety:
+        case = printable(verdict.case.id)
+        if not verdict.wrong.any():
+            return self._unknown(f"it gave no answer on {case}: {verdict.message}")
+        _, slot = self._worst(
+            verdict.wrong, vars(verdict.case.expected)["values"], vars(verdict.reply)["values"]
+        )
+        causes = [
+            each for each in self._findings if verdict.case.id in each.cases and self._is_explained(verdict)
+        ]
+        value = verdict.value(slot)
+        return Safety(
+            self._task, value.key, "off", case, value.expected, value.actual, _confirmed_ids(causes)
+        )
+
+    def _equal(self) -> Safety:
+        """Safe only if it is known on which input it differs, and real files do not have that."""
+        left = [
+            each
+            for each in self._failures
+            if each in self._check.unexplained and not self._is_explained(each)
+        ]
+        if ordinary := [each for each in left if each.case.tier == "core"]:
+            return self._unknown(f"{_RIGHT}, but {ordinary[0].case.id} fails for no known reason")
+        if self._output in self._check.mispredicted.get(self._task, ()):
+            return self._unknown(f"{_RIGHT}, but the causes mispredict a fresh one")
+        for each in self._findings:
+            if self._costs_on_real_files(each):
+                return self._unknown(f"{_RIGHT}, but {each.concrete.deviation.id} changes it on real files")
+        inputs = [_rare_input(each) for each in self._findings]
+        inputs += [f"input like that of {printable(each.case.id)}" for each in left[:3]]
+        causes = [each.concrete.deviation.id for each in self._findings if each.confirmed]
+        return Safety(self._task, self._name, "equal", causes=causes, rare_inputs=list(dict.fromkeys(inputs)))
+
+    def _worst(self, wrong: Bools, official: Floats, observed: Floats) -> tuple[float, int]:
+        gaps = np.where(wrong & self._slots, np.nan_to_num(np.abs(observed - official), nan=np.inf), -1)
+        return float(gaps.max()), int(gaps.argmax())
+
+    def _is_explained(self, verdict: Verdict) -> bool:
+        own = replace(verdict, judged=verdict.judged & self._slots)
+        return (
+            verdict.wrong.any() and accounts_for(self._check.findings, own, self._check.identity.decimals)
+        ) or verdict not in self._check.unexplained
+
+    def _costs_on_real_files(self, finding: Finding) -> bool:
+        cost = stored_cost(self._task, finding.concrete)
+        changes = (
+            {"total": cost.total, cost.worst_column: cost.column, cost.other_output: cost.other}
+            if cost
+            else {}
+        )
+        return not abs(changes.get(self._name, 0)) < _VISIBLE
+
+    def _unknown(self, reason: str) -> Safety:
+        return Safety(self._task, self._name, "unknown", reason=printable(reason))
+
+
+def _described(measurement: Measurement) -> str:
+    return "the benchmark scene" if measurement.is_benchmark else measurement.name
+
+
+def _confirmed_ids(findings: Sequence[Finding]) -> list[str]:
+    return (
+        [each.concrete.deviation.id for each in findings] if all(each.confirmed for each in findings) else []
+    )
+
+
+def _rare_input(finding: Finding) -> str:
+    deviation, value = finding.concrete
+    if finding.confirmed and deviation.rare_input:
+        return deviation.rare_input.format(value)
+    return f"input like that of {printable(finding.witness.case.id)}"

@@ -1,0 +1,98 @@
+"""The first lines of every report: what is safe to publish."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+
+from conformance.impact import BENCHMARK, Safety
+from conformance.reports.model import Report
+from conformance.reports.wording import label, points
+
+_OFF_IN_FULL = 3
+
+
+def headline(report: Report) -> list[tuple[str, str]]:
+    """Sentences, each with the status that it tells of. Total comes first, and then what is off."""
+    tasks = list(dict.fromkeys(each.task for each in report.safety))
+    lines = [
+        (status, f"In the {task}-person task, {sentence}" if len(tasks) > 1 else sentence)
+        for task in tasks
+        for status, sentence in _sentences(report, [each for each in report.safety if each.task == task])
+    ]
+    return lines or [("unknown", "Nothing is known to be safe to publish, because no value could be judged.")]
+
+
+def cell(safety: Safety) -> str:
+    """For a table with a column for each output."""
+    if safety.status == "off":
+        return points(_difference(safety))
+    return {"official": "official", "equal": "safe", "unknown": "?"}[safety.status]
+
+
+def _sentences(report: Report, outputs: list[Safety]) -> Iterator[tuple[str, str]]:
+    off = [each for each in outputs if each.status == "off"]
+    alike = defaultdict(list)
+    for each in outputs:
+        if each.status != "off":
+            # Total stands alone, unless there is nothing to tell apart.
+            alike[each.status, each.reason, each.output == "total" and bool(off or each.rare_inputs)].append(
+                each
+            )
+    said: list[str] = []
+    groups = list(alike.values())
+    if groups and groups[0][0].output == "total":
+        yield _alike(groups.pop(0), said)
+    in_full = len(off) if len(off) <= _OFF_IN_FULL else 1
+    yield from (("off", _off(report, each)) for each in off[:in_full])
+    if rest := off[in_full:]:
+        yield "off", f"Also off: {', '.join(f'{label(each.output)} {cell(each)}' for each in rest)}."
+    yield from (_alike(group, said) for group in groups)
+
+
+def _alike(outputs: list[Safety], said: list[str]) -> tuple[str, str]:
+    """`said` collects the rare inputs that have been named, so that none is named twice."""
+    first, names = outputs[0], _joined([label(each.output) for each in outputs])
+    is_, it, differs = (
+        ("is", "It equals", "differs") if len(outputs) == 1 else ("are", "They equal", "differ")
+    )
+    if first.status == "unknown":
+        return first.status, f"{names} {is_} not known to be safe: {first.reason.rstrip('.')}."
+    if first.status == "official":
+        return first.status, f"{names} {is_} official, and safe to publish."
+    new = [
+        each
+        for each in dict.fromkeys(each for one in outputs for each in one.rare_inputs)
+        if each not in said
+    ]
+    which = (
+        f"rare input: {'; '.join(new)}"
+        if not said
+        else "that rare input" + f", or on: {'; '.join(new)}" * bool(new)
+    )
+    said += new
+    reason = f"{it} the official value at benchmark size, and {differs} only on {which}."
+    return first.status, f"{names} {is_} safe to publish. {reason}"
+
+
+def _off(report: Report, safety: Safety) -> str:
+    where = "the benchmark scene" if safety.data == BENCHMARK else safety.data
+    difference = _difference(safety)
+    decimals = 4 if abs(difference) < 0.01 else 2
+    amount = f"{abs(difference):.{decimals}f} too {'high' if difference > 0 else 'low'}"
+    if not math.isfinite(difference) or abs(difference) < 0.00005:
+        amount = "wrong" if not math.isfinite(difference) else "off in a late decimal"
+    rivals = {cause.id: cause.equally for cause in report.causes if cause.task == safety.task}
+    causes = [id_ + "".join(f" (or {other})" for other in rivals[id_]) for id_ in safety.causes]
+    why = f"because of {_joined(causes)}" if safety.causes else "for no confirmed reason"
+    values = f"{safety.observed:.{decimals}f}, not {safety.official:.{decimals}f}".replace("nan", "NaN")
+    return f"{label(safety.output)} is {amount} on {where} ({values}), {why}."
+
+
+def _difference(safety: Safety) -> float:
+    return (
+        math.nan if safety.observed is None or safety.official is None else safety.observed - safety.official
+    )
+
+
+def _joined(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
