@@ -76,7 +76,8 @@ def agrees(case, result):
     verdict = judge(case, reply, EXACT)
     if verdict.outcome == "wrong" and case.auc_strays:
         # The known difference of S8. It passes only if the toolkit's quadrature is the whole of it.
-        [(key, _, theirs, ours), *others] = verdict.wrong_values()
+        first, *others = verdict.wrong_values()
+        key, theirs, ours = first.key, first.expected, first.actual
         print(f"the toolkit's quadrature strays by {theirs - ours:.2g}")
         exact_area = scipy.integrate.trapezoid(result.curve, dx=1 / 50)
         ours_by_quadrature = quadgk(reply.values[SLOTS["curve"]])
@@ -87,6 +88,7 @@ def agrees(case, result):
     )
 
 
+@pytest.mark.slow(weight=4)
 @pytest.mark.parametrize("tier", SHARES)
 @pytest.mark.parametrize("task", TASKS)
 def test_reference_agrees_with_toolkit(oracle, tmp_path, task, tier):
@@ -107,6 +109,7 @@ def test_reference_agrees_with_toolkit(oracle, tmp_path, task, tier):
     assert kinds["answered"] > kinds["raised"]
 
 
+@pytest.mark.slow(weight=4)
 def test_a_stray_auc_is_the_toolkits_quadrature_and_nothing_else(oracle):
     [case] = read_cases(Path(__file__).with_name("stray_auc.json"))
     [result] = oracle.run([as_files(case.scene)])
