@@ -35,7 +35,7 @@ def _commit():
 
 def is_drawn(test_id, weight=1):
     """Each test is drawn on its own, so a seed picks it whatever else was selected."""
-    return random.Random(f"{seed()} {test_id}").random() < weight * share()
+    return share() == 1 or random.Random(f"{seed()} {test_id}").random() < weight * share()
 
 
 def settings():

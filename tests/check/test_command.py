@@ -21,12 +21,14 @@ def test_the_reference_passes_every_case(check_json):
     assert [case["outcome"] for case in report["cases"]] == ["pass"] * len(all_recorded_cases())
 
 
+@pytest.mark.slow(weight=2)
 @pytest.mark.live
 def test_so_does_the_toolkit(check_json):
     status, (report,) = check_json("toolkit", "--case", "*/threshold/*", "--case", "*/entries/*")
     assert (status, {case["outcome"] for case in report["cases"]}) == (0, {"pass"})
 
 
+@pytest.mark.slow(weight=2)
 def test_mmeval_shows_its_head_column_and_its_threshold(mpii):
     result = mpii("check", "mmeval")
     assert result.returncode == 1
@@ -36,6 +38,7 @@ def test_mmeval_shows_its_head_column_and_its_threshold(mpii):
     assert len(result.stdout.splitlines()) <= 30
 
 
+@pytest.mark.slow(weight=2)
 def test_several_evaluators_give_a_report_each(check_json):
     status, reports = check_json("examples.plain_evaluator:single", FLAWED, "--tier", "core")
     assert (status, [report["conforms"] for report in reports]) == (1, [True, False])
@@ -66,6 +69,7 @@ def test_float32_results_conform_with_four_decimals(check_json, tmp_path):
     assert check_json("mine.py::narrow", cwd=tmp_path)[0] == 0
 
 
+@pytest.mark.slow(weight=2)
 @pytest.mark.data
 def test_a_cause_that_the_files_cannot_show_is_not_passed_off_as_measured(mpii, data, tmp_path):
     plain = (ROOT / "examples/plain_evaluator.py").read_text()

@@ -150,6 +150,7 @@ def test_the_example_baseline_holds_for_mmeval(check_json):
     assert report["gate"]["new_cases"] == [], "update it with --update"
 
 
+@pytest.mark.slow(weight=4)
 def test_a_failed_gate_exits_1_and_says_what_changed(mpii, tmp_path):
     code = tmp_path / "mine.py"
     command = "check", "mine.py:pckh", "--case", CASE, "--baseline", "b.json"

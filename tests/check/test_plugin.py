@@ -32,6 +32,7 @@ def run_pytest(folder, *arguments):
     return dict(re.findall(r"::test_mpii\[(\S+)\] ([A-Z]+)", output)), output
 
 
+@pytest.mark.slow(weight=4)
 def test_each_case_is_a_test_and_a_baseline_holds_the_known_failures(repository, mpii):
     (repository / "test_mine.py").write_text(TEST.format(""))
     strict, output = run_pytest(repository)
@@ -66,6 +67,7 @@ def test_a_mistake_in_the_marker_is_one_error(repository, option, message):
     assert (results, message in output, "1 error" in output) == ({}, True, True)
 
 
+@pytest.mark.slow(weight=4)
 def test_the_example_repository_passes():
     results, output = run_pytest(ROOT / "examples/gate")
     assert Counter(results.values()).keys() == {"PASSED", "XFAIL", "SKIPPED"}, output

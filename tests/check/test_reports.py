@@ -109,6 +109,7 @@ def test_html(report, checked):
     assert inner <= {f"#{id_}" for id_ in page.ids}
 
 
+@pytest.mark.slow(weight=2)
 @pytest.mark.skipif(not shutil.which("chromium"), reason="no chromium")
 @pytest.mark.parametrize("width", [500, 1280])
 def test_the_page_fits_the_window_in_a_browser(report, checked, tmp_path, width):

@@ -70,6 +70,7 @@ def test_a_damaged_manifest_is_named(mpii, corpus):
     assert "manifest.json is not an mpii-corpus file" in ran.stderr
 
 
+@pytest.mark.slow(weight=2)
 @pytest.mark.live
 def test_check_fails_on_drift_and_recording_repairs_it(corpus, monkeypatch, capsys):
     some = [draft for draft in drafts.all_drafts() if draft.id.rpartition("/")[0] in TOPICS]

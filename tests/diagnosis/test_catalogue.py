@@ -15,14 +15,6 @@ BESIDE_TOTAL = {"rates", "upper_body", "joints", "columns", "grid", "curve", "at
 SETS = int(os.environ.get("MPII_DIAGNOSIS_SETS", 20))
 
 
-def sampled(offset):
-    """Naming costs a search, so all but every tenth are slow tests."""
-    return [
-        pytest.param(*each, id=name, marks=() if place % 10 == offset else pytest.mark.slow)
-        for place, (each, name) in enumerate(zip(EACH, IDS, strict=True))
-    ]
-
-
 def changes_total(deviation):
     return deviation.stage.name not in BESIDE_TOTAL and deviation.id != "joints-in-id-order"
 
@@ -45,12 +37,14 @@ def test_each_deviation_is_caught_and_from_total_alone_if_it_can_change_total(ta
     assert changes_total(deviation) or is_caught(mutant(task, [deviation]))
 
 
-@pytest.mark.parametrize(("task", "deviation"), sampled(0))
+@pytest.mark.slow
+@pytest.mark.parametrize(("task", "deviation"), EACH, ids=IDS)
 def test_each_deviation_is_named(task, deviation):
     assert_named(deviation, checked(mutant(task, [deviation])))
 
 
-@pytest.mark.parametrize(("task", "deviation"), sampled(5))
+@pytest.mark.slow
+@pytest.mark.parametrize(("task", "deviation"), EACH, ids=IDS)
 def test_and_from_total_alone_if_it_can_change_total(task, deviation):
     result = checked(mutant(task, [deviation], ["total"]))
     if changes_total(deviation):
@@ -64,7 +58,7 @@ def test_the_chain_without_deviations_conforms(task):
     assert checked(mutant(task, [])).conforms
 
 
-@pytest.mark.slow
+@pytest.mark.slow(weight=0.2)
 def test_pairs_and_triples_are_recovered():
     """Recovered: no failure is left unexplained, by a set that is no larger than the true one."""
     tried, missed = 0, []

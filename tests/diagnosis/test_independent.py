@@ -78,6 +78,7 @@ def test_hypot_hundredths_and_the_trapezoid_rule_conform(check_edited, task):
     assert check_edited(task, []).conforms
 
 
+@pytest.mark.slow(weight=4)
 @pytest.mark.parametrize(("task", "edits", "expected"), MISTAKES, ids=["+".join(row[2]) for row in MISTAKES])
 def test_mistakes_are_named_and_their_parameters_found(check_edited, task, edits, expected):
     result = check_edited(task, edits)

@@ -27,7 +27,14 @@ def clone(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONUNBUFFERED", "1")
 
 
-@pytest.mark.parametrize("page", [page for page, text in PAGES.items() if any(examples(text))])
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, marks=() if page == "README.md" else pytest.mark.slow(weight=4))
+        for page, text in PAGES.items()
+        if any(examples(text))
+    ],
+)
 def test_commands_print_what_is_shown(page):
     if program := missing_program(PAGES[page]):
         pytest.skip(f"no {program}")

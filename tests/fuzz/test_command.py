@@ -34,6 +34,7 @@ def saved(tmp_path):
     return read
 
 
+@pytest.mark.slow(weight=2)
 def test_a_seed_gives_the_same_scenes_and_the_count_bounds_them(fuzz, tmp_path):
     def asked(seed, **env):
         ran = fuzz(planted("logged"), "--count", 25, "--seed", seed, **env)
@@ -56,6 +57,7 @@ def test_time_bounds_a_search_that_has_no_count(fuzz):
     assert "in 1 scene " in ran.stdout
 
 
+@pytest.mark.slow(weight=2)
 def test_a_finding_is_shrunk_saved_and_replayed_by_the_command_that_is_printed(fuzz, mpii, saved, tmp_path):
     name = """it's a "cäse".json"""
     ran = fuzz(planted("no_bias"), "--tier", "core", "--save", name)
@@ -89,6 +91,7 @@ def test_a_wrong_value_does_not_shrink_into_a_crash(fuzz, saved):
     assert [list(person["gt"]) for person in saved()["people"]] == [["0"]]
 
 
+@pytest.mark.slow(weight=2)
 def test_skip_known_looks_past_a_diagnosed_deviation(fuzz):
     ran = fuzz(planted("halved_auc"), "--count", 20, "--skip-known")
     assert ran.returncode == 0
@@ -107,6 +110,7 @@ def test_only_the_chosen_output_counts(fuzz):
     assert fuzz(planted("halved_auc"), "--count", 20, "--output", "total").returncode == 0
 
 
+@pytest.mark.slow(weight=2)
 @pytest.mark.parametrize("task", ["single", "multi"])
 def test_a_correct_evaluator_with_other_formulas_yields_nothing(fuzz, task):
     ran = fuzz(f"{PLAIN}:{task}", "--count", 120)
@@ -114,6 +118,7 @@ def test_a_correct_evaluator_with_other_formulas_yields_nothing(fuzz, task):
     assert 0 < int(re.search(r"(\d+) not judged", ran.stdout)[1]) < 60
 
 
+@pytest.mark.slow(weight=2)
 def test_a_terminal_gets_a_progress_bar(tmp_path):
     pty = pytest.importorskip("pty")
     screen, terminal = pty.openpty()
@@ -172,6 +177,7 @@ def test_bad_usage_is_refused_before_the_search(fuzz, tmp_path, arguments, messa
     assert (tmp_path / "kept.json").read_text() == "mine"
 
 
+@pytest.mark.slow(weight=2)
 @pytest.mark.live
 def test_live_saves_the_toolkits_answer(fuzz, mpii, saved, tmp_path):
     ran = fuzz(planted("halved_auc"), "--live", "--tier", "core")

@@ -76,6 +76,7 @@ def test_answers_and_errors_come_back_in_order(tmp_path, scratch):
     assert "oct2py" not in sys.modules
 
 
+@pytest.mark.slow(weight=2)
 @pytest.mark.parametrize(
     ("code", "failure"),
     [
@@ -90,6 +91,7 @@ def test_a_lost_octave_costs_one_case(sabotaged, code, failure):
     assert (before.total, lost, after.total) == (TOTAL, failure, TOTAL)
 
 
+@pytest.mark.slow(weight=2)
 def test_an_octave_that_dies_between_cases_costs_one(scratch):
     with Oracle() as oracle:
         [driver] = [each for each in psutil.Process().children() if each in working_in(scratch)]
@@ -104,6 +106,7 @@ def as_in_a_terminal():
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # A test run in the background ignores it.
 
 
+@pytest.mark.slow(weight=2)
 def test_ctrl_c_ends_a_busy_octave(sabotaged, scratch):
     source = sabotaged("fclose(fopen('busy', 'w')); while true; end")
     command = [sys.executable, "-m", "conformance", "check", "toolkit", "--source", source]

@@ -209,6 +209,7 @@ def test_the_segment_gain_is_deviating_minus_official(files):
     assert gain == {"files": 2, "least": 0, "most": pytest.approx(200 / 28)}
 
 
+@pytest.mark.slow(weight=4)
 @pytest.mark.data
 def test_stored_costs_are_fresh(data):
     assert as_text(measure_catalogue(data)) == PATH.read_text(encoding="utf-8"), f"stale: run {COMMAND}"

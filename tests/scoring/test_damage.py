@@ -28,6 +28,7 @@ WRITERS["submission"] = lambda path: files.mat(path, pred=files.submission())
 PLACES = st.integers(0, 400) | st.integers(0, 2**16)
 
 
+@pytest.mark.slow(weight=3)
 @pytest.mark.parametrize("kind", WRITERS)
 def test_any_damage_gives_a_result_or_the_clean_error(tmp_path, gt, pred, kind):
     path = WRITERS[kind](tmp_path / "damaged")
@@ -63,6 +64,7 @@ def outcome(gt, pred):
     return complaint
 
 
+@pytest.mark.slow(weight=3)
 @pytest.mark.parametrize("kind", WRITERS)
 def test_a_cut_off_file_is_never_scored(tmp_path, gt, pred, kind):
     path = WRITERS[kind](tmp_path / "cut")
@@ -165,6 +167,7 @@ for path in paths:
 """
 
 
+@pytest.mark.slow(weight=3)
 @linux
 def test_refusal_under_a_cap_on_memory_and_time(tmp_path, gt):
     paths = [tmp_path / write.__name__ for write in HOSTILE]

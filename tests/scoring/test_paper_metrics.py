@@ -110,6 +110,7 @@ def test_only_the_head_keeps_the_score_level_across_poses():
     assert min(by_box, by_torso) > 30
 
 
+@pytest.mark.slow(weight=2)
 def test_the_sample_is_what_its_generator_writes(score, tmp_path):
     example("make_sample.py", tmp_path / "new")
 

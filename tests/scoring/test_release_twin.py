@@ -28,6 +28,7 @@ def test_every_value_of_the_training_split_is_read(twin, tmp_path):
     np.testing.assert_array_equal(people.occluded, twin.occluded[rows])
 
 
+@pytest.mark.slow(weight=2)
 def test_test_rows_with_labels(score, twin, tmp_path):
     pred, right = predictions(twin)
     scored = ~twin.train & twin.single
@@ -66,6 +67,7 @@ def test_validation_rows_need_a_subset(refusal, twin, tmp_path):
     assert "--subset valid.h5" in line
 
 
+@pytest.mark.slow(weight=2)
 def test_a_full_submission(run, score, twin, tmp_path):
     pred, right = predictions(twin)
     # One joint for each person, since SciPy takes long to write them all.

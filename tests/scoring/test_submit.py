@@ -43,6 +43,7 @@ def test_what_is_written(run, tmp_path, gt):
     ]
 
 
+@pytest.mark.slow(weight=2)
 @pytest.mark.live
 @pytest.mark.parametrize("task", ["single", "multi"])
 def test_the_toolkit_reads_a_submission_and_gives_our_numbers_and_row(run, score, tmp_path, task):
