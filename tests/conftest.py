@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, settings
 
 from tests import slow_share
 from tests.warm_command import WarmCommand
+from tools.optional import why_no_mmeval
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -42,6 +43,8 @@ def pytest_runtest_setup(item):
         pytest.skip(f"slow, and not drawn with {slow_share.settings()}. MPII_SLOW=1 runs them all")
     if item.get_closest_marker("data") and not os.environ.get("MPII_DATA"):
         pytest.skip("no real data: set MPII_DATA to the folder of MPII files")
+    if item.get_closest_marker("mmeval") and why_no_mmeval():
+        pytest.skip(why_no_mmeval())
     if item.get_closest_marker("live") and why_not_live():
         pytest.skip(f"no live toolkit: {why_not_live()}")
 

@@ -14,6 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from tools.optional import why_not_runnable
+
 ROOT = Path(__file__).resolve().parents[1]
 _GAP = "..."
 _BLOCK = re.compile(r"^(?:<!-- output of: ([^\n]*) -->\n```text|```console)\n(.*?)^```", re.M | re.S)
@@ -42,9 +44,8 @@ def examples(page: str) -> Iterator[Example]:
                 yield Example(step[1], step[2], step.start(2))
 
 
-def missing_program(page: str) -> str | None:
-    needs_node = any("node " in each.command for each in examples(page))
-    return "node" if needs_node and not shutil.which("node") else None
+def why_skipped(page: str) -> str | None:
+    return next(filter(None, (why_not_runnable(each.command) for each in examples(page))), None)
 
 
 def run_examples(page: str) -> Iterator[tuple[Example, subprocess.CompletedProcess[str]]]:

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from tools.shown_output import ROOT, examples, manual, matches, missing_program, run_examples
+import conformance.api
+from tools.shown_output import ROOT, examples, manual, matches, run_examples, why_skipped
 
 PAGES = {str(path.relative_to(ROOT)): path.read_text(encoding="utf-8") for path in manual()}
 
@@ -36,8 +37,8 @@ def clone(tmp_path, monkeypatch):
     ],
 )
 def test_commands_print_what_is_shown(page):
-    if program := missing_program(PAGES[page]):
-        pytest.skip(f"no {program}")
+    if why := why_skipped(PAGES[page]):
+        pytest.skip(why)
     for example, result in run_examples(PAGES[page]):
         advice = "If only numbers differ, run python -m tools.regenerate shown"
         assert matches(example.shown, result.stdout), f"$ {example.command}\n{result.stdout}\n{advice}"
@@ -49,6 +50,12 @@ def test_commands_print_what_is_shown(page):
 def test_python_examples(page):
     test = doctest.DocTestParser().get_doctest("\n".join(blocks(PAGES[page], "pycon")), {}, page, page, 0)
     result = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test)
+    assert (result.failed, result.attempted > 0) == (0, True)
+
+
+@pytest.mark.slow(weight=4)
+def test_the_examples_in_the_interfaces_docstrings():
+    result = doctest.testmod(conformance.api)
     assert (result.failed, result.attempted > 0) == (0, True)
 
 

@@ -11,7 +11,10 @@ HERE = Path(__file__).parent
 
 @pytest.mark.parametrize(
     ("evaluator", "baseline"),
-    [("mmeval", "mmeval.json"), (f"{HERE.parents[1]}/examples/flawed_evaluator.py:pckh", "flawed.json")],
+    [
+        pytest.param("mmeval", "mmeval.json", marks=pytest.mark.mmeval),
+        (f"{HERE.parents[1]}/examples/flawed_evaluator.py:pckh", "flawed.json"),
+    ],
     ids=["mmeval", "flawed"],
 )
 def test_a_released_baseline_still_passes(evaluator, baseline):

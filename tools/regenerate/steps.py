@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stderr
-from importlib.util import find_spec
 from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -35,6 +34,7 @@ from tools import shown_output
 from tools.conventions import checked_convention, conventions_text
 from tools.costs.measuring import as_text, measure_catalogue, without_measuring
 from tools.costs.public_files import SKELETON
+from tools.optional import why_no_mmeval
 from tools.regenerate.outcomes import ROOT, File, Outcome, Problem, Skipped
 
 NO_DATA = "MPII_DATA does not name a folder of the public files"
@@ -137,8 +137,8 @@ def conventions() -> Iterator[Outcome]:
 def baselines() -> Iterator[Outcome]:
     """The baselines in examples/."""
     for path, (evaluator, name) in _BASELINES.items():
-        if evaluator == "mmeval" and not find_spec("mmeval"):
-            yield Skipped(path, 'mmeval is not installed: pip install ".[mmeval]"')
+        if evaluator == "mmeval" and (why := why_no_mmeval()):
+            yield Skipped(path, why)
             continue
         with TemporaryDirectory() as folder, redirect_stderr(StringIO()):
             check(evaluator, name=name, baseline=(fresh := Path(folder, "baseline.json")), update=True)
@@ -149,8 +149,8 @@ def shown() -> Iterator[Outcome]:
     """The numbers in the output that the README and the docs show."""
     for path in shown_output.manual():
         text, name = path.read_text(encoding="utf-8"), path.relative_to(ROOT)
-        if program := shown_output.missing_program(text):
-            yield Skipped(str(name), f"{program} is not installed")
+        if why := shown_output.why_skipped(text):
+            yield Skipped(str(name), why)
             continue
         text, unmatched = shown_output.refreshed(text)
         yield File(path, text)
