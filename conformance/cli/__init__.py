@@ -19,6 +19,7 @@ _COMMANDS = {
     "score": "Compute the official numbers for prediction files.",
     "submit": "Make or check a submission file for the test set.",
     "convert": "Rewrite labels or predictions in another layout.",
+    "audit": "Say which labels these are, and what is wrong with them.",
     "quirks": "Explain where the toolkit departs from the papers.",
     "fuzz": "Search for a scene on which an evaluator is wrong.",
     "toolkit": "Set up the official toolkit for live runs.",

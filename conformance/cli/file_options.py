@@ -1,4 +1,4 @@
-"""The options that `score` and `submit` share."""
+"""The options that the commands for label and prediction files share."""
 
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +10,13 @@ from mpii_ref.inputs import Task
 TaskOption = Annotated[Task, typer.Option(help="Single-person PCKh, or multi-person AP.")]
 GroupsOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="groups_v12.mat, for --task multi with RELEASE.")
+]
+SubsetOption = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Pick people out of RELEASE, as valid.h5 or valid.json lists them."),
+]
+LabelsOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="An annolist with test labels, to go with RELEASE.")
 ]
 OriginOption = Annotated[
     int,

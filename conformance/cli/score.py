@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from conformance.cli.file_options import GroupsOption, OriginOption, TaskOption
+from conformance.cli.file_options import GroupsOption, LabelsOption, OriginOption, SubsetOption, TaskOption
 from conformance.scoring import (
     BREAKDOWNS,
     METRICS,
@@ -17,7 +17,7 @@ from conformance.scoring import (
     Settings,
     render,
     render_json,
-    score_file,
+    score_files,
     with_intervals,
 )
 from conformance.terminal import show_problems, show_progress
@@ -45,12 +45,8 @@ def command(
     split: Annotated[
         Split | None, typer.Option(help="RELEASE's split. By default, the one that the predictions fit.")
     ] = None,
-    subset: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Pick people out of RELEASE, as valid.h5 lists them.")
-    ] = None,
-    labels: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="An annolist with test labels, to go with RELEASE.")
-    ] = None,
+    subset: SubsetOption = None,
+    labels: LabelsOption = None,
     origin: OriginOption = 1,
     metric: Annotated[
         MetricName | None, typer.Option(help="A paper's metric in place of the toolkit's pckh.")
@@ -117,7 +113,7 @@ def command(
     names = method_names(pred, name or [])
 
     truth = load_truth(gt, labels=labels, subset=subset, groups=groups, progress=show_progress)
-    scores = [score_file(truth, file, method, settings) for file, method in zip(pred, names, strict=True)]
+    scores = score_files(truth, pred, names, settings)
     if bootstrap:
         scores = with_intervals(scores)
     if evaluators:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from conformance.scoring.audit import label_warnings
 from conformance.scoring.breakdowns import BREAKDOWNS
 from conformance.scoring.multi import evaluate_groups
 from conformance.scoring.records import Metric, Score
@@ -13,7 +14,7 @@ from conformance.scoring.single import evaluate_people, worst_people
 from conformance.terminal import show_progress
 from mpii_ref import InputError, __version__
 from mpii_ref.arrays import blocks, require_threshold
-from mpii_ref.errors import about
+from mpii_ref.errors import Problem, about
 from mpii_ref.inputs import Groups, People, Task
 from mpii_ref.io import Split, Truth, read_predictions, scoring_input
 
@@ -40,7 +41,15 @@ class Settings:
             )
 
 
-def score_file(truth: Truth, file: Path, name: str, settings: Settings) -> Score:
+def score_files(truth: Truth, files: list[Path], names: list[str], settings: Settings) -> list[Score]:
+    audited: dict[str, list[Problem]] = {}
+    return [_score(truth, file, name, settings, audited) for file, name in zip(files, names, strict=True)]
+
+
+def _score(
+    truth: Truth, file: Path, name: str, settings: Settings, audited: dict[str, list[Problem]]
+) -> Score:
+    """`audited` keeps the labels' problems by signature, since the files may be for different splits."""
     predictions = read_predictions(file, settings.origin, show_progress)
     loaded = scoring_input(truth, predictions, settings.task, settings.split)
     data, worst = loaded.data, None
@@ -53,8 +62,10 @@ def score_file(truth: Truth, file: Path, name: str, settings: Settings) -> Score
             if settings.worst:
                 worst = worst_people(data, evaluation.metric, loaded.labels.image_names, settings.worst)
     signature = _signature(evaluation.metric, data, settings.origin)
+    if signature not in audited:
+        audited[signature] = [*loaded.truth_problems, *label_warnings(loaded.labels, loaded.truth_problems)]
     problems = loaded.problems + evaluation.problems
-    return Score(name, file, data, evaluation, signature, loaded.truth_problems, problems, worst)
+    return Score(name, file, data, evaluation, signature, audited[signature], problems, worst)
 
 
 def _signature(metric: Metric, data: People | Groups, origin: int) -> str:

@@ -23,6 +23,7 @@ from conformance.cases import (
 from conformance.cases.drafts import all_drafts
 from conformance.evaluators import ADAPTERS, Launch, open_evaluator
 from conformance.impact.cost import PATH as COSTS
+from conformance.scoring.audit import KNOWN_PATH
 from conformance.scoring.conventions import PATH as CONVENTIONS
 from conformance.scoring.conventions import stored_conventions
 from matlab_eval import Oracle
@@ -34,6 +35,7 @@ from tools import shown_output
 from tools.conventions import checked_convention, conventions_text
 from tools.costs.measuring import as_text, measure_catalogue, without_measuring
 from tools.costs.public_files import SKELETON
+from tools.known_labels import known_labels_text
 from tools.optional import why_no_mmeval
 from tools.regenerate.outcomes import ROOT, File, Outcome, Problem, Skipped
 
@@ -134,6 +136,14 @@ def conventions() -> Iterator[Outcome]:
     yield File(CONVENTIONS, conventions_text(known))
 
 
+def labels() -> Iterator[Outcome]:
+    """The hashes by which `mpii audit` knows the public label sets. Needs MPII_DATA."""
+    if folder := data_folder():
+        yield File(KNOWN_PATH, known_labels_text(folder))
+    else:
+        yield Skipped("the hashes", NO_DATA)
+
+
 def baselines() -> Iterator[Outcome]:
     """The baselines in examples/."""
     for path, (evaluator, name) in _BASELINES.items():
@@ -164,6 +174,7 @@ STEPS: dict[str, Callable[[], Iterator[Outcome]]] = {
     "pages": pages,
     "scoreboard": scoreboard,
     "conventions": conventions,
+    "labels": labels,
     "baselines": baselines,
     "shown": shown,
 }

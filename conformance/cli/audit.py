@@ -1,0 +1,50 @@
+"""`mpii audit`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from conformance.cli.file_options import GroupsOption, LabelsOption, SubsetOption
+from conformance.scoring.audit import audit, audit_json, audit_text
+from conformance.terminal import show_problems, show_progress
+from mpii_ref import InputError
+from mpii_ref.errors import about
+from mpii_ref.io import GroundTruth, Truth, ground_truth, labels_at, load_truth
+
+
+def command(
+    gt: Annotated[Path, typer.Argument(metavar="GT", help="Ground truth, in any of the usual formats.")],
+    against: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Compare with these labels, and not with a known set.")
+    ] = None,
+    subset: SubsetOption = None,
+    labels: LabelsOption = None,
+    groups: GroupsOption = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print everything as JSON.")] = False,
+) -> None:
+    """Say which labels these are, and what is wrong with them.
+
+    Exit status: 0 clean, 1 with findings, 2 bad usage or input.
+    """
+    truth = load_truth(gt, labels=labels, subset=subset, groups=groups, progress=show_progress)
+    other = _people(load_truth(against, progress=show_progress)) if against else None
+    found = audit(_people(truth), other, str(against))
+    show_problems(labels or gt, getattr(truth, "problems", []))
+    print((audit_json if as_json else audit_text)(labels or gt, found))
+    if found.findings:
+        raise typer.Exit(1)
+
+
+def _people(truth: Truth) -> GroundTruth:
+    """Those who would be scored. Of a RELEASE from which none are picked, all who have joints."""
+    annotated = np.flatnonzero(truth.annolist.present.any(axis=1))
+    if truth.release is not None and truth.subset is None and truth.groups is None:
+        people = labels_at(truth, annotated)
+    else:
+        people = ground_truth(truth)
+    if np.isnan(people.gt).all():
+        with about(truth.labels or truth.path):
+            raise InputError("it has no annotated joints, so there is nothing to audit.")
+    return people

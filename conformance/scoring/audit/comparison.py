@@ -1,0 +1,182 @@
+"""How some labels differ from a reference: a known set, of which there are only hashes, or another file."""
+
+import hashlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from conformance.scoring.audit.fingerprints import (
+    HEAD_JOINTS,
+    LIMB_JOINTS,
+    ROUNDING,
+    Fingerprints,
+    fingerprints_of,
+    head_hashes,
+    limb_hashes,
+    rows_of,
+    sizes_match,
+    unpacked,
+)
+from mpii_ref.arrays import Bools, Floats, Ints, is_present
+from mpii_ref.io import GroundTruth
+from mpii_ref.joints import HEAD_TOP, SCORED, UPPER_NECK
+
+SAME_SIZE = 0.005
+"""The share by which a head size may differ and count as the same."""
+_HEAD_PER_SEGMENT = 0.75  # MPII computed the neck and the head top from the box, so that this always holds.
+_PROBED_PEOPLE = 300
+_ORIGINS = (0, -1, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Each array has a row for each of our people. Those whom the reference lacks have no differences."""
+
+    reference_size: int
+    source: Ints
+    """Their row in the reference, or -1."""
+    changed: Bools
+    """(N, 16). Hashes tell only the part, so all its joints are marked. A placeholder is no change."""
+    hidden: Bools
+    """They differ only by lacking occluded joints."""
+    resized: Bools
+    """Their head size differs, apart from `head_factor`."""
+    twins: Bools
+    """The reference too has them twice."""
+    head_factor: float
+    offset: int
+    """The pixels by which all our coordinates are greater."""
+    whole_pixels: bool
+    """The reference's fractions are gone."""
+
+    @property
+    def shared(self) -> Bools:
+        return self.source >= 0
+
+    @property
+    def intact(self) -> Bools:
+        """No joint of theirs has moved, and their head size is that of the others."""
+        return np.asarray(self.shared & ~(np.any(self.changed, axis=1) | self.resized))
+
+    def digest(self, gt: Floats) -> str:
+        """It names one copy of the reference, with its faults, in whatever container."""
+        digest = hashlib.sha256(f"{self.head_factor:.2f} {self.whole_pixels}".encode())
+        for part in (limb_hashes(gt).astype("<u8"), self.changed, self.resized):
+            digest.update(part.tobytes())
+        return digest.hexdigest()[:16]
+
+
+def placeholders(gt: Floats) -> Bools:
+    """The joints at (0, 0), (-1, -1) or (1, 1), where files put those that are absent."""
+    x, y = gt[..., 0], gt[..., 1]
+    return np.asarray((x == y) & ((x == 0) | (np.abs(x) == 1)))
+
+
+def head_factors(labels: GroundTruth) -> Floats:
+    """Each head size over what MPII's would be, for those who have both ends of the head."""
+    with np.errstate(all="ignore"):
+        segments = np.hypot(*(labels.gt[:, HEAD_TOP] - labels.gt[:, UPPER_NECK]).T)
+        factors: Floats = labels.head_size / (_HEAD_PER_SEGMENT * segments)
+    return factors
+
+
+def typical_factor(factors: Floats) -> float:
+    usable = factors[np.isfinite(factors) & (factors > 0)]
+    median = float(np.median(usable)) if len(usable) else 1.0
+    return median if abs(median - 1) > SAME_SIZE else 1.0
+
+
+def in_whole_pixels(gt: Floats) -> bool:
+    ends = gt[:, HEAD_JOINTS]
+    ends = ends[np.isfinite(ends)]
+    return bool(len(ends) and (ends == np.rint(ends)).all())
+
+
+def compare(labels: GroundTruth, reference: Fingerprints) -> Comparison | None:
+    """None if they have nobody in common."""
+    probe = labels.gt[:: len(labels.gt) // _PROBED_PEOPLE + 1]
+    found = {offset: (_identify(probe - offset, reference, ROUNDING) >= 0).sum() for offset in _ORIGINS}
+    offset = max(found, key=found.__getitem__)
+    if not found[offset]:
+        return None
+    gt, whole_pixels = labels.gt - offset, in_whole_pixels(labels.gt)
+    tolerance = 0.5 if whole_pixels else ROUNDING
+    emptied = np.where(placeholders(labels.gt)[..., None], np.nan, gt)
+    source = _in_place(_identify(emptied, reference, tolerance), len(reference))
+    shared = source >= 0
+
+    limbs, heads = unpacked(reference.limbs), unpacked(reference.heads)[source]
+    same_limbs, same_but_empty = (limb_hashes(each) == limbs[source] for each in (gt, emptied))
+    hidden = ~same_but_empty & (limb_hashes(emptied) == unpacked(reference.visible_limbs)[source])
+    same_head, same_head_but_empty = (
+        np.any([each == heads for each in head_hashes(points, tolerance)], axis=0) for points in (gt, emptied)
+    )
+    changed = np.zeros((len(gt), 16), dtype=bool)
+    changed[:, LIMB_JOINTS] = (shared & ~(same_limbs | same_but_empty | hidden))[:, None]
+    changed[:, HEAD_JOINTS] = (shared & ~(same_head | same_head_but_empty))[:, None]
+
+    # The sizes may be right though the head's ends are not, so no factor is tried first.
+    factors = (1.0, typical_factor(head_factors(labels)[shared]))
+    matching = {each: sizes_match(labels.head_size / each, reference, source) for each in factors}
+    factor = max(matching, key=lambda each: matching[each][shared].sum())
+    _, number, counts = np.unique(limbs, return_inverse=True, return_counts=True)
+    return Comparison(
+        reference_size=len(reference),
+        source=source,
+        changed=changed,
+        hidden=shared & hidden & ~same_limbs,
+        resized=shared & ~matching[factor],
+        twins=shared & (counts[number] > 1)[source],
+        head_factor=factor,
+        offset=offset,
+        whole_pixels=whole_pixels,
+    )
+
+
+def compare_exactly(labels: GroundTruth, other: GroundTruth) -> Comparison | None:
+    """With both at hand, each joint is compared. Files of one length pair by row if hashes pair nobody."""
+    hashed = compare(labels, fingerprints_of(other.gt, other.head_size, other.occluded))
+    if hashed is None and len(labels.gt) != len(other.gt):
+        return None
+    source, offset = (hashed.source, hashed.offset) if hashed else (np.arange(len(other.gt)), 0)
+    shared, theirs, scored = source >= 0, other.gt[source], np.isin(np.arange(16), SCORED)
+    whole_pixels = in_whole_pixels(labels.gt) and not in_whole_pixels(other.gt)
+    ours_present, theirs_present = is_present(labels.gt), is_present(theirs)
+    with np.errstate(all="ignore"):
+        moved = (np.abs(labels.gt - offset - theirs) > (1 if whole_pixels else ROUNDING)).any(axis=2)
+        ratios = labels.head_size / other.head_size[source]
+    differs = shared[:, None] & scored & (moved | (ours_present != theirs_present))
+    filled = differs & placeholders(labels.gt) & ~theirs_present
+    hidden = differs & ~ours_present & other.occluded[source]
+    factor = typical_factor(ratios[shared])
+    same_size = np.isclose(labels.head_size / factor, other.head_size[source], SAME_SIZE, 0, equal_nan=True)
+    return Comparison(
+        reference_size=len(other.gt),
+        source=source,
+        changed=differs & ~filled & ~hidden,
+        hidden=np.any(hidden, axis=1),
+        resized=shared & ~same_size,
+        twins=np.zeros(len(source), dtype=bool),
+        head_factor=factor,
+        offset=offset,
+        whole_pixels=whole_pixels,
+    )
+
+
+def _identify(gt: Floats, reference: Fingerprints, tolerance: float) -> Ints:
+    """A person is known by their limbs, or else by their head."""
+    hashes = limb_hashes(gt)
+    source = rows_of(hashes, unpacked(reference.limbs))
+    if len(others := np.flatnonzero(source < 0)):
+        by_head = rows_of(np.array(list(head_hashes(gt[others], tolerance))), unpacked(reference.heads))
+        by_visible = rows_of(hashes[others], unpacked(reference.visible_limbs))
+        source[others] = np.where(by_visible >= 0, by_visible, by_head.max(axis=0))
+    return source
+
+
+def _in_place(source: Ints, reference_size: int) -> Ints:
+    """Where most people stand in the reference's own rows, strangers and copies are changed people."""
+    rows = np.arange(len(source))
+    if len(source) == reference_size and (source == rows).mean() > 0.5:
+        return np.where((source < 0) | (source[source] == source), rows, source)
+    return source

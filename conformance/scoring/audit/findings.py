@@ -1,0 +1,287 @@
+"""The checks of an audit. What is odd in MPII's own labels is a note, and any other fault is a finding."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from conformance.scoring.audit.comparison import (
+    Comparison,
+    compare_exactly,
+    head_factors,
+    in_whole_pixels,
+    placeholders,
+    typical_factor,
+)
+from conformance.scoring.audit.fingerprints import head_hashes, limb_hashes
+from conformance.scoring.audit.known import KnownSet, nearest_set
+from conformance.scoring.breakdowns import limb_lengths
+from mpii_ref.arrays import Bools, Ints, is_present
+from mpii_ref.errors import Problem, counted
+from mpii_ref.io import GroundTruth
+from mpii_ref.joints import SCORED
+
+_IS_SCORED = np.isin(np.arange(16), SCORED)
+# The greatest plausible length of each limb, in head sizes.
+_LONGEST = {
+    **dict.fromkeys([(10, 11), (11, 12), (13, 14), (14, 15), (8, 9)], 4),
+    **dict.fromkeys([(0, 1), (1, 2), (3, 4), (4, 5), (2, 3), (12, 13)], 6),
+    **dict.fromkeys([(2, 12), (3, 13), (8, 12), (8, 13)], 8),
+}
+_LIMB_ENDS = np.array(list(_LONGEST)).T
+_STRETCHED = 0.7  # From this share of that length, a zero at the limb's end is taken for damage.
+_CHAINS = np.array([(0, 1, 2), (1, 2, 12), (5, 4, 3), (4, 3, 13), (10, 11, 12), (15, 14, 13)]).T
+_FAR = 1e5  # Pixels.
+_USUAL_ODDITIES = 0.005  # MPII's own labels have fewer, as a share of their people.
+_USUAL_GAPS = 0.08
+_ENOUGH_PEOPLE = 20
+_OCCLUDED_COUNT = "The toolkit scores occluded joints too (C4), and leaving them out raises every score."
+_OTHER_HEADS = 0.15  # By this share the heads of other data sets may differ from MPII's proportions.
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    code: str
+    summary: str
+    advice: str = ""
+    rows: Ints = field(default_factory=lambda: np.empty(0, dtype=np.intp))
+    joints: Bools | None = None
+    """(N, 16), where it is known which joints are meant."""
+    is_note: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Audit:
+    labels: GroundTruth
+    known: KnownSet | None
+    """The nearest known set."""
+    shared: int
+    """The people whom it has too."""
+    copy: str | None
+    """The public files that hold these very labels."""
+    entries: list[Finding]
+
+    @property
+    def exact(self) -> bool:
+        return self.known is not None and self.copy == next(iter(self.known.copies.values()))
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [each for each in self.entries if not each.is_note]
+
+    @property
+    def notes(self) -> list[Finding]:
+        return [each for each in self.entries if each.is_note]
+
+
+def audit(labels: GroundTruth, against: GroundTruth | None = None, against_name: str = "") -> Audit:
+    known, original = nearest_set(labels) or (None, None)
+    comparison, name = original, known.title if known else ""
+    entries = []
+    if against is not None:
+        comparison, name = compare_exactly(labels, against), against_name
+        if comparison is None:
+            entries.append(Finding("other-people", f"none of its people is in {name}"))
+    entries += _Checks(labels, original, comparison, name).all()
+    if known is None or original is None:
+        return Audit(labels, None, 0, None, entries)
+    copy = known.copies.get(original.digest(labels.gt))
+    return Audit(labels, known, int(original.shared.sum()), copy, entries)
+
+
+def label_warnings(labels: GroundTruth, given: Sequence[Problem]) -> Iterator[Problem]:
+    """The findings in one line, without those that a `given` warning states. Toy labels are not judged."""
+    if len(np.unique(limb_hashes(labels.gt[:1000]))) < _ENOUGH_PEOPLE:
+        return
+    # Which people are scored, and in what order, is for the predictions to match.
+    passed_over = {"other-order", "missing-people"}
+    if any(each.code == "damaged-ground-truth" for each in given):
+        passed_over.add("damaged-joints")
+    if any(each.code in ("truncated-ground-truth", "rounded-ground-truth") for each in given):
+        passed_over.add("whole-pixels")
+    if found := [each.summary for each in audit(labels).findings if each.code not in passed_over]:
+        yield Problem("suspect-ground-truth", f"{'; '.join(found)}. For the details, run mpii audit.")
+
+
+class _Checks:
+    """`original` compares the labels with MPII's own, and `comparison` with the reference called `name`."""
+
+    def __init__(
+        self, labels: GroundTruth, original: Comparison | None, comparison: Comparison | None, name: str
+    ) -> None:
+        self._labels, self._original, self._comparison, self._name = labels, original, comparison, name
+        self._present = is_present(labels.gt) & _IS_SCORED
+        self._nobody = np.zeros(len(labels.gt), dtype=bool)
+        self._annotated = np.any(self._present, axis=1)
+        self._degenerate = self._annotated & ~((labels.head_size > 1) & (labels.head_size < _FAR))
+        self._factor = comparison.head_factor if comparison else self._guessed_factor()
+        self._changed = comparison.changed if comparison else np.zeros_like(self._present)
+
+        self._known: Bools = original.shared if original else self._nobody
+        self._as_made: Bools = original.intact if original else self._nobody
+
+        x, y = labels.gt[..., 0], labels.gt[..., 1]
+        self._zeroed = self._present & ((x == 0) | (y == 0))
+        self._filled = self._present & placeholders(labels.gt) & ~self._changed
+        lengths = limb_lengths(labels.gt, labels.head_size / self._factor, list(_LONGEST))
+        excess = np.where(self._degenerate[:, None], 0, lengths / list(_LONGEST.values()))
+        stretched = _ends(excess > _STRETCHED) & ~self._as_made[:, None]
+        out_of_range = self._present & ~((np.abs(x) < _FAR) & (np.abs(y) < _FAR))
+        self._damaged = out_of_range | (self._zeroed & ~self._filled & (self._changed | stretched))
+        explained = (self._damaged | self._filled)[:, _LIMB_ENDS].any(axis=1)
+        self._too_long = _ends((excess > 1) & ~explained)
+
+    def all(self) -> Iterator[Finding]:
+        yield from self._joints()
+        if self._is_cut():
+            advice = "That moves the scores at small thresholds."
+            yield Finding("whole-pixels", "the coordinates are cut to whole pixels", advice)
+        yield from self._heads()
+        yield from self._oddities()
+        if self._comparison:
+            yield from self._differences(self._comparison)
+            yield from self._people(self._comparison)
+        elif self._has_enough_people():
+            yield from self._gaps()
+
+    def _joints(self) -> Iterator[Finding]:
+        yield from _of_joints(
+            "damaged-joints",
+            self._damaged,
+            "a coordinate that was set to zero or is out of all range",
+            "Such a joint is nearly always scored as wrong. Restore it from the original labels.",
+        )
+        yield from _of_joints(
+            "absent-marked-annotated",
+            self._filled,
+            "a placeholder such as (-1, -1) for a position, and yet will be scored",
+            "Absent joints seem to be marked as annotated, which lowers every score. Restore the mask.",
+        )
+
+    def _heads(self) -> Iterator[Finding]:
+        yield from _of_people(
+            "degenerate-heads",
+            self._degenerate,
+            "a head size that is missing, infinite or at most one pixel",
+            "Their joints are all wrong, or are not counted (S4).",
+        )
+        if self._factor != 1:
+            what = f"those of {self._name}" if self._comparison else "what MPII's would be for such heads"
+            way = "raises" if self._factor > 1 else "lowers"
+            yield Finding(
+                "scaled-head-size",
+                f"the head sizes are {self._factor:.3g} times {what}",
+                f"That {way} every score. MPII's head size is 0.6 times the diagonal of the head box, and "
+                "25 times the unpadded scale.",
+            )
+
+    def _guessed_factor(self) -> float:
+        """Labels made as MPII's were have one proportion for all heads, and others only roughly."""
+        factors = head_factors(self._labels)
+        factor, usable = typical_factor(factors), factors[np.isfinite(factors)]
+        if factor == 1 or not self._has_enough_people():
+            return 1.0
+        low, high = np.percentile(usable, [25, 75])
+        return factor if high - low < 1e-3 * factor or abs(factor - 1) > _OTHER_HEADS else 1.0
+
+    def _is_cut(self) -> bool:
+        """The ends of MPII's heads are fractional. Other data sets may well have whole pixels."""
+        if self._comparison:
+            return self._comparison.whole_pixels
+        if not self._has_enough_people() or not in_whole_pixels(self._labels.gt):
+            return False
+        factors = head_factors(self._labels)
+        return typical_factor(factors) == 1 and bool(np.isfinite(factors).any())
+
+    def _has_enough_people(self) -> bool:
+        return bool(self._annotated.sum() >= _ENOUGH_PEOPLE)
+
+    def _oddities(self) -> Iterator[Finding]:
+        long = "an implausibly long limb"
+        yield from self._oddity("implausible-limbs", self._too_long, long, "A joint or the head size is off.")
+        zeroed = self._zeroed & ~self._damaged & ~self._filled
+        if not self._is_cut():
+            advice = "It may be on the image's edge, or have been set to zero."
+            yield from self._oddity("zero-coordinates", zeroed, "a coordinate of exactly zero", advice)
+
+        hashes = limb_hashes(self._labels.gt) ^ next(head_hashes(self._labels.gt, 0))
+        repeated = self._annotated.copy()
+        repeated[np.unique(hashes, return_index=True)[1]] = False
+        twins = self._original.twins if self._original else self._nobody
+        says = "the same joints as an earlier one"
+        yield from _of_people("duplicates", repeated & ~twins, says, "They count more than once.")
+        yield from _of_people("duplicates", repeated & twins, says, "MPII's own labels have that.", True)
+
+    def _oddity(self, code: str, joints: Bools, says: str, advice: str) -> Iterator[Finding]:
+        """It is a note in people who are as MPII has them, and in strangers if it is as rare as in MPII."""
+        odd = np.any(joints, axis=1)
+        strangers = ~self._known & ~np.any(self._changed, axis=1)
+        rare = strangers & bool((odd & strangers).sum() <= _USUAL_ODDITIES * strangers.sum())
+        for people, why, is_note in (
+            (~self._as_made & ~rare, advice, False),
+            (self._as_made, "MPII's own labels have that.", True),
+            (rare, f"{advice} MPII's own labels have about as many.", True),
+        ):
+            yield from _of_people(code, odd & people, says, why, is_note, joints)
+
+    def _gaps(self) -> Iterator[Finding]:
+        """The edge of an image seldom cuts out the middle of a limb, and something in front often does."""
+        one, middle, other = (self._present[:, joints] for joints in _CHAINS)
+        gaps = np.any(one & ~middle & other, axis=1)
+        if gaps.sum() > _USUAL_GAPS * self._annotated.sum() and not self._labels.occluded.any():
+            says = "an absent joint between two annotated ones, as if occluded joints were marked absent"
+            yield from _of_people("occluded-marked-absent", gaps, says, _OCCLUDED_COUNT)
+
+    def _differences(self, comparison: Comparison) -> Iterator[Finding]:
+        says = "occluded joints marked as absent"
+        yield from _of_people("occluded-marked-absent", comparison.hidden, says, _OCCLUDED_COUNT)
+        exact = comparison is not self._original
+        joints = self._changed & ~self._damaged
+        changed = np.any(joints, axis=1) & (exact | ~np.any(self._damaged, axis=1))
+        says = f"other joints than in {self._name}"
+        yield from _of_people("changed-joints", changed, says, joints=joints if exact else None)
+        resized = comparison.resized & ~self._degenerate
+        yield from _of_people("changed-head-sizes", resized, f"another head size than in {self._name}")
+        if comparison.offset:
+            way = "greater" if comparison.offset > 0 else "smaller"
+            advice = "MPII's first pixel is 1. Predictions need the same origin as the labels."
+            yield Finding("other-origin", f"all coordinates are one pixel {way} than in {self._name}", advice)
+
+    def _people(self, comparison: Comparison) -> Iterator[Finding]:
+        held, size = len(np.unique(comparison.source[comparison.shared])), comparison.reference_size
+        meant_as_it = held >= 0.9 * max(size, len(comparison.source))
+        if meant_as_it and held < size:
+            says = f"it lacks {size - held:,} of the {size:,} people of {self._name}"
+            yield Finding(
+                "missing-people", says, "Its scores cannot be compared with those on the whole set."
+            )
+        if meant_as_it:
+            says = f"no counterpart in {self._name}"
+            yield from _of_people("other-people", ~comparison.shared, says)
+        first_seen = np.sort(np.unique(comparison.source, return_index=True)[1])
+        order = comparison.source[first_seen]
+        if meant_as_it and (np.diff(order[order >= 0]) < 0).any():
+            advice = "Predictions pair with people by row, so those that were made for it do not fit."
+            yield Finding("other-order", f"the people are in another order than in {self._name}", advice)
+
+
+def _ends(limbs: Bools) -> Bools:
+    """(N, 16): the joints at the ends of the marked limbs."""
+    joints = np.zeros((len(limbs), 16), dtype=bool)
+    rows, marked = np.nonzero(limbs)
+    joints[rows, _LIMB_ENDS[:, marked]] = True
+    return joints
+
+
+def _of_joints(code: str, joints: Bools, says: str, advice: str) -> Iterator[Finding]:
+    if count := int(joints.sum()):
+        summary = f"{counted(count, 'joint has', 'joints have')} {says}"
+        yield Finding(code, summary, advice, np.flatnonzero(joints.any(axis=1)), joints)
+
+
+def _of_people(
+    code: str, people: Bools, says: str, advice: str = "", is_note: bool = False, joints: Bools | None = None
+) -> Iterator[Finding]:
+    if len(rows := np.flatnonzero(people)):
+        summary = f"{counted(len(rows), 'person has', 'people have')} {says}"
+        yield Finding(code, summary, advice, rows, joints, is_note)

@@ -1,0 +1,101 @@
+"""Hashes by which a person's labels are recognised in any container, without the labels themselves.
+
+MPII's limb joints are whole pixels, so they are hashed to a tenth of one. The neck, the head top and the head
+size are fractional, and containers round them. Those are hashed by the cell that they lie in, and a value
+near a border is looked up on both sides of it.
+"""
+
+import hashlib
+from collections.abc import Iterator
+from itertools import product
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from mpii_ref.arrays import Bools, Floats, Ints, blocks
+from mpii_ref.joints import HEAD_TOP, SCORED, UPPER_NECK
+
+Hashes = NDArray[np.uint64]
+HEAD_JOINTS = [UPPER_NECK, HEAD_TOP]
+LIMB_JOINTS = [joint for joint in SCORED if joint not in HEAD_JOINTS]
+ROUNDING = 0.01
+"""The pixels by which a container may move a joint."""
+
+_BYTES = 6
+_SIZE_CELL, _SIZE_ROUNDING = 0.005, 0.002  # As shares of the size.
+_FAR = 2.0**40
+_WEIGHTS = np.frombuffer(hashlib.shake_128(b"mpii").digest(8 * 24), "<u8") | np.uint64(1)
+
+
+class Fingerprints(msgspec.Struct, frozen=True):
+    """For each part of the labels, the hash of every person in turn."""
+
+    limbs: bytes
+    visible_limbs: bytes
+    """As if the occluded joints were absent."""
+    heads: bytes
+    head_sizes: bytes
+    """One byte each."""
+
+    def __len__(self) -> int:
+        return len(self.head_sizes)
+
+
+def fingerprints_of(gt: Floats, head_size: Floats, occluded: Bools) -> Fingerprints:
+    parts = limb_hashes(gt), limb_hashes(np.where(occluded[..., None], np.nan, gt)), next(head_hashes(gt, 0))
+    limbs, visible, heads = (
+        part.astype("<u8").view(np.uint8).reshape(-1, 8)[:, :_BYTES].tobytes() for part in parts
+    )
+    return Fingerprints(limbs, visible, heads, _size_hashes(head_size).tobytes())
+
+
+def unpacked(packed: bytes) -> Hashes:
+    whole = np.pad(np.frombuffer(packed, np.uint8).reshape(-1, _BYTES), [(0, 0), (0, 8 - _BYTES)])
+    return whole.view("<u8")[:, 0]
+
+
+def limb_hashes(gt: Floats) -> Hashes:
+    with np.errstate(over="ignore"):
+        return np.concatenate([_hash(np.rint(10 * gt[rows, LIMB_JOINTS])) for rows in blocks(len(gt))])
+
+
+def head_hashes(gt: Floats, tolerance: float) -> Iterator[Hashes]:
+    """Every hash that the heads may have had before their coordinates moved by up to `tolerance`."""
+    ends = gt[:, HEAD_JOINTS].reshape(-1, 4)
+    low, high = (_cells(np.floor(ends + step)) * _WEIGHTS[:4] for step in (-tolerance, tolerance))
+    for terms in product(*zip(low.T, high.T, strict=True)):
+        yield _shortened(terms[0] + terms[1] + terms[2] + terms[3])
+
+
+def sizes_match(head_size: Floats, known: Fingerprints, rows: Ints) -> Bools:
+    wanted = np.frombuffer(known.head_sizes, np.uint8)[rows]
+    low, high = (_size_hashes(head_size * (1 + step)) for step in (-_SIZE_ROUNDING, _SIZE_ROUNDING))
+    return np.asarray((low == wanted) | (high == wanted))
+
+
+def _size_hashes(head_size: Floats) -> NDArray[np.uint8]:
+    with np.errstate(all="ignore"):
+        return _hash(np.floor(np.log(head_size) / _SIZE_CELL)).astype(np.uint8)
+
+
+def _hash(whole_numbers: Floats) -> Hashes:
+    """Of each row, by multiplying and shifting."""
+    cells = _cells(whole_numbers).reshape(len(whole_numbers), int(np.prod(whole_numbers.shape[1:])))
+    return _shortened(cells @ _WEIGHTS[: cells.shape[1]])
+
+
+def _cells(whole_numbers: Floats) -> Hashes:
+    """What is absent becomes zero, so that a part with no joint at all has the hash zero."""
+    return (np.fmin(np.fmax(whole_numbers, -_FAR), _FAR) + _FAR).astype(np.uint64)
+
+
+def _shortened(sums: Hashes) -> Hashes:
+    return sums >> np.uint64(64 - 8 * _BYTES)
+
+
+def rows_of(hashes: Hashes, table: Hashes) -> Ints:
+    """The row of each hash in the table, or -1. An empty part identifies nobody."""
+    order = np.argsort(table, kind="stable")
+    rows = order[np.searchsorted(table, hashes, sorter=order).clip(max=len(table) - 1)]
+    return np.where((table[rows] == hashes) & (hashes != 0), rows, -1)

@@ -1,0 +1,229 @@
+"""`mpii audit`, and the line in which `mpii score` says the same."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import mpii_ref
+from conformance.scoring.audit import KNOWN_PATH, KnownSet, audit, compare, fingerprints_of, known
+from tests.scoring import files
+from tests.scoring.files import SAMPLE
+from tools.known_labels import known_labels_text
+
+
+def rows_of(labels, rows):
+    return replace(labels, **{name: values[rows] for name, values in vars(labels).items()})
+
+
+def with_joint(labels, row, joint, point):
+    gt = labels.gt.copy()
+    gt[row, joint] = point
+    return replace(labels, gt=gt)
+
+
+def with_size(labels, row, size):
+    return replace(labels, head_size=np.where(np.arange(len(labels.gt)) == row, size, labels.head_size))
+
+
+def without_occluded(labels):
+    gt = np.where(labels.occluded[..., None], np.nan, labels.gt)
+    return replace(labels, gt=gt, occluded=np.zeros_like(labels.occluded))
+
+
+def as_mpii_made_them():
+    """The sample's people, with fractional ends of the head, its size from them, and some ankles absent."""
+    labels = mpii_ref.read_truth(SAMPLE / "release.mat", split="test")
+    gt = labels.gt.copy()
+    gt[:, [8, 9]] += np.random.RandomState(0).uniform(size=(len(gt), 2, 2))
+    gt[50:70, [0, 5]] = np.nan
+    return replace(labels, gt=gt, head_size=0.75 * np.linalg.norm(gt[:, 8] - gt[:, 9], axis=1))
+
+
+@pytest.fixture(scope="module")
+def made_up():
+    return as_mpii_made_them()
+
+
+@pytest.fixture(scope="module")
+def real(data):
+    return mpii_ref.read_truth(data / "val/detections.mat")
+
+
+@pytest.fixture(params=["made up", pytest.param("real", marks=pytest.mark.data)])
+def original(request, monkeypatch, made_up):
+    """Labels that are a known set."""
+    if request.param == "real":
+        return request.getfixturevalue("real")
+    people = fingerprints_of(made_up.gt, made_up.head_size, made_up.occluded)
+    copies = {compare(made_up, people).digest(made_up.gt): "sample.mat"}
+    monkeypatch.setattr(known, "known_sets", lambda: [KnownSet("sample", "the sample", copies, people)])
+    return made_up
+
+
+def found(result):
+    return {each.code: each.rows.tolist() for each in result.findings}
+
+
+# Faults that show without a reference. Each has its code, and its row if it has one.
+EVIDENT = {
+    "zeroed": (lambda x: with_joint(x, 7, 12, (0, x.gt[7, 12, 1])), "damaged-joints", 7),
+    "infinite": (lambda x: with_joint(x, 7, 12, np.inf), "damaged-joints", 7),
+    "no head": (lambda x: with_size(x, 7, 0), "degenerate-heads", 7),
+    "NaN head": (lambda x: with_size(x, 7, np.nan), "degenerate-heads", 7),
+    "padded": (lambda x: replace(x, head_size=1.25 * x.head_size), "scaled-head-size", None),
+    "no 0.6": (lambda x: replace(x, head_size=x.head_size / 0.6), "scaled-head-size", None),
+    "slightly small": (lambda x: replace(x, head_size=0.98 * x.head_size), "scaled-head-size", None),
+    "-1": (lambda x: replace(x, gt=np.nan_to_num(x.gt, nan=-1)), "absent-marked-annotated", None),
+    "0": (lambda x: replace(x, gt=np.nan_to_num(x.gt)), "absent-marked-annotated", None),
+    "visible only": (without_occluded, "occluded-marked-absent", None),
+    "repeated": (lambda x: rows_of(x, [*range(8), 3, *range(8, len(x.gt))]), "duplicates", 8),
+    "rounded": (lambda x: replace(x, gt=x.gt.round()), "whole-pixels", None),
+}
+BY_COMPARISON = {
+    "moved": (lambda x: with_joint(x, 7, 12, x.gt[7, 12] + 1), "changed-joints", 7),
+    "head moved": (lambda x: with_joint(x, 7, 9, x.gt[7, 9] + 2), "changed-joints", 7),
+    "removed": (lambda x: with_joint(x, 7, 9, np.nan), "changed-joints", 7),
+    "one head": (lambda x: with_size(x, 7, 1.05 * x.head_size[7]), "changed-head-sizes", 7),
+    "0-based": (lambda x: replace(x, gt=x.gt - 1), "other-origin", None),
+    "reversed": (lambda x: rows_of(x, slice(None, None, -1)), "other-order", None),
+    "short": (lambda x: rows_of(x, slice(-3)), "missing-people", None),
+}
+
+
+def assert_found_alone(result, code, row):
+    assert list(found(result)) == [code]
+    assert row is None or found(result)[code] == [row]
+
+
+@pytest.mark.parametrize("fault", EVIDENT | BY_COMPARISON)
+def test_a_fault_in_a_known_set(original, fault):
+    make, code, row = (EVIDENT | BY_COMPARISON)[fault]
+    result = audit(make(original))
+    assert_found_alone(result, code, row)
+    assert (result.exact, result.shared) == (False, len(result.labels.gt))
+
+
+@pytest.mark.parametrize("fault", EVIDENT | BY_COMPARISON)
+def test_a_fault_against_another_file(made_up, fault):
+    make, code, row = (EVIDENT | BY_COMPARISON)[fault]
+    assert_found_alone(audit(make(made_up), made_up, "other.mat"), code, row)
+
+
+@pytest.mark.parametrize("fault", EVIDENT)
+def test_a_fault_in_unknown_labels(made_up, fault):
+    make, code, row = EVIDENT[fault]
+    assert_found_alone(audit(make(made_up)), code, row)
+
+
+def test_an_implausible_limb(original):
+    stretched = with_joint(original, 7, 10, original.gt[7, 11] + 4 * original.head_size[7])
+    assert found(audit(stretched)) == {"implausible-limbs": [7], "changed-joints": [7]}
+
+
+def test_a_person_who_replaced_another_is_no_change_of_order(original):
+    rows = np.arange(len(original.gt))
+    rows[3] = 9
+    result = found(audit(rows_of(original, rows)))
+    assert (result["duplicates"], result["changed-joints"], "other-order" in result) == ([9], [3], False)
+
+
+@pytest.mark.parametrize(
+    "save", [lambda values: values.round(3), lambda values: values.astype("f4").astype("f8")]
+)
+def test_a_container_s_rounding_changes_nothing(original, save):
+    result = audit(replace(original, gt=save(original.gt), head_size=25 * save(original.head_size / 25)))
+    assert (result.exact, result.findings) == (True, [])
+
+
+def test_a_part_of_a_known_set_is_recognised_and_clean(original):
+    result = audit(rows_of(original, slice(None, None, 3)))
+    assert (result.exact, result.shared, result.findings) == (False, len(original.gt) // 3, [])
+
+
+@pytest.mark.data
+def test_real_people_who_are_not_recognised_are_clean(real):
+    """As the training set's would be."""
+    result = audit(replace(real, gt=real.gt + 7))
+    assert (result.known, result.findings, result.notes[0].code) == (None, [], "implausible-limbs")
+    assert list(found(audit(without_occluded(result.labels)))) == ["occluded-marked-absent"]
+
+
+def saved(path, labels):
+    return files.hdf5(path, part=np.nan_to_num(labels.gt), normalize=labels.head_size)
+
+
+def test_the_command(run, tmp_path, made_up):
+    clean = saved(tmp_path / "clean.h5", made_up)
+    saved(tmp_path / "moved.h5", with_joint(made_up, 7, 12, made_up.gt[7, 12] + 1))
+    assert run("audit", "moved.h5").status == 0
+    outcome = run("audit", "moved.h5", "--against", clean.name)
+    assert (outcome.status, outcome.out.splitlines()[3:]) == (
+        1,
+        [
+            "finding: 1 person has other joints than in clean.h5. [changed-joints]",
+            "  row 8: right_shoulder",
+            "1 finding, 0 notes",
+        ],
+    )
+    result = json.loads(run("audit", "moved.h5", "--against", clean, "--json").out)
+    assert (result["count"], result["nearest"], result["exact"]) == (120, None, False)
+    assert result["findings"][0]["people"] == [{"row": 8, "image": "", "joints": ["right_shoulder"]}]
+    unrelated = run("audit", clean, "--against", files.newell(tmp_path / "other.h5"))
+    assert (unrelated.status, "none of its people is in" in unrelated.out) == (1, True)
+
+
+def test_labels_without_joints_are_refused(refusal, tmp_path):
+    assert "nothing to audit" in refusal("audit", files.newell(tmp_path / "empty", np.nan * files.GT))
+
+
+def test_score_says_it_in_one_line(run, tmp_path, made_up):
+    faulty = with_size(replace(made_up, head_size=1.25 * made_up.head_size), 7, 0)
+    outcome = run("score", saved(tmp_path / "gt", faulty), SAMPLE / "baseline.npy", SAMPLE / "improved.npy")
+    (line,) = outcome.err.splitlines()
+    assert all(
+        words in line for words in ("1 person has a head size", "1.25 times", "[suspect-ground-truth]")
+    )
+    assert outcome.status == 0
+
+
+@pytest.mark.data
+@pytest.mark.parametrize(
+    ("file", "same_as", "codes"),
+    [
+        ("val/detections.mat", "detections.mat and valid.json", []),
+        ("val/valid.json", "detections.mat and valid.json", []),
+        ("val/gt_valid.mat", "gt_valid.mat", ["damaged-joints"]),
+        ("val/valid.h5", "valid.h5", ["whole-pixels"]),
+        ("multi/mpi_val_groundtruth.mat", "mpi_val_groundtruth.mat", []),
+    ],
+)
+def test_the_public_files(run, data, file, same_as, codes):
+    outcome = run("audit", data / file, "--json")
+    result = json.loads(outcome.out)
+    assert (outcome.status, result["exact"], result["same_as"]) == (len(codes), not codes, same_as)
+    assert [each["code"] for each in result["findings"]] == codes
+
+
+@pytest.mark.data
+def test_the_damaged_joints_of_gt_valid_are_found_in_another_container(run, data, tmp_path):
+    with pytest.warns(mpii_ref.InputWarning):
+        labels = mpii_ref.read_truth(data / "val/gt_valid.mat")
+    records = [
+        {
+            "joints": np.nan_to_num(gt).round(4).tolist(),
+            "joints_vis": np.isfinite(gt[:, 0]).tolist(),
+            "scale": size / 25,
+        }
+        for gt, size in zip(labels.gt, labels.head_size, strict=True)
+    ]
+    result = json.loads(run("audit", files.as_json(tmp_path / "labels", records), "--json").out)
+    people = result["findings"][0]["people"]
+    assert [each["row"] - 1 for each in people] == [682, 786, 1081, 1897, 2636, 2739, 2763, 2775, 2897, 2921]
+    assert (result["same_as"], sum(len(each["joints"]) for each in people)) == ("gt_valid.mat", 13)
+
+
+@pytest.mark.data
+def test_the_stored_hashes_are_those_of_the_public_files(data):
+    assert known_labels_text(data) == KNOWN_PATH.read_text(encoding="utf-8")

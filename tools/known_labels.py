@@ -1,0 +1,34 @@
+"""The hashes by which `mpii audit` recognises the public label sets."""
+
+from pathlib import Path
+
+import msgspec
+
+from conformance.scoring.audit import KnownSet, compare, fingerprints_of
+from mpii_ref.io import ground_truth, load_truth
+
+# Each set's id and title, with its copies and the names that they go by. The exact copy is first.
+_SETS = {
+    ("validation", "the validation set"): {
+        "val/detections.mat": "detections.mat and valid.json",
+        "val/gt_valid.mat": "gt_valid.mat",
+        "val/valid.h5": "valid.h5",
+    },
+    ("multi-validation", "the multi-person validation set"): {
+        "multi/mpi_val_groundtruth.mat": "mpi_val_groundtruth.mat"
+    },
+}
+
+
+def known_labels_text(folder: Path) -> str:
+    sets = []
+    for (id_, title), files in _SETS.items():
+        copies = [ground_truth(load_truth(folder / file)) for file in files]
+        people = fingerprints_of(copies[0].gt, copies[0].head_size, copies[0].occluded)
+        digests = {}
+        for labels, names in zip(copies, files.values(), strict=True):
+            comparison = compare(labels, people)
+            assert comparison, f"{names} is no copy of {title}"
+            digests[comparison.digest(labels.gt)] = names
+        sets.append(KnownSet(id_, title, digests, people))
+    return msgspec.json.format(msgspec.json.encode(sets), indent=1).decode() + "\n"
