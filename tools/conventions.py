@@ -21,7 +21,8 @@ def checked_convention(evaluator: Evaluator) -> Stored | None:
     )
     if not check.explained or not isinstance(answer, Answer):
         return None
-    deviations = dict(sorted((each.concrete.deviation.id, each.concrete.value) for each in check.findings))
+    confirmed = [each.concrete for each in check.findings if each.confirmed]
+    deviations = dict(sorted((each.deviation.id, each.value) for each in confirmed))
     return Stored(identity.version, task, identity.decimals, key_names(answer.reported), deviations)
 
 

@@ -8,7 +8,7 @@ import typer
 
 from conformance.cli.file_options import GroupsOption, LabelsOption, SubsetOption
 from conformance.scoring.audit import audit, audit_json, audit_text
-from conformance.terminal import show_problems, show_progress
+from conformance.terminal import show_progress
 from mpii_ref import InputError
 from mpii_ref.errors import about
 from mpii_ref.io import GroundTruth, Truth, ground_truth, labels_at, load_truth
@@ -30,8 +30,7 @@ def command(
     """
     truth = load_truth(gt, labels=labels, subset=subset, groups=groups, progress=show_progress)
     other = _people(load_truth(against, progress=show_progress)) if against else None
-    found = audit(_people(truth), other, str(against))
-    show_problems(labels or gt, getattr(truth, "problems", []))
+    found = audit(_people(truth), other, str(against), truth.problems)
     print((audit_json if as_json else audit_text)(labels or gt, found))
     if found.findings:
         raise typer.Exit(1)

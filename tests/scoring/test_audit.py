@@ -8,6 +8,7 @@ import pytest
 
 import mpii_ref
 from conformance.scoring.audit import KNOWN_PATH, KnownSet, audit, compare, fingerprints_of, known
+from mpii_ref.errors import Problem
 from tests.scoring import files
 from tests.scoring.files import SAMPLE
 from tools.known_labels import known_labels_text
@@ -172,6 +173,12 @@ def test_the_command(run, tmp_path, made_up):
     assert result["findings"][0]["people"] == [{"row": 8, "image": "", "joints": ["right_shoulder"]}]
     unrelated = run("audit", clean, "--against", files.newell(tmp_path / "other.h5"))
     assert (unrelated.status, "none of its people is in" in unrelated.out) == (1, True)
+
+
+def test_a_rounded_copy_is_recognised_and_not_called_exact(original):
+    result = audit(original, noticed=[Problem("rounded-ground-truth", "its scales are rounded.")])
+    assert (result.is_original, result.exact, result.findings) == (True, False, [])
+    assert result.notes[0].summary == "its scales are rounded"
 
 
 def test_labels_without_joints_are_refused(refusal, tmp_path):

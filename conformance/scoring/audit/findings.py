@@ -63,6 +63,11 @@ class Audit:
 
     @property
     def exact(self) -> bool:
+        return self.is_original and all(each.code != "rounded-ground-truth" for each in self.entries)
+
+    @property
+    def is_original(self) -> bool:
+        """They are the known set's own labels, at most rounded."""
         return self.known is not None and self.copy == next(iter(self.known.copies.values()))
 
     @property
@@ -74,10 +79,16 @@ class Audit:
         return [each for each in self.entries if each.is_note]
 
 
-def audit(labels: GroundTruth, against: GroundTruth | None = None, against_name: str = "") -> Audit:
+def audit(
+    labels: GroundTruth,
+    against: GroundTruth | None = None,
+    against_name: str = "",
+    noticed: Sequence[Problem] = (),
+) -> Audit:
+    """`noticed` is what the reader said about the container. It becomes notes."""
     known, original = nearest_set(labels) or (None, None)
     comparison, name = original, known.title if known else ""
-    entries = []
+    entries = [Finding(each.code, each.message.removesuffix("."), is_note=True) for each in noticed]
     if against is not None:
         comparison, name = compare_exactly(labels, against), against_name
         if comparison is None:

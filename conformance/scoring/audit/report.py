@@ -57,6 +57,8 @@ def _identity(audit: Audit) -> str:
         return "These labels have nobody in common with a known set."
     if audit.exact:
         return f"These are the exact labels of {audit.known.title}, as in {audit.copy}."
+    if audit.is_original:
+        return f"These are the labels of {audit.known.title}, but slightly rounded."
     if audit.copy:
         return f"These are the labels of {audit.copy}, an inexact copy of {audit.known.title}."
     return (
