@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import reduce
-from operator import or_
 from pathlib import Path
 from typing import Literal
 
@@ -104,7 +102,6 @@ def _worded_as(case: Case, stored: Case | None) -> Case:
 
 
 _NEAR = 1e-13  # Relative: some hundred units in the last place.
-_BLOCK = 256
 _EXACT_THRESHOLDS = (0.0, 0.25, 0.5)
 _LENGTHS: list[Callable[[Floats, Floats], Floats]] = [
     vector_length,
@@ -130,22 +127,28 @@ def last_bit_steps(scored: People | Groups) -> tuple[int, ...]:
 
 def _unsteady(error: Floats, head_box: Floats) -> Bools:
     """(51,) for (N, 14, 2) errors and (N, 4) head boxes."""
-    if len(error) > _BLOCK:  # Each person takes some 60 kB.
-        starts = range(0, len(error), _BLOCK)
-        return reduce(or_, (_unsteady(error[at : at + _BLOCK], head_box[at : at + _BLOCK]) for at in starts))
     dx, dy = error[..., 0], error[..., 1]
     width, height = (head_box[:, 2:] - head_box[:, :2]).T
     diagonals = np.stack([length(width, height) for length in _LENGTHS])[..., None]
     sizes = SC_BIAS * diagonals
     distances = np.stack([length(dx, dy) for length in _LENGTHS])[:, None] / sizes
-    distances = distances.reshape(len(_LENGTHS) ** 2, *dx.shape, 1)
+    distances = distances.reshape(len(_LENGTHS) ** 2, *dx.shape)
+    # Whole numbers and an error along one axis leave no formula anything to round.
+    whole = ((diagonals % 1 == 0) & (sizes % 1 == 0)).all(axis=0) & ((dx == 0) | (dy == 0))
 
+    doubtful = _doubtful(distances)
+    distances, whole = distances[:, doubtful, None], whole[doubtful, None]
     decisions = np.where(np.isnan(distances), -1, distances <= THRESHOLDS)
     disputed = (decisions != decisions[0]).any(axis=0)
     near = np.abs(distances[0] - THRESHOLDS) < _NEAR * THRESHOLDS
-    # Whole numbers and an error along one axis leave no formula anything to round.
-    whole = ((diagonals % 1 == 0) & (sizes % 1 == 0)).all(axis=0)
-    exact = (whole & ((dx == 0) | (dy == 0)))[..., None] & (distances[0] == THRESHOLDS)
-    exact &= np.isin(THRESHOLDS, _EXACT_THRESHOLDS)
-    unsteady: Bools = (disputed | near & ~exact).any(axis=(0, 1))
+    exact = whole & (distances[0] == THRESHOLDS) & np.isin(THRESHOLDS, _EXACT_THRESHOLDS)
+    unsteady: Bools = (disputed | near & ~exact).any(axis=0)
     return unsteady
+
+
+def _doubtful(distances: Floats) -> Bools:
+    """The few points of a large scene that are worth comparing with each threshold, by each formula."""
+    least, most = distances.min(axis=0) * (1 - 2 * _NEAR), distances.max(axis=0) * (1 + 2 * _NEAR)
+    undefined = np.isnan(distances)
+    straddling: Bools = np.searchsorted(THRESHOLDS, least) != np.searchsorted(THRESHOLDS, most)
+    return straddling | (undefined.any(axis=0) != undefined.all(axis=0))
