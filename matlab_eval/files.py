@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from matlab_eval.mat_file import write_mat
 from mpii_ref.arrays import Bools, Floats, is_present
 from mpii_ref.inputs import Task
 from mpii_ref.official import HEAD_FIELDS, MatValue, to_matlab
@@ -41,20 +42,21 @@ class OfficialFiles:
     groups: list[list[list[int]]] = field(default_factory=list)
 
     def variables(self) -> dict[str, MatValue]:
+        return {name: to_matlab(tree) for name, tree in self._trees().items()}
+
+    def write(self, folder: Path) -> None:
+        """Write the files into `folder`, under their official names."""
+        for name, tree in self._trees().items():
+            write_mat(folder / FILE_NAMES[self.task][name], name, tree)
+
+    def _trees(self) -> dict[str, Any]:
         release = {
             "img_train": np.array([self.img_train], dtype=np.float64),
             "single_person": tuple(self.single_person),
         }
         groups = tuple(tuple(of_image) or None for of_image in self.groups)
         trees = {"annolist": self.annolist, "RELEASE": release, "groups": groups, "pred": self.pred}
-        return {name: to_matlab(trees[name]) for name in FILE_NAMES[self.task]}
-
-    def write(self, folder: Path) -> None:
-        """Write the files into `folder`, under their official names."""
-        from scipy.io import savemat
-
-        for name, value in self.variables().items():
-            savemat(folder / FILE_NAMES[self.task][name], {name: value})
+        return {name: trees[name] for name in FILE_NAMES[self.task]}
 
 
 def single_files(gt: Floats, pred: Floats, head_box: Floats) -> OfficialFiles:

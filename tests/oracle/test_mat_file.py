@@ -1,0 +1,32 @@
+"""Our packing of MAT files against SciPy's."""
+
+from io import BytesIO
+
+import numpy as np
+from scipy.io import loadmat, savemat
+
+from conformance.cases import all_recorded_cases
+from matlab_eval.files import FILE_NAMES
+
+
+def described(value):
+    """Everything that MATLAB tells apart."""
+    if value.dtype.names:
+        return value.shape, {
+            name: [described(each) for each in value[name].flat] for name in value.dtype.names
+        }
+    if value.dtype == object:
+        return value.shape, [each if each is None else described(each) for each in value.flat]
+    return value.shape, value.dtype.str, np.ascontiguousarray(value).tobytes()
+
+
+def test_every_odd_structure_reads_back_as_from_scipy(tmp_path):
+    scenes = [case.scene for case in all_recorded_cases() if case.tier == "file"]
+    assert len(scenes) > 100
+    for scene in scenes:
+        scene.write(tmp_path)
+        for name, value in scene.variables().items():
+            savemat(by_scipy := BytesIO(), {name: value})
+            ours = tmp_path / FILE_NAMES[scene.task][name]
+            first, second = (loadmat(each, mat_dtype=True)[name] for each in (ours, by_scipy))
+            assert repr(described(first)) == repr(described(second))
