@@ -21,7 +21,7 @@ from matlab_eval import status, toolkit
 from matlab_eval.files import FILE_NAMES, OfficialFiles
 from mpii_ref.arrays import Floats
 from mpii_ref.errors import InputError
-from mpii_ref.inputs import Task
+from mpii_ref.inputs import TASKS, Task
 from mpii_ref.joints import COLUMNS
 
 
@@ -119,13 +119,27 @@ class Oracle:
 
     def run(self, cases: Iterable[OfficialFiles]) -> Iterator[ToolkitResult | ToolkitFailure]:
         """One result for each case, in order."""
-        writers = (case.write for case in cases)
+        writers = (self._writer(case) for case in cases)
         while batch := list(itertools.islice(writers, _BATCH)):
             yield from self._run_batch(batch)
 
     def run_folder(self, task: Task, folder: Path) -> ToolkitResult | ToolkitFailure:
         """Score the files in `folder`, which have their official names. Nothing is written there."""
+        self._require(task)
         return self._run_batch([partial(_copy_files, task, folder)])[0]
+
+    def _writer(self, case: OfficialFiles) -> Callable[[Path], None]:
+        self._require(case.task)
+        return case.write
+
+    def _require(self, task: Task) -> None:
+        """An edited copy may have the files of one task only."""
+        if (entry_point := toolkit.ENTRY_POINTS[task]) not in self._toolkit:
+            (other,) = set(TASKS) - {task}
+            raise InputError(
+                f"this copy of the toolkit has no {entry_point}, so it cannot score the {task}-person task. "
+                f"Add --task {other}."
+            )
 
     def _lay_out(self) -> None:
         shutil.copytree(Path(__file__).with_name("octave"), self._root / "octave")

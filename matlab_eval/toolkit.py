@@ -19,7 +19,7 @@ HOW_TO_GET = (
     "get evalMPII.zip from the MPII Human Pose site, or the eval/ folder of "
     "github.com/anibali/eval-mpii-pose, and run: mpii toolkit add ZIP_OR_FOLDER"
 )
-_ENTRY_POINT = "evaluatePCKh.m"
+ENTRY_POINTS = {"single": "evaluatePCKh.m", "multi": "evaluateAP.m"}
 _MAX_FILE_BYTES = 4 << 20  # The largest real file has 85 kB.
 _MAX_FILES = 1000
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, UnicodeError)
@@ -86,7 +86,7 @@ def _differing(toolkit: Toolkit) -> list[str]:
 
 
 def read_copy(source: Path) -> Toolkit:
-    """The files beside the topmost evaluatePCKh.m of a folder or zip.
+    """The files beside the topmost evaluatePCKh.m of a folder or zip or, if it has none, evaluateAP.m.
 
     Nothing is extracted under its stored path, so a zip has no say in where files land.
     """
@@ -106,10 +106,12 @@ def read_copy(source: Path) -> Toolkit:
 
 
 def _toolkit_files(source: Path, sizes: dict[PurePosixPath, int]) -> list[PurePosixPath]:
-    entry_points = sorted((len(path.parts), path) for path in sizes if path.name == _ENTRY_POINT)
+    entry_points = [path for path in sizes if path.name in ENTRY_POINTS.values()]
     if not entry_points:
-        raise InputError(f"{source} holds no {_ENTRY_POINT}: {HOW_TO_GET}")
-    folder = entry_points[0][1].parent
+        raise InputError(f"{source} holds no {' and no '.join(ENTRY_POINTS.values())}: {HOW_TO_GET}")
+    folder = min(
+        entry_points, key=lambda path: (path.name != ENTRY_POINTS["single"], len(path.parts), path)
+    ).parent
     wanted = [
         path
         for path in sizes

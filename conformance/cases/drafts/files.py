@@ -23,6 +23,8 @@ def drafts() -> Iterator[Draft]:
     yield from _selection()
     yield from _shifts()
     yield from _groups()
+    yield from _long_lists()
+    yield from _orders()
 
 
 def _file(id_: str, rules: str, why: str, scene: FileScene) -> Draft:
@@ -533,3 +535,44 @@ def _groups() -> Iterator[Draft]:
     yield _file(
         "groups/flaw-without-pose", "M6 M11", "Flawed ground truth passes if its group has no pose.", scene
     )
+
+
+def _long_lists() -> Iterator[Draft]:
+    plain = _at(100)
+    long = _rect(*(_point(joint, 400) for joint in range(16, 56)), *plain["annopoints"]["point"])
+    for task in TASKS:
+        for side, person, pose in (("truth", long, plain), ("prediction", plain, long)):
+            why = f"The scored points of the {side} come after 40 others, and still count."
+            yield _file(f"long-list/{side}", "C3", why, _pair(task, person, pose))
+
+
+def _standing(rank: int, *points: Record) -> Record:
+    """A rectangle whose position, scale, head size and score all rise with `rank`."""
+    x = 100 * rank
+    head = {"x1": x - 15, "y1": 20 + rank, "x2": x + 15 + rank, "y2": 60 + 2 * rank}
+    scored = (point | {"score": rank / 4} for point in points)
+    return _rect(*scored, **head, objpos={"x": x, "y": 100 + rank}, scale=rank, score=rank / 4)
+
+
+def _orders() -> Iterator[Draft]:
+    """The rectangle that must come first is the middle one by every measure, so any sorting shows."""
+    knee, ankles = _point(1, 200, 200), {rank: _point(0, 100 * rank, 300) for rank in (1, 2, 3)}
+    people = [_standing(rank, ankle, knee) for rank, ankle in ankles.items()]
+
+    poses = [_standing(2, knee), _standing(1, ankles[1]), _standing(3, ankles[3])]
+    why = "A tie goes to the member whom the group lists first, not to the first rectangle of the image."
+    scene = FileScene("multi", _images(people), [0], [[]], _images(poses), [[[2, 3, 1]]])
+    yield _file("order/members", "M1 M4", why, scene)
+
+    poses = [
+        _standing(2, ankles[1], _point(1, 200, 900)),
+        *(_standing(r, _point(0, 400 * r), knee) for r in (3, 1)),
+    ]
+    why = "A tie goes to the first pose of the entry, wherever it stands and whatever its score."
+    truth = _images([people[0], _standing(9, _point(1, 900, 200))])
+    yield _file("order/poses", "M4", why, FileScene("multi", truth, [0], [[]], _images(poses), [[[1, 2]]]))
+
+    unsorted = [people[1], people[2], people[0]]
+    pred = [people[1], *(_standing(rank, _point(0, 900)) for rank in (3, 1))]
+    why = "The rectangles of an image keep their order, wherever the people stand."
+    yield _file("order/rectangles", "S1 S2", why, _single([unsorted], [[1]], [pred]))
