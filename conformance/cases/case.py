@@ -10,15 +10,17 @@ import numpy as np
 
 from conformance.answers import KEYS, SLOTS, Answer
 from conformance.cases.generated import Recipe
-from conformance.cases.scene import Scene, point_count
-from mpii_ref.arrays import Bools
+from conformance.cases.scene import Scene, SingleScene, point_count, row_count
+from mpii_ref.arrays import Bools, is_present
 from mpii_ref.errors import InputError
+from mpii_ref.geometry import scaled_diagonal
 from mpii_ref.inputs import Task
-from mpii_ref.joints import COLUMNS
-from mpii_ref.single import area
+from mpii_ref.joints import COLUMNS, SCORED
+from mpii_ref.single import area, distances, is_counted
 
 Tier = Literal["core", "edge", "file"]
 TIERS: tuple[Tier, ...] = ("core", "edge", "file")
+_SMALL_ROWS = 100
 _STRAY = 5e-4  # Half of what a verdict allows for AUC. The rest is the evaluator's.
 
 
@@ -43,8 +45,8 @@ class Draft:
 
     @property
     def large(self) -> bool:
-        """Its scene is generated from a seed."""
-        return isinstance(self.given, Recipe)
+        """Its scene is generated from a seed, or is written in full and has over 100 rows."""
+        return isinstance(self.given, Recipe) or row_count(self.given) > _SMALL_ROWS
 
 
 _AnyDraft = TypeVar("_AnyDraft", bound=Draft)
@@ -103,10 +105,24 @@ class Case(Draft):
         return bool(abs(values[SLOTS["auc"]].item() - area(values[SLOTS["curve"]])) > _STRAY)
 
     @cached_property
+    def hangs_on_half_a_point(self) -> bool:
+        """An evaluator may read one NaN coordinate as two. At infinite ground truth, that matters (S4)."""
+        scene = self.given
+        if not isinstance(scene, SingleScene) or not np.isinf(scene.gt).any():
+            return False
+        absent = np.where(is_present(scene.pred)[..., None], scene.pred, np.nan)
+        size = scaled_diagonal(scene.head_box)
+        with np.errstate(all="ignore"):
+            as_given, as_absent = (
+                is_counted(distances(scene.gt, pred, size)) for pred in (scene.pred, absent)
+            )
+        return bool((as_given != as_absent)[:, SCORED].any())
+
+    @cached_property
     def fair(self) -> Bools:
         """The values that every correct evaluator gets right, whatever its formulas."""
         fair = np.zeros(len(KEYS), dtype=bool)
-        if isinstance(self.expected, Answer):
+        if isinstance(self.expected, Answer) and not self.hangs_on_half_a_point:
             steady = ~np.isin(np.arange(51), self.last_bit)
             fair[:] = steady[-1]
             fair[SLOTS["curve"]] = fair[SLOTS["at"]] = steady

@@ -1,5 +1,6 @@
 """Scenes on which a correct evaluator parts from the toolkit, and which must not count against it."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from conformance.answers import SLOTS, parse_reply
 from conformance.cases.case import Draft
 from conformance.cases.figures import INF, NAN, figure, people
 from conformance.cases.recording import answered
-from conformance.cases.storage import read_cases
+from conformance.cases.storage import read_cases, recorded_cases
 from conformance.evaluators.interface import Identity
 from conformance.evaluators.official import reference_reply
 from conformance.verdicts import judge
@@ -33,3 +34,35 @@ def test_an_auc_that_the_toolkits_quadrature_missed():
     [case] = read_cases(Path(__file__).parents[1] / "differential" / "stray_auc.json")
     assert outcomes(case) == ["wrong", "pass"]
     assert np.flatnonzero(~case.fair).tolist() == [SLOTS["auc"].start]
+
+
+@pytest.mark.parametrize(
+    ("gt", "pred", "outcome"),
+    [
+        ((INF, 330), (116, NAN), "unjudged"),
+        ((116, INF), (NAN, 330), "unjudged"),
+        ((-INF, 330), (116, NAN), "pass"),
+        ((116, 330), (116, NAN), "pass"),
+    ],
+)
+def test_one_nan_coordinate_may_be_read_as_two(gt, pred, outcome):
+    scene = people(figure().placing(10, gt, pred))
+    case = answered(Draft("single/x", "edge", (), "", scene), reference_reply(scene), "reference")
+    assert judge(case, with_both_nan(scene), Identity("both", ("single",))).outcome == outcome
+    assert judge(case, reference_reply(scene), Identity("exact", ("single",), exact=True)).outcome == "pass"
+
+
+def test_no_recorded_case_forbids_that():
+    cases = [case for case in recorded_cases("single") if case.tier != "file" and not case.large]
+    verdicts = [judge(case, with_both_nan(case.scene), Identity("both", ("single",))) for case in cases]
+    assert [verdict.case.id for verdict in verdicts if verdict.failed] == []
+    assert [case.id for case in cases if case.hangs_on_half_a_point] == [
+        "single/missing/infinite-truth-half-predicted"
+    ]
+
+
+def with_both_nan(scene):
+    gt, pred = (
+        np.where(np.isnan(side).any(axis=-1, keepdims=True), NAN, side) for side in (scene.gt, scene.pred)
+    )
+    return reference_reply(replace(scene, gt=gt, pred=pred))
