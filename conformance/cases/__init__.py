@@ -1,7 +1,7 @@
 """Cases: the record, its file format, and the drafts from which the corpus is recorded."""
 
 from conformance.cases.case import TIERS, Case, Draft, Raises, Tier
-from conformance.cases.generated import fresh_scene
+from conformance.cases.generated import Generator, Recipe, digest, fresh_scene
 from conformance.cases.recording import answered, corpus_files, drift, record, recorded_octave, toolkit_reply
 from conformance.cases.scene import (
     FileScene,
@@ -18,6 +18,7 @@ from conformance.cases.storage import (
     all_recorded_cases,
     benchmark_case,
     case_named,
+    cases_in,
     cases_text,
     read_cases,
     recorded_cases,

@@ -150,5 +150,6 @@ def _doubtful(distances: Floats) -> Bools:
     """The few points of a large scene that are worth comparing with each threshold, by each formula."""
     least, most = distances.min(axis=0) * (1 - 2 * _NEAR), distances.max(axis=0) * (1 + 2 * _NEAR)
     undefined = np.isnan(distances)
-    straddling: Bools = np.searchsorted(THRESHOLDS, least) != np.searchsorted(THRESHOLDS, most)
-    return straddling | (undefined.any(axis=0) != undefined.all(axis=0))
+    doubtful: Bools = np.searchsorted(THRESHOLDS, least) != np.searchsorted(THRESHOLDS, most)
+    doubtful |= undefined.any(axis=0) != undefined.all(axis=0)
+    return doubtful

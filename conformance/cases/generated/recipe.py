@@ -41,9 +41,12 @@ class Recipe:
     def __post_init__(self) -> None:
         if (self.task, self.generator) not in _GENERATORS:
             raise InputError(f"the {self.task}-person task has no generator {self.generator!r}")
-        least = 5 if self.generator == "many-poses" else 1
-        if not least <= self.size <= _LARGEST:
+        if not (least := self.least_size(self.generator)) <= self.size <= _LARGEST:
             raise InputError(f"the size must be from {least} to {_LARGEST:,}, not {self.size}")
+
+    @staticmethod
+    def least_size(generator: Generator) -> int:
+        return 5 if generator == "many-poses" else 1
 
     @cached_property
     def scene(self) -> SingleScene | MultiScene:

@@ -70,7 +70,7 @@ def many_poses(dice: Dice, size: int) -> MultiScene:
     points = bodies.joints[0] + dice.between(0, _APART, size + 1, 1, 2) + [0, _APART]
     points[true] = _guesses(dice, bodies, np.ones((5, 16), dtype=bool))
     confidence = dice.between(0, 1, size + 1)
-    confidence[true] = 0.5, 2, -1, 0.25, 0.75
+    confidence[true] = 0.5, 2, -1, 0.25, 3
     scores = 0.2 + 0.75 * (ranks(confidence)[:, None] + dice.between(0, 0.5, size + 1, 16)) / (size + 1)
     everything = np.ones((size + 1, 16), dtype=bool)
     return multi_scene(counts, bodies, Poses(np.repeat([0, 1], [size, 1]), points, scores, everything))
