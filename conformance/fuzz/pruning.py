@@ -10,6 +10,7 @@ from conformance.cases import MultiScene, Scene, SingleScene
 from mpii_ref.arrays import Floats
 
 Arrays = dict[str, Floats]
+_FEW = 24  # Beyond this many rows, trying each row and each point would take minutes.
 
 
 def pruned(scene: Scene) -> Iterator[Scene]:
@@ -26,6 +27,12 @@ def pruned(scene: Scene) -> Iterator[Scene]:
 
 
 def _smaller_groups(groups: list[Arrays]) -> Iterator[list[Arrays]]:
+    if len(groups) > _FEW:
+        there = ~np.isnan(np.concatenate([group["gt"] for group in groups])).all(axis=(0, 2))
+        yield from (
+            [_without_joint(group, int(joint)) for group in groups] for joint in np.flatnonzero(there)
+        )
+        return
     if len(groups) > 1:
         yield from (groups[:place] + groups[place + 1 :] for place in range(len(groups)))
     for place, group in enumerate(groups):
@@ -38,7 +45,7 @@ def _smaller_groups(groups: list[Arrays]) -> Iterator[list[Arrays]]:
 
 
 def _without_a_row(arrays: Arrays, names: list[str], least: int) -> Iterator[Arrays]:
-    if (count := len(arrays[names[0]])) > least:
+    if least < (count := len(arrays[names[0]])) <= _FEW:
         for row in range(count):
             yield arrays | {name: np.delete(arrays[name], row, axis=0) for name in names}
 
@@ -47,10 +54,14 @@ def _without_points(arrays: Arrays) -> Iterator[Arrays]:
     """A joint type on both sides at once, since half of a hit is a miss; then single points."""
     there = {side: ~np.isnan(arrays[side]).all(axis=-1) for side in ("gt", "pred")}
     for joint in np.flatnonzero(there["gt"].any(axis=0) & there["pred"].any(axis=0)):
-        yield arrays | {side: _blanked(arrays[side], slice(None), int(joint)) for side in there}
+        yield _without_joint(arrays, int(joint))
     for side, present in there.items():
-        for row, joint in np.argwhere(present):
+        for row, joint in np.argwhere(present) if len(arrays[side]) <= _FEW else ():
             yield arrays | {side: _blanked(arrays[side], row, joint)}
+
+
+def _without_joint(arrays: Arrays, joint: int) -> Arrays:
+    return arrays | {side: _blanked(arrays[side], slice(None), joint) for side in ("gt", "pred")}
 
 
 def _blanked(points: Floats, row: int | slice, joint: int) -> Floats:

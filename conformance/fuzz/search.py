@@ -4,7 +4,7 @@ import hashlib
 import itertools
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -16,12 +16,26 @@ from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir
 
 from conformance.answers import NoAnswer
-from conformance.cases import Case, Draft, Raises, Scene, Tier, answered, record, scene_text
+from conformance.cases import (
+    Case,
+    Draft,
+    FileScene,
+    Raises,
+    Recipe,
+    Scene,
+    Tier,
+    answered,
+    digest,
+    record,
+    row_count,
+    scene_text,
+)
 from conformance.diagnosis import Finding, accounts_for
 from conformance.evaluators import NOT_RUN, Evaluator, reference_reply
 from conformance.fuzz.arrays import array_scenes
 from conformance.fuzz.files import file_scenes
 from conformance.fuzz.pruning import pruned
+from conformance.fuzz.sizes import large_recipes, opening_count, shrink_size
 from conformance.verdicts import Verdict, judge
 from matlab_eval import Oracle
 from mpii_ref.arrays import Bools
@@ -35,7 +49,11 @@ def drafts(tasks: Sequence[Task], tiers: Sequence[Tier]) -> st.SearchStrategy[Dr
 
 def _drafts(task: Task, tier: Tier) -> st.SearchStrategy[Draft]:
     scenes = file_scenes(task) if tier == "file" else array_scenes(task, edge=tier == "edge")
-    return scenes.map(partial(Draft, f"{task}/fuzz/scene", tier, (), "A generated scene."))
+    return scenes.map(partial(_draft, tier))
+
+
+def _draft(tier: Tier, scene: Scene) -> Draft:
+    return Draft(f"{scene.task}/fuzz/scene", tier, (), "A generated scene.", scene)
 
 
 class _Interesting(Exception):
@@ -84,6 +102,9 @@ def explore(
 
 SHRINK_SECONDS = 60
 _ROUND = 500  # Hypothesis remembers every draw of a run, so a long search takes many runs.
+_SMALL_FIRST, _SMALL_BETWEEN = 10, 24  # Small scenes before the first large ones, and between later ones.
+_FEW_ROWS = 24
+_LIVE_SIZE = 257  # The toolkit takes seconds for this many rows, and minutes for a test set.
 
 
 @dataclass(frozen=True)
@@ -96,6 +117,13 @@ class Bound:
 
 class _Over(Exception):
     pass
+
+
+class _FoundInLarge(Exception):
+    """Leaves Hypothesis, which did not draw that scene and so cannot shrink it."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe = recipe
 
 
 @dataclass(eq=False)
@@ -118,14 +146,14 @@ class Search:
     _seen: dict[str, bool] = field(default_factory=dict)
     _since: float = 0
     """When the search began, or the shrinking."""
+    _large: Iterator[Recipe | None] = field(init=False)
+    """For each scene to be tried, its recipe, or None if it is to be a small one."""
 
-    def run(self, drafts: st.SearchStrategy[Draft], seed: int) -> None:
-        self._since = time.monotonic()
+    def run(self, tiers: Sequence[Tier], seed: int) -> None:
+        tasks, self._since = self.evaluator.identity.tasks, time.monotonic()
+        self._large = self._schedule(tasks, seed) if "core" in tiers else itertools.repeat(None)
         try:
-            for round_ in itertools.count():
-                explore(drafts, self._visit, f"{seed}/{round_}", _ROUND)
-                if self.finding:
-                    break
+            self._find(drafts(tasks, tiers), seed)
             while self._prune():
                 pass
         except _Over:
@@ -134,23 +162,49 @@ class Search:
             if not self.finding:  # With one, it ends only the shrinking: a long search is not lost.
                 raise
 
+    def _schedule(self, tasks: Sequence[Task], seed: int) -> Iterator[Recipe | None]:
+        recipes = large_recipes(tasks, seed, _LIVE_SIZE if self.oracle else math.inf)
+        yield from [None] * _SMALL_FIRST
+        yield from itertools.islice(recipes, opening_count(tasks))
+        for recipe in recipes:
+            yield from [*[None] * _SMALL_BETWEEN, recipe]
+
+    def _find(self, small: st.SearchStrategy[Draft], seed: int) -> None:
+        try:
+            for round_ in itertools.count():
+                explore(small, self._visit, f"{seed}/{round_}", _ROUND)
+                if self.finding:
+                    return
+        except _FoundInLarge as found:
+            shrink_size(found.recipe, lambda recipe: self._takes_over(recipe.scene, "core"))
+
     def _prune(self) -> bool:
         """Hypothesis simplifies draws, and a whole body is one draw. So go on, point by point."""
         assert self.finding
-        before = self.finding
-        for scene in pruned(before.case.scene):
+        case = self.finding.case
+        return any(self._takes_over(scene, case.tier) for scene in pruned(case.scene))
+
+    def _takes_over(self, scene: Scene, tier: Tier) -> bool:
+        """Make a smaller scene the finding, if it shows the same fault."""
+        assert self.finding
+        self._keep_within_bounds()
+        verdict = self._judge(replace(_draft(tier, scene), id=_id_of(scene)))
+        if is_as_bad := _is_same_fault(self.finding, verdict) and self._is_new(verdict):
+            self.finding = verdict
+        return is_as_bad
+
+    def _try_large(self) -> None:
+        while not self.finding and (recipe := next(self._large)):
+            if self._is_first(self._judge(replace(_draft("core", recipe.scene), id=_id_of(recipe.scene)))):
+                raise _FoundInLarge(recipe)
             self._keep_within_bounds()
-            verdict = self._judge(replace(before.case, id=_id_of(scene), given=scene))
-            if _is_same_fault(before, verdict) and self._is_new(verdict):
-                self.finding = verdict
-                return True
-        return False
 
     def _visit(self, draft: Draft) -> bool:
         """Each scene is asked once, so an evaluator that wavers cannot confuse the shrinking."""
         self._keep_within_bounds()
         id_ = _id_of(draft.scene)
         if id_ not in self._seen:
+            self._try_large()
             verdict = self._judge(replace(draft, id=id_))
             self._seen[id_] = self._is_as_bad(verdict) if self.finding else self._is_first(verdict)
         return self._seen[id_]
@@ -202,6 +256,8 @@ class Search:
 
 
 def _id_of(scene: Scene) -> str:
+    if not isinstance(scene, FileScene) and row_count(scene) > _FEW_ROWS:
+        return f"{scene.task}/fuzz/{digest(scene)[:12]}"  # Far quicker than writing it as text.
     return f"{scene.task}/fuzz/{hashlib.sha256(scene_text(scene).encode()).hexdigest()[:12]}"
 
 

@@ -6,11 +6,11 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from conformance.cases import TIERS, cases_text
+from conformance.cases import TIERS, Case, MultiScene, SingleScene, cases_text
 from conformance.checking import check_cases
 from conformance.diagnosis import Finding
 from conformance.evaluators import Evaluator
-from conformance.fuzz.search import Bound, Search, drafts
+from conformance.fuzz.search import Bound, Search
 from conformance.selection import Selection
 from conformance.terminal import progress_bar
 from conformance.text import number
@@ -38,11 +38,10 @@ class Fuzzing:
             identity = evaluator.identity
             self.selection.cases_for(identity)  # Refuses a tier that the evaluator cannot take.
             tiers = [tier for tier in TIERS if tier in (self.selection.tiers or TIERS)]
-            strategy = drafts(identity.tasks, [t for t in tiers if t != "file" or identity.reads_files])
             known = self._diagnose(evaluator) if self.skip_known else []
             with progress_bar(f"Fuzzing {identity.name}") as show:
                 search = Search(evaluator, oracle, self.selection.wanted, known, self.bound, show)
-                search.run(strategy, self.seed)
+                search.run([tier for tier in tiers if tier != "file" or identity.reads_files], self.seed)
 
         rival = "toolkit" if self.live else "reference"
         asides = [f"seed {self.seed}", f"{search.unjudged:,} not judged"]
@@ -84,8 +83,26 @@ def _shown(verdict: Verdict) -> list[str]:
     ]
     if len(lines) > _SHOWN:
         lines[_SHOWN:] = [f"  and {len(lines) - _SHOWN} more"]
-    heading = f"Shrunk to {case.id}, tier {case.tier}, with {case.size} point{'s' * (case.size != 1)}:"
+    heading = f"Shrunk to {case.id}, tier {case.tier}, with {_extent(case)}:"
     return [heading, *(lines or [f"  {verdict.outcome.replace('_', ' ')}: {verdict.message}"])]
+
+
+def _extent(case: Case) -> str:
+    scene, parts = case.scene, []
+    if isinstance(scene, SingleScene):
+        parts = [_counted(len(scene.gt), "person", "people")]
+    elif isinstance(scene, MultiScene):
+        people, poses = (sum(len(group[side]) for group in scene.groups) for side in ("gt", "pred"))
+        parts = [
+            _counted(len(scene.groups), "group", "groups"),
+            _counted(people, "person", "people"),
+            _counted(poses, "pose", "poses"),
+        ]
+    return " and ".join(filter(None, [", ".join(parts), _counted(case.size, "point", "points")]))
+
+
+def _counted(count: int, one: str, many: str) -> str:
+    return f"{count:,} {one if count == 1 else many}"
 
 
 def _unused(path: Path) -> Path:
