@@ -2,13 +2,13 @@
 
 from conformance.evaluators.worker.glue import (
     head_sizes,
+    labels_at,
     load,
     masked,
     printed,
     read_table,
     run_meter,
-    write_labels,
     zero_based,
 )
 
-__all__ = ["head_sizes", "load", "masked", "printed", "read_table", "run_meter", "write_labels", "zero_based"]
+__all__ = ["head_sizes", "labels_at", "load", "masked", "printed", "read_table", "run_meter", "zero_based"]

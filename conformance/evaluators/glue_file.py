@@ -21,12 +21,14 @@ To finish by hand, save this as mpii_glue.py, fill in each ..., and run `mpii ch
 
 from conformance import glue
 
+scorer = glue.load({file!r}{name})
+
 def single(gt, pred, head_box):
-    scorer = glue.load({file!r}{name})
     # gt, pred = glue.zero_based(gt, pred)  # If it adds 1 to the predictions.
-    # glue.write_labels("annot/gt_valid.mat", gt, head_box)  # If it reads the labels from a file.
     labels, annotated = glue.masked(gt)
-    return glue.read_table(scorer({arguments}))  # Or glue.read_table(glue.printed(scorer, ...))."""
+    with glue.labels_at("annot/gt_valid.mat", gt, head_box):  # If it reads the labels from a file.
+        result = scorer({arguments})  # If it prints: glue.printed(scorer, ...)
+    return glue.read_table(result, fractions=False)"""
 
 
 def glue_for(root: Path, scorer: Candidate) -> list[str]:

@@ -14,7 +14,7 @@ HEAD = r"head_?(b?box|size|len|rect|seg|diag|norm|scale)|sc_bias|b?box_head"
 HEATMAPS = r"heatmap|get_?(max_)?preds|\bhms?\b"
 _LABEL_FILE = r"pos_gt_src|headboxes_src"
 _OTHER_DATA = re.compile(
-    r"\b((hm?|human) ?m|mpi inf|coco|jhmdb|posetrack|lsp|hand|face|trb|panoptic|crowdpose|aic|challenger)\b"
+    r"\b((hm?|human) ?m|mpi inf|coco|jhmdb|posetrack|lsp|hand|face|trb\w*|panoptic|crowdpose|aic)\b"
 )
 
 
@@ -72,20 +72,23 @@ def candidate_of(file: PurePosixPath, code: Code) -> Candidate | None:
         return (
             Candidate(file, code.name, code.line, "other_pck") if "pck" in title and code.measures else None
         )
+    has_columns = all(map(says, ("sho", "elb", "wri", "ank")))
     signs = [
-        (4, says(_LABEL_FILE)),
+        (4, says(_LABEL_FILE) and (is_mpii or has_columns or says("mpii"))),
         (3, says(HEAD)),
         (1, is_pckh),
         (2, "pckh" in title + file.stem.lower()),
         (2, is_mpii or says("mpii")),
+        (2, "mpii" in title),
         (-3, not code.name and not says(r"print|log|write|disp")),
-        (2, all(map(says, ("sho", "elb", "wri", "ank")))),
+        (2, has_columns),
         (2, code.measures),
         (1, is_named or (not code.name and bool(re.search("eval|pck|score|test", file.stem.lower())))),
         (0.5, "mpii" in spaced(file.stem).split()),
         (0.5, title.rpartition(".")[2] == "evaluate"),
         (-0.5, says(r"\b(cpu|detach)\b")),
         (-1, bool(re.search("(per|each|by)_?joint", title))),
+        (-3, not (is_mpii or has_columns or says("mpii")) and "dataset" in place + title),
         (-1, file.suffix == ".m"),
         (-1, title.rpartition(".")[2].startswith("_") and not title.endswith("__")),
         (-2, bool(_OTHER_DATA.search(spaced(title)))),

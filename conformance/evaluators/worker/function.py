@@ -20,7 +20,8 @@ _FORMS = {task: f"{task}({', '.join(names)})" for task, names in _PARAMETERS.ite
 def load(place: str, name: str, task: str) -> Subject:
     sys.path.insert(0, str(Path.cwd()))
     is_file = place.endswith(".py") or "/" in place
-    _offer_glue()
+    if not Path(place).is_file() or b"glue" in Path(place).read_bytes():
+        _offer_glue()
     known_folders = list(sys.path)
     try:
         with time_limit(more=5):

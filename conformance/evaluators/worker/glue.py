@@ -3,10 +3,12 @@
 import io
 import json
 import logging
+import os
 import sys
-from contextlib import redirect_stderr, redirect_stdout
+import tempfile
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
-from typing import Any, Callable, Dict, Union
+from typing import Any, Callable, Dict, Iterator, Union
 
 import numpy as np
 
@@ -19,7 +21,7 @@ from .repository.tree import root_of
 from .repository.vocabulary import meaning_of
 from .subject import Array
 
-__all__ = ["head_sizes", "load", "masked", "printed", "read_table", "run_meter", "write_labels", "zero_based"]
+__all__ = ["head_sizes", "labels_at", "load", "masked", "printed", "read_table", "run_meter", "zero_based"]
 
 
 def load(file: Union[str, Path], name: str = "", **attributes: Any) -> Any:
@@ -41,11 +43,26 @@ def load(file: Union[str, Path], name: str = "", **attributes: Any) -> Any:
     return getattr(instances.bare(found, attributes), method) if method else found
 
 
-def write_labels(path: Union[str, Path], gt: Array, head_box: Array) -> Path:
-    """Write the labels as in `gt_valid.mat`, `valid.json` or `valid.h5`. The suffix says which."""
-    path = Path(path)
-    if path.suffix not in (".mat", ".json", ".h5"):
-        raise ValueError(f"labels are written as .mat, .json or .h5, not as {path.name}")
+@contextmanager
+def labels_at(relative: str, gt: Array, head_box: Array) -> Iterator[Path]:
+    """Work in a scratch folder that has the labels at this path, which is also given in full.
+
+    Their layout is that of `gt_valid.mat`, `valid.json` or `valid.h5`. The suffix says which.
+    """
+    if Path(relative).is_absolute() or Path(relative).suffix not in (".mat", ".json", ".h5"):
+        raise ValueError(f"give a relative path that ends in .mat, .json or .h5, not {relative}")
+    before = Path.cwd()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch, *["inner"] * Path(relative).parts.count(".."))
+        folder.mkdir(parents=True, exist_ok=True)
+        os.chdir(str(folder))
+        try:
+            yield _write_labels(Path(relative).resolve(), gt, head_box)
+        finally:
+            os.chdir(str(before))
+
+
+def _write_labels(path: Path, gt: Array, head_box: Array) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     (points, annotated), sizes = masked(gt), head_sizes(head_box)
     if path.suffix == ".mat":

@@ -2,9 +2,11 @@
 
 import heapq
 import re
+import sys
 import time
 from pathlib import Path
-from typing import Dict, List, Optional, Tuple
+from types import FrameType
+from typing import Any, Dict, List, Optional, Set, Tuple
 
 from ..deadline import Hang, time_limit
 from ..failures import Missing, describe
@@ -26,52 +28,76 @@ NOT_PROVEN = "no way of calling it passed the proof"
 _Picks = Tuple[Tuple[str, int], ...]
 
 
+class _Watched:
+    """The scorer during the search: it may not hang, and the lines that a trial's first call runs are noted."""
+
+    def __init__(self, scorer: Scorer, root: Path) -> None:
+        self._scorer, self._root = scorer, str(root)
+        self.is_searching = True
+        self.lines: Set[Tuple[str, int]] = set()
+
+    def __call__(self, feed: Feed) -> Numbers:
+        if not self.is_searching:
+            return self._scorer(feed)
+        sys.settrace(None if self.lines else self._note)
+        try:
+            with time_limit():
+                return self._scorer(feed)
+        finally:
+            sys.settrace(None)
+
+    def _note(self, frame: FrameType, event: str, argument: Any) -> Any:
+        if not frame.f_code.co_filename.startswith(self._root):
+            return None
+        self.lines.add((frame.f_code.co_filename, frame.f_lineno))
+        return self._note
+
+
 def bind(scorer: Scorer, root: Path, text: str) -> Trial:
-    """Plain forms come first. A change that leads to a new failure is progress, and is followed up."""
-    is_searching = True
-
-    def limited(feed: Feed) -> Numbers:
-        if not is_searching:
-            return scorer(feed)
-        with time_limit():
-            return scorer(feed)
-
+    """Plain forms come first. A change that takes the scorer further is followed up before any other."""
+    watched = _Watched(scorer, root)
     queue: List[Tuple[float, int, _Picks]] = [(0, 0, ())]
-    queued = {queue[0][2]}
+    queued: Set[_Picks] = set()
+    reached: Set[Tuple[str, int]] = set()
     failures: Dict[str, BaseException] = {}
     best: Optional[Trial] = None
     tried, limit, deadline = 0, PATIENCE, time.process_time() + MAX_SECONDS
     while queue and tried < limit and time.process_time() < deadline and not (best and best.doubts == 0):
         cost, _, picks = heapq.heappop(queue)
-        trial, tried = Trial(limited, Binding(dict(picks)), root, text), tried + 1
-        try:
-            trial.calibrate()
-        except Hang:
-            raise CannotStart(
-                f"it hangs: a call on seven people took over {Hang.after:g} s (--timeout allows more)"
-            ) from None
-        except CannotStart:
-            raise
-        except (Exception, SystemExit, Missing) as error:
-            if isinstance(error, Unproven) and StandIn.called and "no number" in str(error):
-                error = StandIn.called.missing()
-            if _kind(error) not in failures:
-                failures[_kind(error)], cost = error, cost / 4
-                limit = limit if best else tried + PATIENCE
-        else:
-            if best is None or trial.doubts < best.doubts:
-                best, limit = trial, tried + SECOND_THOUGHTS
-                queue, cost = [], 0
-        for question, count in trial.feed.asked.items():
+        trial, tried, watched.lines = Trial(watched, Binding(dict(picks)), root, text), tried + 1, set()
+        failure = _failure_of(trial)
+        if failure is None and (best is None or trial.doubts < best.doubts):
+            best, limit, queue, queued, cost = trial, tried + SECOND_THOUGHTS, [], set(), 0
+        elif failure and not best and (watched.lines - reached or _kind(failure) not in failures):
+            cost = min(cost - 0.8, -len(watched.lines) / 4) if watched.lines - reached else cost - 0.8
+            failures.setdefault(_kind(failure), failure)
+            limit, reached = tried + PATIENCE, reached | watched.lines
+        # What was asked for last is nearest to the failure.
+        for question, count in reversed(list(trial.feed.asked.items())):
             for option in range(1, count) if question not in dict(picks) else ():
                 further = tuple(sorted([*picks, (question, option)]))
-                if further not in queued or trial is best:
+                if further not in queued:
                     queued.add(further)
-                    heapq.heappush(queue, (cost + 1 + option / 10, len(queued), further))
-    is_searching = False
+                    heapq.heappush(queue, (cost + 1 + option / 20, len(queued), further))
+    watched.is_searching = False
     if best is None:
         raise _explain(list(failures.values()), tried)
     return best
+
+
+def _failure_of(trial: Trial) -> Optional[BaseException]:
+    try:
+        trial.calibrate()
+    except Hang:
+        raise CannotStart(
+            f"it hangs: a call on seven people took over {Hang.after:g} s (--timeout allows more)"
+        ) from None
+    except CannotStart:
+        raise
+    except (Exception, SystemExit, Missing) as error:
+        has_no_result = isinstance(error, Unproven) and "no number" in str(error)
+        return StandIn.called.missing() if has_no_result and StandIn.called else error
+    return None
 
 
 def _kind(error: BaseException) -> str:

@@ -45,7 +45,7 @@ class PythonScorer:
             self._scratch.clear()
             del Missing.raised[:]
             StandIn.called = None
-            printed, feed.rows = io.StringIO(), slice(None)
+            printed, feed.rows, feed.is_one_person = io.StringIO(), slice(None), False
             try:
                 with redirect_stdout(printed), redirect_stderr(printed):
                     returned = self._run(feed)
@@ -87,11 +87,14 @@ class PythonScorer:
                 _call(instance.__init__, feed)
         if not update:
             return _call(getattr(instance, result), feed)
-        feed.remarks["meter"] = f"it is a meter, whose {update} gets {BATCH} people at a time"
-        for start in range(0, len(feed.gt), BATCH):
-            feed.rows = slice(start, start + BATCH)
+        with tolerating():
+            instance.reset()
+        batch = feed.choose("people in an update", (BATCH, 1))
+        feed.remarks["meter"] = f"it is a meter, whose {update} gets the people {batch} at a time"
+        for start in range(0, len(feed.gt), batch):
+            feed.rows, feed.is_one_person = slice(start, start + batch), batch == 1
             _call(getattr(instance, update), feed)
-        feed.rows = slice(None)
+        feed.rows, feed.is_one_person = slice(None), False
         return _call(getattr(instance, result), feed, vars(instance)) if result else vars(instance)
 
 

@@ -28,8 +28,9 @@ _AXES = {
     "people, 1, joints, xy": (0, 1, 2),
     "people, joints times xy": (0, 1, 2),
 }
+_GUESSES = {"gt": "the labels", "pred": "the predictions", "zero": "0"}
 _FORMS = ("an array", "a record for each person", "a list of batches", "one record", "a file")
-_MORE_FORMS = ("a list of records for each person", "a mapping from ids to arrays")
+_MORE_FORMS = ("a list of records for each person", "a mapping from ids to arrays", "a tuple for each person")
 
 
 class Conventions(NamedTuple):
@@ -69,6 +70,8 @@ class Feed:
         self.gt, self.pred, self.head_box = scene
         self.rows = slice(None)
         """The people of the present batch."""
+        self.is_one_person = False
+        """Arrays have no axis for people."""
         self.root, self.text, self._picks, self._conventions = root, text, *binding
         self.asked: Dict[str, int] = {}
         """The number of options at each choice that this call came to."""
@@ -88,13 +91,20 @@ class Feed:
         """The value for a parameter, or for an attribute that no constructor sets."""
         role = role_of(name)
         if role in ("", "points", "x", "y"):
-            options = ("gt", "pred") if role else ("", "gt", "pred", "head_size", "head_box", "mask", "zero")
+            options = (
+                ("gt", "pred", "joint_ids")
+                if role
+                else ("", "gt", "pred", "head_size", "head_box", "mask", "zero")
+            )
             role = self.choose(f"what {name} is", options)
-            self.facts |= {"guessed"} if role else set()
+            self.facts |= {"guessed"} if role in (*ARRAYS, "zero") else set()
+            self.remarks.update({name: f"{name} is taken for {_GUESSES[role]}"} if role in _GUESSES else {})
         if role in ("gt", "pred", "samples"):
             return self._poses(name, role)
         if role in ARRAYS:
             return self._contained(self.array(name, role))
+        if role == "joint_ids":
+            return {label: joint for joint, label in enumerate(JOINT_LABELS)}
         return 0 if role == "zero" else self.setting(name, name)
 
     def _poses(self, name: str, role: str) -> Any:
@@ -104,16 +114,24 @@ class Feed:
         if form == "a file":
             return self.path(name)
         if form in ("a list of batches", "one record"):
-            return Record(self, side) if form == "one record" else [Record(self, side)]
+            return (
+                Record(self, side, 0 if self.is_one_person else None)
+                if form == "one record"
+                else [Record(self, side)]
+            )
         if "record" in form:
             return [[each] if form in _MORE_FORMS else each for each in self.records(side)]
         poses = self._contained(self.array(name, role))
+        if "tuple" in form:
+            others = [None] * self.choose(f"the other items in a tuple of {name}", (3, 2, 1, 4))
+            return [(pose, *others) for pose in poses]
         return poses if form == "an array" else dict(enumerate(poses))
 
     def records(self, side: str, convert: Callable[[Array], Any] = lambda value: value) -> List["Record"]:
         return [Record(self, side, person, convert) for person in range(self.count)]
 
     def _contained(self, array: Array) -> Any:
+        array = np.asarray(array[0]) if self.is_one_person else array
         kind = self.choose(
             "the kind of array", ("NumPy", "unwrapped", "list", "torch")[: 3 + ("torch" in self.text)]
         )
@@ -254,7 +272,9 @@ class Feed:
         if role == "joint_names":
             return JOINT_LABELS
         if role == "count":
-            return self.choose(f"the value of {name}", (self.count, 0))
+            return self.choose(
+                f"the value of {name}", (0, self.count) if "train" in name else (self.count, 0)
+            )
         if role == "split" or role == "dataset" or spaced(name) == "dataset":
             options = ("valid", "val") if role == "split" else ("mpii", "MPII")
             return Setting(

@@ -41,6 +41,7 @@ class Variables(Record):
 
     def _field(self, key: str, role: str) -> Any:
         feed = self._feed
+        key = "dataset_joints" if role == "joint_names" and self._is_mat else key
         if key in ("pos_gt_src", "jnt_missing", "headboxes_src", "dataset_joints", "pos_pred_src"):
             if key == "pos_pred_src" and self._side == "pred":
                 return feed.points("pred").transpose(1, 2, 0)

@@ -74,10 +74,11 @@ class Outputs:
     def _name(self) -> Dict[str, Output]:
         found: Dict[str, List[Tuple[Any, Output]]] = {}
         meanings = {rate.slot: meaning_of(rate.slot.label) for rate in self._rates}
-        has_neck = {slot.is_printed for slot, meaning in meanings.items() if meaning.output == "joint.8"}
+        # Among single joints, "head" is the head top and no column.
+        lists_joints = {slot.is_printed for slot, meaning in meanings.items() if meaning.output == "joint.0"}
         for rate in self._rates:
             meaning = meanings[rate.slot]
-            if meaning.output == "head" and rate.slot.is_printed in has_neck:
+            if meaning.output == "head" and rate.slot.is_printed in lists_joints:
                 meaning = meaning._replace(output="joint.9")
             name = self._name_of(rate, meaning)
             found.setdefault(name, []).append((meaning.doubt + (rate.slot.place is not None), rate))

@@ -32,7 +32,7 @@ class Slot(NamedTuple):
     def __str__(self) -> str:
         name = self.label + ("" if self.place is None else f"[{self.place}]")
         how = "printed" if self.is_printed else "returned"
-        return f"the {how} {name!r}" if name else f"the {how} number"
+        return f"the {how} {name!r}" if self.label else f"the {how} number {name}".strip()
 
 
 Numbers = Dict[Slot, float]

@@ -49,6 +49,10 @@ class StandIn:
             return arguments[0]
         if action in ("trange", "prange"):
             return range(*arguments)
+        if action == "tabulate":
+            return _tabulate(*arguments, **options)
+        if "resource" in self._name and arguments and isinstance(arguments[-1], str):
+            return arguments[-1]  # The name of a package's data file, which files.py can answer.
         if action == "is_tensor":
             return False
         if _PRINTS.match(action) and arguments:
@@ -100,6 +104,15 @@ for _use in (
     *["lt", "le", "gt", "ge", "eq", "ne", "neg", "float", "int", "index", "len", "array", "fspath"],
 ):
     setattr(StandIn, f"__{_use}__", StandIn.refuse)
+
+
+def _tabulate(rows: Any, headers: Any = (), floatfmt: str = "g", **options: Any) -> str:
+    def text(cell: Any) -> str:
+        return format(float(cell), floatfmt) if isinstance(cell, (float, np.floating)) else str(cell)
+
+    return "\n".join(
+        " | ".join(map(text, row)) for row in ([] if isinstance(headers, str) else [headers]) + list(rows)
+    )
 
 
 def base(parent: Any) -> Any:
