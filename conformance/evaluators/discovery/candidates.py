@@ -92,7 +92,7 @@ def candidate_of(file: PurePosixPath, code: Code) -> Candidate | None:
         (-1, file.suffix == ".m"),
         (-1, title.rpartition(".")[2].startswith("_") and not title.endswith("__")),
         (-2, bool(_OTHER_DATA.search(spaced(title)))),
-        (-5, says(r"\b(cuda|backward|load_state_dict|load_weights|predict|dataloader|no_grad)\b")),
+        (-5, says(r"\b(cuda|backward|load_state_dict|load_weights|predict|infer\w*|dataloader|no_grad)\b")),
         (
             -6,
             bool(

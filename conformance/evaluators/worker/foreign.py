@@ -18,8 +18,11 @@ def scorer_at(file: str, name: str = "", requirement: str = "") -> Callable[[Opt
     """For an adapter that only says where the scorer is. Discovery works out how to call it."""
 
     def load(source: Optional[Path]) -> Subject:
-        root, path = find_file(file, source, requirement)
-        return subject.load(root, path, name)._replace(version=packaged_version(root, file.partition("/")[0]))
+        top, path = find_file(file, source, requirement)
+        package = file.partition("/")[0]
+        # Its neighbours in site-packages are no part of it.
+        found = subject.load(top if source else top / package, path, name)
+        return found._replace(version=_packaged_version(top, package))
 
     return load
 
@@ -59,7 +62,7 @@ def find_file(relative: str, source: Optional[Path], requirement: str = "") -> T
     return source, source / relative
 
 
-def packaged_version(root: Path, package: str) -> str:
+def _packaged_version(root: Path, package: str) -> str:
     """What a package's version file says, without importing the package. Checkouts may have no such file."""
     declared = Checkout(root).module(root / package / "version.py")
     return str(getattr(declared, "__version__", "") or getattr(declared, "full_version", ""))

@@ -17,7 +17,7 @@ from .outputs import Unproven
 from .reading import Numbers
 from .stand_ins import StandIn
 
-PATIENCE = 250
+PATIENCE = 400
 """Trials in a row that may lead to nothing new."""
 MAX_SECONDS = 20.0
 """Of processor time for the search. A scorer that needs longer is declined."""
@@ -25,11 +25,12 @@ SECOND_THOUGHTS = 40
 """Further trials after a proven binding that shows what may be a fault."""
 
 NOT_PROVEN = "no way of calling it passed the proof"
+_SETTING_UP = ("__init__", "<module>")
 _Picks = Tuple[Tuple[str, int], ...]
 
 
 class _Watched:
-    """The scorer during the search: it may not hang, and the lines that a trial's first call runs are noted."""
+    """During the search, the scorer may not hang, and the lines of a trial's first call are noted."""
 
     def __init__(self, scorer: Scorer, root: Path) -> None:
         self._scorer, self._root = scorer, str(root)
@@ -47,38 +48,67 @@ class _Watched:
             sys.settrace(None)
 
     def _note(self, frame: FrameType, event: str, argument: Any) -> Any:
-        if not frame.f_code.co_filename.startswith(self._root):
+        if not frame.f_code.co_filename.startswith(self._root) or frame.f_code.co_name in _SETTING_UP:
             return None
         self.lines.add((frame.f_code.co_filename, frame.f_lineno))
         return self._note
 
 
+class _Frontier:
+    """The picks to try next. Two orders take turns, since either alone can lose its way.
+
+    One follows the trial that ran the most lines, and the other the trials that failed in a new way.
+    """
+
+    def __init__(self) -> None:
+        self._queues: List[List[Tuple[float, int, _Picks]]] = [[(0, 0, ())], []]
+        self._costs: Dict[_Picks, List[float]] = {(): [0, 0]}
+        self._taken: Set[_Picks] = set()
+        self._reached: Set[Tuple[str, int]] = set()
+
+    def take(self) -> Optional[_Picks]:
+        while any(self._queues):
+            picks = heapq.heappop(self._queues[len(self._taken) % 2] or max(self._queues, key=len))[2]
+            if picks not in self._taken:
+                self._taken.add(picks)
+                return picks
+        return None
+
+    def extend(self, picks: _Picks, asked: Dict[str, int], lines: Set[Tuple[str, int]], is_new: bool) -> None:
+        by_lines, by_failure = self._costs.get(picks, [0, 0])
+        by_lines = min(by_lines, -len(lines) / 4) if lines - self._reached else by_lines
+        costs = [by_lines - 0.8 * is_new, by_failure / 4 if is_new else by_failure]
+        self._reached |= lines
+        # What was asked for last is nearest to the failure.
+        for question, count in reversed(list(asked.items())):
+            for option in range(1, count) if question not in dict(picks) else ():
+                further = tuple(sorted([*picks, (question, option)]))
+                self._costs[further] = [cost + 1 + option / 20 for cost in costs]
+                for queue, cost in zip(self._queues, self._costs[further]):
+                    heapq.heappush(queue, (cost, len(self._costs), further))
+
+
 def bind(scorer: Scorer, root: Path, text: str) -> Trial:
-    """Plain forms come first. A change that takes the scorer further is followed up before any other."""
-    watched = _Watched(scorer, root)
-    queue: List[Tuple[float, int, _Picks]] = [(0, 0, ())]
-    queued: Set[_Picks] = set()
-    reached: Set[Tuple[str, int]] = set()
+    """Plain forms come first. Raises CannotStart if none is proven."""
+    watched, frontier = _Watched(scorer, root), _Frontier()
     failures: Dict[str, BaseException] = {}
     best: Optional[Trial] = None
     tried, limit, deadline = 0, PATIENCE, time.process_time() + MAX_SECONDS
-    while queue and tried < limit and time.process_time() < deadline and not (best and best.doubts == 0):
-        cost, _, picks = heapq.heappop(queue)
+    picks = frontier.take()
+    while picks is not None:
         trial, tried, watched.lines = Trial(watched, Binding(dict(picks)), root, text), tried + 1, set()
         failure = _failure_of(trial)
+        is_new = failure is not None and best is None and _kind(failure) not in failures
         if failure is None and (best is None or trial.doubts < best.doubts):
-            best, limit, queue, queued, cost = trial, tried + SECOND_THOUGHTS, [], set(), 0
-        elif failure and not best and (watched.lines - reached or _kind(failure) not in failures):
-            cost = min(cost - 0.8, -len(watched.lines) / 4) if watched.lines - reached else cost - 0.8
-            failures.setdefault(_kind(failure), failure)
-            limit, reached = tried + PATIENCE, reached | watched.lines
-        # What was asked for last is nearest to the failure.
-        for question, count in reversed(list(trial.feed.asked.items())):
-            for option in range(1, count) if question not in dict(picks) else ():
-                further = tuple(sorted([*picks, (question, option)]))
-                if further not in queued:
-                    queued.add(further)
-                    heapq.heappush(queue, (cost + 1 + option / 20, len(queued), further))
+            best, limit, frontier = trial, tried + SECOND_THOUGHTS, _Frontier()
+            frontier.take()
+        elif failure is not None and is_new:
+            failures[_kind(failure)], limit = failure, tried + PATIENCE
+        if tried >= limit or time.process_time() > deadline or (best and not best.doubts):
+            break
+        if best in (None, trial):
+            frontier.extend(picks, trial.feed.asked, watched.lines, is_new)
+        picks = frontier.take()
     watched.is_searching = False
     if best is None:
         raise _explain(list(failures.values()), tried)

@@ -221,6 +221,8 @@ def _find_local(root: Path, folder: Path, more: Tuple[Path, ...], name: str) -> 
     is_standard = origin.startswith(("built-in", "frozen", sysconfig.get_paths()["stdlib"]))
     if top in ("numpy", "scipy", "conformance", "mpii_ref") or (is_standard and "-packages" not in origin):
         return None
+    if top == root.name and (root / "__init__.py").is_file():
+        return root
     above = [each for each in (folder, *folder.parents) if each == root or root in each.parents]
     beside = (each for parent in above if not origin for each in sorted(parent.glob("*/")))
     for place in chain(above, more, beside):

@@ -11,7 +11,7 @@ from .vocabulary import MPII_ORDER, order_of
 
 _CONFIGURATIONS = (
     r"(?i)mpii.*\.ya?ml$",
-    r"(?i)(conf|cfg|opt|default|setting|arg|param)[^/]*(/(default|base)\w*)?\.(py|ya?ml)$",
+    r"(?i)(?<![a-z])(conf|cfg|opts|option|default|setting|arg|param)[^/]*(/(default|base)\w*)?\.(py|ya?ml)$",
 )
 _LITERAL = r"(-?[\d.]+(?:e-?\d+)?|[Tt]rue|[Ff]alse|\[[\d.,\s]+\])\s*(?:[,)#]|$)"
 _MANY_NAMES = re.compile(r"""(?:["'][\w -]+["'](?:\s*:\s*\d+)?\s*,\s*(?:\d+\s*:\s*)?){15,}["'][\w -]+["']""")
