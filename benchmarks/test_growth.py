@@ -93,3 +93,8 @@ def test_a_million_people(benchmark, report, people, tmp_path):
     peak = int(benchmark.pedantic(subprocess.check_output, (command,)))
     measured = f"{peak / 1e6:,.0f} MB, in {benchmark.stats.stats.min:.3g} s"
     report("`mpii score` on a million people: peak GB", measured, peak / 1e9, "at most", 2)
+    size = gt.stat().st_size + pred.stat().st_size
+    measured = f"{peak / 1e6:,.0f} MB against {size / 1e6:,.0f} MB"
+    report(
+        "`mpii score` on a million people: peak over the files' size", measured, peak / size, "at most", 1.5
+    )

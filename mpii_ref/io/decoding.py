@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import stat
 from collections.abc import Callable
 from importlib import import_module
@@ -22,6 +23,7 @@ Progress = Callable[[Path, float], None]
 SLOW_FROM_BYTES = 2**20
 _START_BYTES = 4096
 _HDF5 = b"\x89HDF\r\n\x1a\n"
+_JSON_LINE = re.compile(r'^(\[\s*[\[{]|\{\s*")', re.MULTILINE)  # After a comment, it is still meant as JSON.
 _SAVE_AS_V7 = "Save it again with save('-v7', 'FILE.mat', ...)."
 _REFUSED = {
     b"# Created by Octave": f"it is in Octave's text format. {_SAVE_AS_V7}",
@@ -88,4 +90,4 @@ def _container(start: bytes) -> str:
         if start.startswith(signature):
             raise InputError(complaint)
     text = start.decode(json.detect_encoding(start), "replace").lstrip()
-    return "json_text" if text[:1] in "[{" else "csv_text"
+    return "json_text" if text[:1] in "[{" or _JSON_LINE.search(text) else "csv_text"

@@ -177,7 +177,7 @@ def annolist_of(
 ) -> Annolist:
     """(R, 16, 2) points, or (R, 16, 3) with scores, as a flawless annolist. By default each is one entry."""
     count = len(rows)
-    per_entry = np.ones(count, dtype=np.intp) if per_entry is None else per_entry
+    per_entry = np.broadcast_to(np.intp(1), count) if per_entry is None else per_entry
     nowhere = np.broadcast_to(np.False_, (count, 16))
     unknown = np.broadcast_to(np.nan, (count, 16))
     return Annolist(
@@ -197,6 +197,6 @@ def annolist_of(
         scores=rows[..., 2] if rows.shape[2] == 3 else unknown,
         occluded=nowhere if occluded is None else occluded,
         single_class=nowhere,
-        flags=np.zeros(count, dtype=np.intp),
+        flags=np.broadcast_to(np.intp(0), count),
         point_flags=np.broadcast_to(np.int16(0), (count, 16)),
     )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mpii_ref.arrays import Floats, Ints, ranges, take_rows
+from mpii_ref.arrays import Floats, Ints, blocks, ranges, take_rows
 from mpii_ref.errors import InputError
 from mpii_ref.geometry import scaled_diagonal
 from mpii_ref.inputs import Groups, People, SingleClass
@@ -75,7 +75,7 @@ def paired_people(truth: Annolist, submission: Annolist, pairing: Pairing) -> Pe
 def head_sizes(truth: Annolist, rows: Ints) -> Floats:
     """A head box of single class is measured in single precision."""
     boxes = take_rows(truth.head_box, rows)
-    sizes = scaled_diagonal(boxes)
+    sizes = np.concatenate([scaled_diagonal(boxes[some]) for some in blocks(len(boxes))])
     narrow = truth.flags[rows] & Flag.SINGLE_HEAD_BOX > 0
     sizes[narrow] = scaled_diagonal(boxes[narrow].astype(np.float32))
     return sizes

@@ -33,8 +33,9 @@ def single_toolkit_errors(truth: Annolist, submission: Annolist, pairing: Pairin
         (_PREDICTIONS, submission, pairing.pred_rows, np.arange(len(submission)), Flag(0)),
     ):
         # Here the toolkit reads pelvis and thorax too.
-        of_points = np.bitwise_or.reduce(annolist.point_flags, axis=1)[rows] & Flag.EMPTY_COORDINATES
-        flags = annolist.flags[rows] & (Flag.NO_ID_FIELD | head) | of_points
+        flags = annolist.flags[rows]
+        flags &= int(Flag.NO_ID_FIELD | head)
+        flags |= np.bitwise_or.reduce(annolist.point_flags, axis=1)[rows] & int(Flag.EMPTY_COORDINATES)
         problems += _problems("S11", side, annolist, rows, flags)
         positioned = annolist.entry_of_rect[positioned_rows(annolist, entries)]
         if len(nameless := positioned[~annolist.has_name[positioned]]):

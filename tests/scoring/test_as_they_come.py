@@ -1,5 +1,6 @@
 """Predictions and labels in the forms that other people's code writes."""
 
+import json
 import pickle
 import re
 import struct
@@ -146,6 +147,14 @@ def test_rounded_scales(score, tmp_path, pred, error, codes):
         files.table(tmp_path / "csv", files.label_rows(scales)),
     ):
         assert score(truth, pred)[0]["codes"] == codes
+
+
+def test_joints_that_are_another_person_s(tmp_path):
+    records = json.loads(files.bearpaw(tmp_path / "truth").read_text())
+    for ankle in 0, 5:
+        records[4]["joint_self"][ankle] = records[1]["joint_self"][ankle]
+    with pytest.warns(mpii_ref.InputWarning, match="1 person has exactly the ankles"):
+        mpii_ref.read_truth(files.as_json(tmp_path / "truth", records))
 
 
 def test_coordinates_that_a_spreadsheet_has_rounded(tmp_path):

@@ -59,6 +59,7 @@ TABLES = {
     "German": ([["sep=", ""], NUMBERED, *spelled(german)], ";"),
     "quoted thousands": (spelled(lambda value: f'"{value:,.1f}"'), ","),
     "title and empty rows": ([["Results", *[""] * 31], [], NUMBERED, *ROWS, [""] * 32, ["by my model"]], ","),
+    "comment": ([["# epoch 12", " seed 3", " flip 1"], *ROWS], ","),
     "empty columns": ([["", *row, "", ""] for row in ROWS], ","),
 }
 
@@ -118,7 +119,9 @@ def test_image_names_are_compared(score, tmp_path, gt):
         ([["1.040", *[7] * 31]] * 5, ";", "1.040 may have a decimal mark or a thousands separator"),
         ([*ROWS[:2], [""] * 32, *ROWS[3:]], ",", "such as line 3, are not counted"),
         ([["person", "joint", "x", "y"], [0, 0, 1, 2]], ",", "it begins with 'person,joint,x,y'"),
-        ([NUMBERED], ",", "a row of numbers for each person"),
+        ([NUMBERED], ",", "a table with no rows of numbers"),
+        ([ROWS[0], ["#DIV/0!", *ROWS[1][1:]], *ROWS[2:]], ",", "line 2 has '#DIV/0!'"),
+        ([["// my results"], [str(ROWS)]], ",", "not whole and valid JSON"),
     ],
 )
 def test_refusals(refusal, tmp_path, rows, separator, cause):

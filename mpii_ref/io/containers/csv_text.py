@@ -20,6 +20,7 @@ from mpii_ref.io.variables import Arrays, Sheet, record_to_arrays
 _SAMPLED_LINES = 500
 _FEWEST_COLUMNS = 28
 _SEPARATORS = "\t;|, "  # The first that fits is taken, since commas and spaces also occur inside cells.
+_NO_ROWS = "it is a table with no rows of numbers. Give one row for each person."
 _MISSING = {"", "nan", "-nan", "na", "n/a", "#n/a", "<na>", "null", "none"}
 _NUMBER = re.compile(r"[-+]?(\d[\d.,]*|[.,]\d+)(e[-+]?\d+)?|[-+]?inf")
 _GROUPED = re.compile(r"[-+]?[1-9]\d?[.,]\d{3}")  # It may be a number of pixels in the thousands.
@@ -56,6 +57,8 @@ def _separator(lines: list[str]) -> str:
             for row in _rows(lines, separator)
         ):
             return separator
+    if any(line.count(separator) >= _FEWEST_COLUMNS - 1 for line in lines[:1] for separator in "\t;,"):
+        raise InputError(_NO_ROWS)
     first = "".join(lines).strip().partition("\n")[0].strip()
     raise InputError(
         "it is not a MAT, HDF5 or NumPy file, nor JSON, nor a CSV file with a row of numbers for each person"
@@ -105,9 +108,13 @@ def _sheet(rows: Iterator[Row], separator: str) -> Sheet:
 
 
 def _is_aside(cells: list[str]) -> bool:
-    """An empty row, a title or a note. A person with no joints still has a number or an image's name."""
+    """An empty row, a title or a comment. A person with no joints still has a number or an image's name."""
     filled = [cell.strip() for cell in cells if cell and not cell.isspace()]
-    if not filled or (filled[0].startswith("#") and filled[0].lower() not in _MISSING):
+    if not filled or (
+        filled[0].startswith("#")
+        and 2 * sum(map(_is_number, cells)) < _FEWEST_COLUMNS
+        and filled[0] != "#N/A"
+    ):
         return True
     return len(filled) <= 2 and not any(_is_number(cell) or _IMAGE.fullmatch(cell) for cell in filled)
 
@@ -129,7 +136,7 @@ def _split_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
             return [
                 " ".join(row[column] for row in header if column < len(row)) for column in range(width)
             ], rows[at:]
-    raise InputError("it is a table with no rows of numbers. Give one row for each person.")
+    raise InputError(_NO_ROWS)
 
 
 def _by_position(table: list[list[str]]) -> Columns:

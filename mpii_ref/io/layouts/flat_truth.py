@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mpii_ref.arrays import Bools, Floats, as_lengths
-from mpii_ref.errors import InputError, Problem
+from mpii_ref.errors import InputError, Problem, counted
 from mpii_ref.io.variables import (
     Arrays,
     Sheet,
@@ -17,7 +17,7 @@ from mpii_ref.io.variables import (
     texts,
     with_all_joints,
 )
-from mpii_ref.joints import HEAD_TOP, UPPER_NECK
+from mpii_ref.joints import COLUMNS, HEAD_TOP, UPPER_NECK
 from mpii_ref.official import Annolist
 
 HEAD_SIZE_PER_SCALE = 25
@@ -25,6 +25,7 @@ HEAD_SIZE_PER_SCALE = 25
 CROP_ZOOM, CROP_DROP = 1.25, 15
 # The original scales have 15 decimals, and the ends of the head 4. A few values may be round by chance.
 _COARSE_SCALE, _COARSE_POINT, _ENOUGH_SCALES, _ENOUGH_POINTS = 3, 2, 3, 100
+_SHARED_BY_CHANCE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +99,7 @@ def _bearpaw(arrays: Arrays) -> FlatTruth:
         scale=scale,
     )
     validation = _mask(arrays, "isValidation", (count,)) if "isValidation" in arrays else None
-    problems = tuple(_rounded_scales(scale))
+    problems = *_rounded_scales(scale), *_borrowed_joints(points)
     return FlatTruth(annolist, HEAD_SIZE_PER_SCALE * scale, validation=validation, problems=problems)
 
 
@@ -190,6 +191,21 @@ def _rounded_points(points: Floats) -> Iterator[Problem]:
     if len(ends) >= _ENOUGH_POINTS and (places := _decimals(ends, _COARSE_POINT)) is not None:
         yield _inexact(
             f"coordinates are rounded to {10**-places:g}, where MPII's head joints have four decimals"
+        )
+
+
+def _borrowed_joints(points: Floats) -> Iterator[Problem]:
+    """In bearpaw's first mpii_annotations.json, many joints that are not annotated are another person's."""
+    ankles = points[:, list(COLUMNS["ankle"])].reshape(-1, 4)
+    with_head = np.hstack([ankles, points[:, HEAD_TOP]])
+    different = np.unique(with_head[np.isfinite(with_head).all(axis=1)], axis=0)
+    count = len(different) - len(np.unique(different[:, :4], axis=0))
+    if count > _SHARED_BY_CHANCE * len(points):
+        yield Problem(
+            "borrowed-joints",
+            f"{counted(count, 'person has', 'people have')} exactly the ankles of somebody else. Joints that "
+            "MPII does not annotate seem to be filled in from other people, which lowers the score. Use "
+            "detections.mat, valid.json or RELEASE.",
         )
 
 
