@@ -40,7 +40,7 @@ def test_the_other_validation_files(score, data, gt, total, codes):
     assert (round(result["total"], 4), result["codes"]) == (total, codes)
 
 
-@pytest.mark.parametrize("subset", ["valid.h5", "detections.mat"])
+@pytest.mark.parametrize("subset", ["valid.h5", "detections.mat", "valid.json"])
 @pytest.mark.slow
 def test_validation_people_picked_out_of_release(score, data, twin, subset):
     (result,) = score(twin.release, data / "val/predictions/newell.h5", "--subset", data / "val" / subset)
@@ -53,10 +53,11 @@ def test_visible_joints(score, data):
     assert round(result["subsets"][0]["total"], 2) == 92.93
 
 
-def test_the_head_segment_gains_3_to_5_points(score, data):
+def test_what_the_head_segment_gains(score, data):
     arguments = data / "val/detections.mat", *sorted((data / "val/predictions").iterdir())
-    for box, segment in zip(score(*arguments), score(*arguments, "--metric", "pckh-segment"), strict=True):
-        assert 3.0 <= round(segment["total"] - box["total"], 1) <= 4.7
+    pairs = zip(score(*arguments), score(*arguments, "--metric", "pckh-segment"), strict=True)
+    gains = [round(segment["total"] - box["total"], 1) for box, segment in pairs]
+    assert (min(gains), max(gains)) == (3.3, 3.9)
 
 
 def test_dropping_the_less_confident_groups(score, data, tmp_path):
