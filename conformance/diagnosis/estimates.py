@@ -22,7 +22,7 @@ from conformance.diagnosis.evidence import Hypothesis, Observation
 from mpii_ref.joints import JOINT_NAMES, SCORED
 
 _Trial = Callable[[Any], Hypothesis]
-_LARGEST_BATCH = 512
+_LARGEST_BATCH, _MOST_TIMES_EXAMPLE = 512, 16
 _MAX_OFFSET = 12.0  # Further out, the 15 px radius of the measuring cases no longer spans it.
 
 
@@ -78,7 +78,10 @@ def counts(base: Hypothesis, deviations: Sequence[Deviation], on_few_rows: bool)
             sizes = {each: count.size(scored[each]) for each in scored}
             high = min((sizes[each] for each in unexplained & sizes.keys()), default=0)
             low = max((size for size in sizes.values() if size < high), default=1)
-        ranked += [(_oddness(value) + 2 * (value < low), value, deviation) for value in range(1, high)]
+        values = (value for value in range(1, high) if count.size or value < 100 or _oddness(value) < 2)
+        for value in values:
+            is_unlikely = not low <= value <= _MOST_TIMES_EXAMPLE * count.example
+            ranked.append((_oddness(value) + 2 * is_unlikely, value, deviation))
     return [ConcreteDeviation(each, value) for _, value, each in sorted(ranked, key=lambda each: each[:2])]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from conformance.answers import OUTPUT_KEYS, OUTPUT_OF, NoAnswer
+from conformance.answers import OUTPUT_KEYS, OUTPUT_OF, Answer, NoAnswer
 from conformance.cases import Case, benchmark_case, read_scene
 from conformance.deviations import ConcreteDeviation, Deviation, Mutant, for_task, start_of
 from conformance.diagnosis.evidence import Evidence, Hypothesis, Observation
@@ -50,7 +50,11 @@ def diagnose(task: Task, verdicts: Sequence[Verdict], decimals: int | None, ask:
     """`verdicts` are all of one task, passes included: they rule explanations out."""
     findings, unexplained = _crashes(task, verdicts, ask)
     mispredicted: set[str] = set()
-    if any(verdict.wrong.any() for verdict in verdicts):
+    wrong = [verdict for verdict in verdicts if verdict.wrong.any()]
+    # Enough deviations together can make any constant, so an answer that never changes gets no cause.
+    if not _varying(verdicts):
+        unexplained += wrong
+    elif wrong:
         with np.errstate(all="ignore"):
             best, fresh = _fitted_and_tested(Fitting(task, decimals), verdicts, ask)
             recorded = [each for each in best.evidence.observations if each.verdict in verdicts]
@@ -104,6 +108,18 @@ def _fitted_and_tested(
     return best, fresh
 
 
+def _varying(verdicts: Sequence[Verdict]) -> set[str]:
+    """The outputs that have more than one value. Predicting any other is no feat."""
+    answers = [
+        np.where(each.judged, each.reply.values, np.nan)
+        for each in verdicts
+        if isinstance(each.reply, Answer)
+    ]
+    values = np.reshape(answers, (-1, len(OUTPUT_OF)))
+    lowest, highest = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
+    return set(OUTPUT_OF[lowest < highest].tolist())
+
+
 def _has_no_cause(explanation: Hypothesis, observation: Observation) -> bool:
     """Nor has a wrong answer that the reference gives too."""
     if explanation.misfit(observation):
@@ -145,6 +161,7 @@ def _finding(
         for each in recorded
         if each.verdict.case.large or (rest.gap(each) != explanation.gap(each)).any()
     ]
+    foretold = mended_outputs(fresh) & _varying([each.verdict for each in fresh])
     finding = Finding(
         concrete=member,
         task=explanation.evidence.task,
@@ -152,9 +169,7 @@ def _finding(
         witness=witness.verdict,
         shown_by=witness.verdict.value(int(slots[np.argmax(witness.verdict.wrong[slots])])),
         cases=frozenset(each.id for each in involved if each.verdict.failed),
-        confirmed=bool(
-            mended_outputs(fresh) - explanation.wrong_outputs([*fresh, *_ordinary(affected, witness)])
-        ),
+        confirmed=bool(foretold - explanation.wrong_outputs([*fresh, *_ordinary(affected, witness)])),
         equally=tuple({each.deviation: each for each in equally}.values()),
     )
     return [finding]

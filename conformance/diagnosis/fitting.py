@@ -13,7 +13,7 @@ from conformance.verdicts import Verdict
 from mpii_ref.inputs import Task
 
 Members = tuple[ConcreteDeviation, ...]
-_WORK, _WORK_FOR_TOTAL, _WORK_FOR_OTHERS = 150_000, 75_000, 10_000
+_WORK, _WORK_FOR_TOTAL, _WORK_FOR_OTHERS = 120_000, 40_000, 5_000
 """Stages that may run without progress."""
 
 
@@ -28,8 +28,16 @@ class Fitting:
         ordinary = [each for each in verdicts if each.case.tier != "edge" or "/ruler/" in each.case.id]
         if not self.hypothesis(found.members, ordinary).unexplained():
             return found.members
+        if self._has_nothing_to_set_aside(found):
+            return found.members
         by_output = self._by_output(ordinary, found.members)
         return min(found.members, by_output, key=lambda members: self._shortfall(members, ordinary))
+
+    @staticmethod
+    def _has_nothing_to_set_aside(found: Hypothesis) -> bool:
+        """There is one output, and only large cases are unexplained, so another search would be the same."""
+        outputs = {output for each in found.evidence.observations for output in OUTPUT_OF[each.slots]}
+        return len(outputs) == 1 and all(each.verdict.case.large for each in found.unexplained())
 
     def _by_output(self, verdicts: Sequence[Verdict], partial: Members) -> Members:
         """Total comes first. An output that nothing explains is set aside, to hide no other's cause."""
@@ -59,7 +67,8 @@ class Fitting:
             base = base.evidence.hypothesis(Search(small.evidence, work).best(small).members)
         if not base.unexplained():
             return base
-        bases = dict.fromkeys([base, base.evidence.hypothesis(start)])
+        # A fault of size that shows on few rows too has misled the search, which is then no base for it.
+        bases = dict.fromkeys([base, base.evidence.hypothesis(start)] if small.unexplained() else [])
         return (
             search.repaired(base)
             or search.with_count(base)

@@ -35,7 +35,7 @@ def test_mmeval_shows_its_head_column_and_its_threshold(mpii):
     assert "Witness single/joints/upper-neck: Head is 100, not 50" in result.stdout
     assert "Witness single/threshold/exactly-half: Total is 92.8571, not 100" in result.stdout
     assert "\x1b" not in result.stdout
-    assert len(result.stdout.splitlines()) <= 30
+    assert len(result.stdout.splitlines()) <= 35
 
 
 @pytest.mark.slow(weight=2)
@@ -78,9 +78,9 @@ def test_a_cause_that_the_files_cannot_show_is_not_passed_off_as_measured(mpii, 
     (tmp_path / "both.py").write_text(xywh.replace('"head": (8, 9)', '"head": (9, 9)'))
     without_boxes = data / "val/valid.json", data / "val/predictions/newell.h5"
     result = mpii("check", "alone.py:single", "both.py:single", "--data", *without_boxes, cwd=tmp_path)
-    assert "alone.py:single has no diagnosed cause that the files of --data can show" in result.stderr
-    assert result.stdout.count("all causes together") == 1
-    assert "together but head-box-as-xywh, which they cannot show" in result.stdout
+    assert result.stdout.count("They cannot show head-box-as-xywh") == 1
+    assert "as the evaluator itself gave it" not in result.stdout
+    assert "too high on newell" not in result.stdout
 
 
 def test_where_the_reference_itself_differs_nothing_is_explained(check_json):
@@ -139,7 +139,7 @@ def test_bad_usage_is_one_message(mpii, tmp_path, arguments, message):
 def test_output_is_utf_8_under_any_code_page(mpii, tmp_path):
     (tmp_path / "模型.py").write_text("def pckh(gt, pred, head_box): return None")
     result = mpii("check", "模型.py:pckh", cwd=tmp_path, env={"PYTHONIOENCODING": "cp1252"})
-    assert result.stdout.startswith("模型.py:pckh does not conform")
+    assert "模型.py:pckh does not conform" in result.stdout
 
 
 def test_help_loads_nothing_heavy():

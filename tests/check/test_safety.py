@@ -32,6 +32,8 @@ def test_a_right_evaluator_is_official_and_nothing_is_predicted():
     assert repr(report).splitlines()[1].strip() == "Total is official, and safe to publish."
 
 
+@pytest.mark.slow(weight=2)
+@pytest.mark.mmeval
 def test_every_format_leads_with_total_and_then_what_is_off(tmp_path):
     files = {"html": tmp_path / "page.html", "markdown": tmp_path / "page.md"}
     report = conformance.check("mmeval", **files)
@@ -47,14 +49,31 @@ def test_every_format_leads_with_total_and_then_what_is_off(tmp_path):
     assert '<td class="equal">safe</td>' in files["html"].read_text()
 
 
+@pytest.mark.slow
 def test_a_limit_above_the_validation_set_is_not_safe():
     (total,) = conformance.check(of_rows(lambda rows: rows[:5000])).safety
     assert (total.status, total.data, total.causes) == ("off", "single/size/7247", ["first-rows-only"])
 
 
+@pytest.mark.slow
 def test_a_limit_that_only_a_crowd_reaches_is_named_as_rare_input():
     (total,) = conformance.check(first_poses(100)).safety
     assert (total.status, total.rare_inputs) == ("equal", ["a group with over 100 poses"])
+
+
+def test_a_right_total_is_safe_beside_a_wrong_column():
+    def evaluator(gt, pred, box):
+        result = pckh(gt, pred, box)
+        return {"total": result.total, "head": result.joints[-1]}
+
+    report = conformance.check(evaluator)
+    assert statuses(report) == {"total": "official", "head": "off"}
+    assert "because of head-top-only." in repr(report).splitlines()[2]
+
+
+def test_a_constant_gets_no_cause():
+    report = conformance.check(lambda gt, pred, box: 1)
+    assert (report.explained, report.causes, statuses(report)) == (False, [], {"total": "off"})
 
 
 def test_a_few_cases_vouch_for_nothing():
@@ -144,9 +163,10 @@ def test_keys_are_matched_however_they_are_written(result, expected):
 
 
 def test_a_wrong_total_under_a_capital_letter_fails():
-    assert not conformance.check(
-        lambda gt, pred, box: {"Total": 1, "auc": pckh(gt, pred, box).auc}, output=["total", "auc"], **FEW
-    ).conforms
+    def evaluator(gt, pred, box):
+        return {"Total": pckh(gt, pred, box).total / 100}
+
+    assert conformance.check(evaluator, **FEW).deviations == ["fractions"]
     assert "twice" in parse_reply({"total": 1, "Total": 2}).message
 
 

@@ -24,7 +24,7 @@ def needs_files(deviation):
 
 @cache
 def cases_for(identity):
-    return Selection().cases_for(identity)
+    return sorted(Selection().cases_for(identity), key=lambda case: case.large)
 
 
 def mutant(task, deviations, outputs=()):

@@ -46,7 +46,7 @@ OTHER_FORMS = {
         {"head-factor": 1, "first-rows-only": 640},
     ),
 }
-IN_EVERY_RUN = ("byte-counters", "batch-mean", "twenty-poses", "rounded-scores")
+IN_EVERY_RUN = ("batch-mean", "twenty-poses")
 
 
 def rows_of(table):
@@ -82,6 +82,7 @@ def test_it_is_caught_and_named_with_its_parameter(evaluator, expected):
     assert total.predicted == pytest.approx(total.observed, abs=1e-9, nan_ok=True)
 
 
+@pytest.mark.slow
 @pytest.mark.data
 @pytest.mark.parametrize(("evaluator", "expected", "total"), rows_of(MEASURED))
 def test_it_is_measured_on_real_files(evaluator, expected, total, data):

@@ -142,12 +142,11 @@ def test_every_deviation_has_a_figure_or_a_reason(task):
     assert ".mat" in stored_label(task)
 
 
-def test_a_value_that_is_not_stored_gets_the_example():
-    assert stored_cost("single", concrete("head-factor", 0.8))[0].value == 0.8
-    assert stored_cost("single", concrete("pixel-offset", (-1.0, -1.0)))[0].value == (-1, -1)
-    assert stored_cost("single", concrete("head-factor", 0.61)) == stored_cost(
-        "single", concrete("head-factor")
-    )
+def test_a_cost_is_never_that_of_another_value():
+    factors = [stored_cost("single", concrete("head-factor", factor)) for factor in (0.5, 0.8, 0.61)]
+    assert factors[0].total < 0 < factors[1].total
+    assert factors[2] is None
+    assert stored_cost("single", concrete("pixel-offset", (-1.0, -1.0))) is not None
 
 
 def with_a_wrong_occluded_ankle():
@@ -185,7 +184,7 @@ WORKED = {
 )
 def test_stored_costs_match_real_evaluators(task, id_, field, official, deviating, decimals):
     """The stored file cannot show a fault in the code that measures, so that code runs too."""
-    stored = getattr(stored_cost(task, concrete(id_))[1], field)
+    stored = getattr(stored_cost(task, concrete(id_)), field)
     assert round(official + stored, decimals) == deviating
     start, worked = WORKED[id_]
     assert getattr(measure(task, [concrete(id_)], start), field) == pytest.approx(worked)
