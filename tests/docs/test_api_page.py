@@ -33,6 +33,18 @@ def test_every_option_of_check_has_a_row():
     assert sorted(named) == sorted(["exec", *Options.__annotations__])
 
 
+def test_every_glue_function_has_a_row_with_its_signature():
+    rows = [
+        f"| `{name}{bare_signature(getattr(conformance.glue, name))}` |" for name in conformance.glue.__all__
+    ]
+    assert [row for row in rows if row not in PAGE] == []
+
+
+def bare_signature(function):
+    parameters = inspect.signature(function).parameters.values()
+    return str(inspect.Signature([each.replace(annotation=each.empty) for each in parameters]))
+
+
 def fields(record):
     if dataclasses.is_dataclass(record):
         return [field.name for field in dataclasses.fields(record)]
@@ -48,7 +60,4 @@ def test_every_field_of_a_record_is_described(name):
 
 @pytest.mark.parametrize(("name", "shown"), re.findall(r"`((?:mpii_ref|matlab_eval)\.\w+)(\(.*?\))`", PAGE))
 def test_a_signature_is_the_real_one(name, shown):
-    bare = [
-        each.replace(annotation=each.empty) for each in inspect.signature(PUBLIC[name]).parameters.values()
-    ]
-    assert shown == str(inspect.Signature(bare))
+    assert shown == bare_signature(PUBLIC[name])

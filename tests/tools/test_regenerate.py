@@ -1,5 +1,6 @@
 """`python -m tools.regenerate`: what it writes, what it leaves, and what it says."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -10,6 +11,7 @@ from tools import shown_output
 from tools.costs import measuring
 from tools.regenerate import __main__ as command
 from tools.regenerate.outcomes import File, Problem, Skipped
+from tools.regenerate.steps import STEPS
 
 
 @pytest.mark.parametrize("check", [False, True])
@@ -22,6 +24,11 @@ def test_files_are_written_and_removed_unless_checking(tmp_path, monkeypatch, ca
     assert command.carry_out("step", outcomes, check) != check
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == (before if check else after)
     assert [line.split()[-1] for line in capsys.readouterr().out.splitlines()] == ["stale", "gone", "new"]
+
+
+def test_contributing_lists_the_steps():
+    page = (shown_output.ROOT / "CONTRIBUTING.md").read_text(encoding="utf-8")
+    assert re.findall(r"^\| `([a-z]+)` \|", page.partition("## Regenerate")[2], re.M) == list(STEPS)
 
 
 def test_a_skip_is_told_and_a_problem_is_left_to_do(capsys):
