@@ -24,9 +24,10 @@ from conformance.text import for_markdown
 from mpii_ref.inputs import Task
 from mpii_ref.io import write_text
 from mpii_ref.joints import COLUMNS, JOINT_NAMES, SCORED
+from tools import benchmark_scene
 
 COMMAND = "python -m tools.regenerate"
-_PAGES, _PICTURES = ("quirks.md", "rules.md", "deviations.md"), "quirks"
+_PAGES, _PICTURES = ("quirks.md", "rules.md", "deviations.md", "benchmark-scene.md"), "quirks"
 
 
 def generated_files() -> dict[str, str]:
@@ -55,6 +56,7 @@ def generated_files() -> dict[str, str]:
         "columns": COLUMNS,
         "deviations": CATALOGUE.values(),
         "cost_cell": _cost_cell,
+        **benchmark_scene.page_context(),
     }
     templates = _templates()
     return files | {page: templates.get_template(f"{page}.j2").render(context) for page in _PAGES}

@@ -23,10 +23,11 @@ _SIZES: list[tuple[Task, Generator, int, str]] = [
 
 
 def drafts() -> Iterator[Draft]:
+    # With these seeds, deviations cost nearly what they do on the real files: see docs/benchmark-scene.md.
     why = "Synthetic, with the validation set's size, head sizes, missing joints and errors"
-    yield _large("benchmark/validation", Recipe("single", "benchmark", 116, 2958), f"{why}.")
+    yield _large("benchmark/validation", Recipe("single", "benchmark", 15781, 2958), f"{why}.")
     yield _large(
-        "benchmark/validation", Recipe("multi", "benchmark", 102, 350), f"{why}, scores and crowding."
+        "benchmark/validation", Recipe("multi", "benchmark", 16962, 350), f"{why}, scores and crowding."
     )
     for task, generator, size, why in _SIZES:
         yield _large(f"size/{size}", Recipe(task, generator, size, size), f"{why} {_FALLING}")

@@ -57,7 +57,8 @@ _SINGLE_WITHIN = {
     (1, 4): (41, 165, 476, 681, 778, 809, 832, 849, 868, 899, 931, 983, 998),
     (2, 3): (29, 110, 375, 625, 780, 833, 870, 895, 914, 952, 978, 996, 999),
     (6,): (34, 142, 449, 706, 842, 881, 911, 936, 949, 971, 985, 997, 999),
-    (7, 8): (92, 318, 780, 939, 971, 976, 979, 983, 985, 988, 992, 998, 999),
+    (7,): (84, 301, 746, 928, 971, 978, 982, 985, 988, 991, 994, 998, 999),
+    (8,): (99, 336, 813, 949, 972, 975, 977, 981, 982, 985, 990, 997, 999),
     (9,): (113, 351, 752, 896, 943, 951, 959, 968, 970, 978, 983, 994, 998),
     (10, 15): (61, 221, 566, 728, 799, 823, 842, 855, 865, 894, 925, 974, 997),
     (11, 14): (60, 228, 622, 783, 853, 875, 891, 904, 913, 936, 955, 987, 998),
@@ -98,11 +99,11 @@ def groups(dice: Dice, size: int) -> MultiScene:
     usual_head = quantile(_HEAD_PIXELS, head_share)
     gaps = np.floor(quantile(_TO_NEIGHBOUR, dice.spread(count)) * usual_head).astype(np.int64).cumsum()
     steps = np.stack([gaps - gaps[np.arange(count) - place], 0.5 * usual_head * dice.bell(count)], axis=1)
-    bodies = _bodies(
-        dice, usual_head * (1 + 0.11 * dice.bell(count)), _head_places(dice, size)[group] + steps
-    )
+    # The first of a group tends to be its most prominent member.
+    head_size = usual_head * (1 + 0.11 * dice.bell(count) + 0.06 * (place == 0))
+    bodies = _bodies(dice, head_size, _head_places(dice, size)[group] + steps)
 
-    hardness = 0.9 * dice.bell(count) - 0.33 * head_share
+    hardness = 0.9 * dice.bell(count) - 0.5 * head_share
     neighbour = np.arange(count) + np.where((place % 2 == 0) & (place + 1 < counts[group]), 1, -1)
     own, second = (_poses(dice, bodies, group, neighbour, hardness) for _ in range(2))
     # The first of a group is always found, since no real group is without a pose.
@@ -168,7 +169,7 @@ def _poses(dice: Dice, bodies: Bodies, group: Ints, neighbour: Ints, hardness: F
     )
     errors = dice.directions(count, 16) * (distances * bodies.head_size[:, None])[..., None]
     is_mutual = neighbour[neighbour] == np.arange(count)
-    exchanged = (np.minimum(distances, distances[neighbour]) > 0.8) & is_mutual[:, None]
+    exchanged = (np.minimum(distances, distances[neighbour]) > 0.75) & is_mutual[:, None]
     points = np.where(exchanged[..., None], bodies.joints[neighbour] + 0.1 * errors, bodies.joints + errors)
 
     doubt = 2.85 * np.minimum(distances, 0.8) + 2 * ~bodies.annotated
