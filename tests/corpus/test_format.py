@@ -58,27 +58,27 @@ def test_a_saved_scene_gets_the_same_answer_when_read_back(tmp_path_factory, dra
     assert cases_text([answered(case, reference_reply(case.scene), "reference")]) == text
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "message"),
-    [
-        ('"mpii-cases"', '"mpii-baseline"', "where an mpii-cases file is needed"),
-        ('"9": [50, 60]', '"16": [50, 60]', "two-joints: each point must have an id from 0 to 15"),
-        ("[11, 21, 0.25]", "[11, 21]", "one-pose: .* and 3 numbers"),
-        ("[10, 20.5]", '[10, "nan"]', r"\$\.cases\[0\]\.people\[0\]\.gt"),
-        ('"total": 50', '"total": "half"', "two-joints: .*total must be a number"),
-        ('"total": 50', '"totl": 50', "two-joints: .*totl"),
-        ('"ankle": 50', '"ancle": 50', "one-pose: .*ancle"),
-        ('"last_bit": [50]', '"lastbit": [50]', "unknown field `lastbit`"),
-        ('"last_bit": [50]', '"last_bit": [51]', r"<= 50.*last_bit"),
-        ('"task": "multi"', '"task": "single"', 'one-pose: .*needs "people"'),
-        ('"tier": "file"', '"tier": "core"', 'files: .*needs "people"'),
-        ('"tier": "edge"', '"tier": "file"', 'two-joints: .*needs "files"'),
-        ('"class": "single"', '"class": "float"', "files: .*class"),
-        ('"x2": null', '"x2": [[1], [2, 3]]', "files: a list holds either structs or numbers"),
-        ('"x2": null', '"2 x": null', "files: '2 x' cannot name a field"),
-        (TEXT[-20:], "", "not an mpii-cases file"),
-    ],
-)
+SLIPS = [
+    ('"mpii-cases"', '"mpii-baseline"', "where an mpii-cases file is needed"),
+    ('"9": [50, 60]', '"16": [50, 60]', "two-joints: each point must have an id from 0 to 15"),
+    ("[11, 21, 0.25]", "[11, 21]", "one-pose: .* and 3 numbers"),
+    ("[10, 20.5]", '[10, "nan"]', r"\$\.cases\[0\]\.people\[0\]\.gt"),
+    ('"total": 50', '"total": "half"', "two-joints: .*total must be a number"),
+    ('"total": 50', '"totl": 50', "two-joints: .*totl"),
+    ('"ankle": 50', '"ancle": 50', "one-pose: .*ancle"),
+    ('"last_bit": [50]', '"lastbit": [50]', "unknown field `lastbit`"),
+    ('"last_bit": [50]', '"last_bit": [51]', r"<= 50.*last_bit"),
+    ('"task": "multi"', '"task": "single"', 'one-pose: .*needs "people"'),
+    ('"tier": "file"', '"tier": "core"', 'files: .*needs "people"'),
+    ('"tier": "edge"', '"tier": "file"', 'two-joints: .*needs "files"'),
+    ('"class": "single"', '"class": "float"', "files: .*class"),
+    ('"x2": null', '"x2": [[1], [2, 3]]', "files: a list holds either structs or numbers"),
+    ('"x2": null', '"2 x": null', "files: '2 x' cannot name a field"),
+    (TEXT[-20:], "", "not an mpii-cases file"),
+]
+
+
+@pytest.mark.parametrize(("old", "new", "message"), SLIPS)
 def test_a_slip_in_editing_is_named(tmp_path, old, new, message):
     assert old in TEXT
     (path := tmp_path / "edited.json").write_text(TEXT.replace(old, new), encoding="utf-8")
