@@ -28,14 +28,24 @@ def processor_seconds(program, arguments):
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-@pytest.mark.parametrize("files", ["one file", "five files", "a weak model"])
+@pytest.mark.parametrize("files", ["one file", "five files", "a weak model", "100x the people"])
 def test_the_warnings(report, data, people, tmp_path, monkeypatch, files):
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # An installed package has its bytecode.
     noise = np.random.RandomState(0).normal(size=people.pred.shape) * people.head_size[:, None, None]
     np.save(tmp_path / "weak.npy", people.pred + noise)
     public = sorted((data / "val/predictions").iterdir())
-    chosen = {"one file": public[:1], "five files": public, "a weak model": [tmp_path / "weak.npy"]}[files]
-    arguments = [data / "val/valid.h5", *chosen]  # The labels that are read fastest.
+    gt = data / "val/valid.h5"  # The labels that are read fastest.
+    arguments = {"one file": [gt, public[0]], "five files": [gt, *public]}.get(
+        files, [gt, tmp_path / "weak.npy"]
+    )
+    if files == "100x the people":
+        rows = np.arange(100 * len(people.gt))
+        person, step = rows % len(people.gt), (rows // len(people.gt))[:, None, None]
+        arguments = [tmp_path / "gt.npz", tmp_path / "pred.npy"]
+        np.savez(
+            arguments[0], part=np.nan_to_num(people.gt[person] + step), normalize=people.head_size[person]
+        )
+        np.save(arguments[1], people.pred[person] + step)
     turns = [[processor_seconds(program, arguments) for program in (COMMAND, WITHOUT)] for _ in range(9)]
     ours, without = np.min(turns, axis=0)
     work = f"`mpii score`, {files}: time over that without warnings"

@@ -30,5 +30,5 @@ def known_labels_text(folder: Path) -> str:
             comparison = compare(labels, people)
             assert comparison, f"{names} is no copy of {title}"
             digests[comparison.digest(labels.gt)] = names
-        sets.append(KnownSet(id_, title, digests, people))
+        sets.append(KnownSet(id_, title, digests, people)._asdict())
     return msgspec.json.format(msgspec.json.encode(sets), indent=1).decode() + "\n"

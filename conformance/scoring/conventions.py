@@ -89,9 +89,9 @@ def _run(name: str, evaluator: Evaluator, scores: list[Score], task: Task) -> li
 
 def _predicted(name: str, stored: Stored, scores: list[Score], reason: str) -> list[Convention]:
     notes = [
-        f"{name} was not run. Its row is predicted from the deviations that a check confirmed in its version "
-        f"{stored.version}: {', '.join(stored.deviations)}.",
-        f"It could not be run, because {reason}",
+        f"{name} was not run. {reason.removesuffix('.')}.",
+        f"Its row is predicted from the deviations confirmed in version {stored.version}: "
+        f"{', '.join(stored.deviations)}.",
     ]
     outputs = (_outputs(stored.reply(score.data), f"{name} would fail on {score.file}") for score in scores)
     return [Convention(name, stored.version, True, list(stored.deviations), notes, each) for each in outputs]

@@ -15,6 +15,7 @@ from mpii_ref.geometry import THRESHOLD
 
 Escape = Callable[[str], str]
 
+_SHOWN_NOTES = 2  # Whether an evaluator was run, and what was run or predicted. The JSON has the rest.
 _WIDE_LATEX_CELLS = 5  # The toolkit pads its first cells with a second space.
 
 
@@ -123,7 +124,7 @@ def _worst(score: Score, escape: Escape) -> list[list[str]]:
 
 
 def _notes(scores: list[Score], escape: Escape) -> list[str]:
-    notes = [escape(note) for each in scores[0].conventions for note in each.notes]
+    notes = [escape(note) for each in scores[0].conventions for note in each.notes[:_SHOWN_NOTES]]
     return notes + _differences(scores, escape)
 
 

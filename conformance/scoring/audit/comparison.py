@@ -10,6 +10,7 @@ from conformance.scoring.audit.fingerprints import (
     LIMB_JOINTS,
     ROUNDING,
     Fingerprints,
+    Hashes,
     fingerprints_of,
     head_hashes,
     limb_hashes,
@@ -80,9 +81,14 @@ def head_factors(labels: GroundTruth) -> Floats:
     return factors
 
 
+def quartiles(factors: Floats) -> list[float]:
+    """Of the factors that are known, and NaN if there is none."""
+    usable = np.sort(factors[np.isfinite(factors) & (factors > 0)])
+    return [float(usable[len(usable) * quarter // 4]) if len(usable) else np.nan for quarter in (1, 2, 3)]
+
+
 def typical_factor(factors: Floats) -> float:
-    usable = factors[np.isfinite(factors) & (factors > 0)]
-    median = float(np.median(usable)) if len(usable) else 1.0
+    _, median, _ = quartiles(factors)
     return median if abs(median - 1) > SAME_SIZE else 1.0
 
 
@@ -94,26 +100,28 @@ def in_whole_pixels(gt: Floats) -> bool:
 
 def compare(labels: GroundTruth, reference: Fingerprints) -> Comparison | None:
     """None if they have nobody in common."""
-    probe = labels.gt[:: len(labels.gt) // _PROBED_PEOPLE + 1]
-    found = {offset: (_identify(probe - offset, reference, ROUNDING) >= 0).sum() for offset in _ORIGINS}
-    offset = max(found, key=found.__getitem__)
-    if not found[offset]:
+    offset = _offset(labels.gt[:: len(labels.gt) // _PROBED_PEOPLE + 1], reference)
+    if offset is None:
         return None
     gt, whole_pixels = labels.gt - offset, in_whole_pixels(labels.gt)
     tolerance = 0.5 if whole_pixels else ROUNDING
-    emptied = np.where(placeholders(labels.gt)[..., None], np.nan, gt)
-    source = _in_place(_identify(emptied, reference, tolerance), len(reference))
+    emptied = (
+        np.where(placeholders(labels.gt)[..., None], np.nan, gt) if placeholders(labels.gt).any() else gt
+    )
+    ours = limb_hashes(emptied)
+    source = _in_place(_identify(emptied, ours, reference, tolerance), len(reference))
     shared = source >= 0
 
     limbs, heads = unpacked(reference.limbs), unpacked(reference.heads)[source]
-    same_limbs, same_but_empty = (limb_hashes(each) == limbs[source] for each in (gt, emptied))
-    hidden = ~same_but_empty & (limb_hashes(emptied) == unpacked(reference.visible_limbs)[source])
-    same_head, same_head_but_empty = (
-        np.any([each == heads for each in head_hashes(points, tolerance)], axis=0) for points in (gt, emptied)
-    )
+    same_limbs = ours == limbs[source]
+    same_head = np.any([each == heads for each in head_hashes(emptied, tolerance)], axis=0)
+    if emptied is not gt:  # The reference too may have a joint in the corner.
+        same_limbs |= limb_hashes(gt) == limbs[source]
+        same_head |= np.any([each == heads for each in head_hashes(gt, tolerance)], axis=0)
+    hidden = shared & ~same_limbs & (ours == unpacked(reference.visible_limbs)[source])
     changed = np.zeros((len(gt), 16), dtype=bool)
-    changed[:, LIMB_JOINTS] = (shared & ~(same_limbs | same_but_empty | hidden))[:, None]
-    changed[:, HEAD_JOINTS] = (shared & ~(same_head | same_head_but_empty))[:, None]
+    changed[:, LIMB_JOINTS] = (shared & ~same_limbs & ~hidden)[:, None]
+    changed[:, HEAD_JOINTS] = (shared & ~same_head)[:, None]
 
     # The sizes may be right though the head's ends are not, so no factor is tried first.
     factors = (1.0, typical_factor(head_factors(labels)[shared]))
@@ -124,7 +132,7 @@ def compare(labels: GroundTruth, reference: Fingerprints) -> Comparison | None:
         reference_size=len(reference),
         source=source,
         changed=changed,
-        hidden=shared & hidden & ~same_limbs,
+        hidden=hidden,
         resized=shared & ~matching[factor],
         twins=shared & (counts[number] > 1)[source],
         head_factor=factor,
@@ -163,9 +171,15 @@ def compare_exactly(labels: GroundTruth, other: GroundTruth) -> Comparison | Non
     )
 
 
-def _identify(gt: Floats, reference: Fingerprints, tolerance: float) -> Ints:
+def _offset(some: Floats, reference: Fingerprints) -> int | None:
+    for offset in _ORIGINS:
+        if (_identify(some - offset, limb_hashes(some - offset), reference, ROUNDING) >= 0).any():
+            return offset
+    return None
+
+
+def _identify(gt: Floats, hashes: Hashes, reference: Fingerprints, tolerance: float) -> Ints:
     """A person is known by their limbs, or else by their head."""
-    hashes = limb_hashes(gt)
     source = rows_of(hashes, unpacked(reference.limbs))
     if len(others := np.flatnonzero(source < 0)):
         by_head = rows_of(np.array(list(head_hashes(gt[others], tolerance))), unpacked(reference.heads))

@@ -1,7 +1,7 @@
 """The checks of an audit. What is odd in MPII's own labels is a note, and any other fault is a finding."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from conformance.scoring.audit.comparison import (
     head_factors,
     in_whole_pixels,
     placeholders,
+    quartiles,
     typical_factor,
 )
 from conformance.scoring.audit.fingerprints import head_hashes, limb_hashes
@@ -35,6 +36,7 @@ _FAR = 1e5  # Pixels.
 _USUAL_ODDITIES = 0.005  # MPII's own labels have fewer, as a share of their people.
 _USUAL_GAPS = 0.08
 _ENOUGH_PEOPLE = 20
+_MOST_PEOPLE = 8000  # Whom `mpii score` audits: all of the test set, and no more than it can afford.
 _OCCLUDED_COUNT = "The toolkit scores occluded joints too (C4), and leaving them out raises every score."
 _OTHER_HEADS = 0.15  # By this share the heads of other data sets may differ from MPII's proportions.
 
@@ -102,7 +104,7 @@ def audit(
 
 def label_warnings(labels: GroundTruth, given: Sequence[Problem]) -> Iterator[Problem]:
     """The findings in one line, without those that a `given` warning states. Toy labels are not judged."""
-    if len(np.unique(limb_hashes(labels.gt[:1000]))) < _ENOUGH_PEOPLE:
+    if len(set(limb_hashes(labels.gt[:500]).tolist())) < _ENOUGH_PEOPLE:
         return
     # Which people are scored, and in what order, is for the predictions to match.
     passed_over = {"other-order", "missing-people"}
@@ -110,8 +112,10 @@ def label_warnings(labels: GroundTruth, given: Sequence[Problem]) -> Iterator[Pr
         passed_over.add("damaged-joints")
     if any(each.code in ("truncated-ground-truth", "rounded-ground-truth") for each in given):
         passed_over.add("whole-pixels")
-    if found := [each.summary for each in audit(labels).findings if each.code not in passed_over]:
-        yield Problem("suspect-ground-truth", f"{'; '.join(found)}. For the details, run mpii audit.")
+    some = replace(labels, **{name: values[:_MOST_PEOPLE] for name, values in vars(labels).items()})
+    where = f"of its first {_MOST_PEOPLE:,} people, " * (len(labels.gt) > _MOST_PEOPLE)
+    if found := [each.summary for each in audit(some).findings if each.code not in passed_over]:
+        yield Problem("suspect-ground-truth", f"{where}{'; '.join(found)}. For the details, run mpii audit.")
 
 
 class _Checks:
@@ -189,10 +193,10 @@ class _Checks:
     def _guessed_factor(self) -> float:
         """Labels made as MPII's were have one proportion for all heads, and others only roughly."""
         factors = head_factors(self._labels)
-        factor, usable = typical_factor(factors), factors[np.isfinite(factors)]
+        factor = typical_factor(factors)
         if factor == 1 or not self._has_enough_people():
             return 1.0
-        low, high = np.percentile(usable, [25, 75])
+        low, _, high = quartiles(factors)
         return factor if high - low < 1e-3 * factor or abs(factor - 1) > _OTHER_HEADS else 1.0
 
     def _is_cut(self) -> bool:
@@ -259,7 +263,7 @@ class _Checks:
             yield Finding("other-origin", f"all coordinates are one pixel {way} than in {self._name}", advice)
 
     def _people(self, comparison: Comparison) -> Iterator[Finding]:
-        held, size = len(np.unique(comparison.source[comparison.shared])), comparison.reference_size
+        held, size = len(set(comparison.source[comparison.shared].tolist())), comparison.reference_size
         meant_as_it = held >= 0.9 * max(size, len(comparison.source))
         if meant_as_it and held < size:
             says = f"it lacks {size - held:,} of the {size:,} people of {self._name}"

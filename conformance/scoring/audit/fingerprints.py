@@ -7,9 +7,9 @@ near a border is looked up on both sides of it.
 
 import hashlib
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import product
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -28,7 +28,8 @@ _FAR = 2.0**40
 _WEIGHTS = np.frombuffer(hashlib.shake_128(b"mpii").digest(8 * 24), "<u8") | np.uint64(1)
 
 
-class Fingerprints(msgspec.Struct, frozen=True):
+@dataclass(frozen=True)
+class Fingerprints:
     """For each part of the labels, the hash of every person in turn."""
 
     limbs: bytes

@@ -1,10 +1,10 @@
 """The public label sets that are recognised. `python -m tools.regenerate labels` derives their hashes."""
 
+import json
+from base64 import b64decode
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
-
-import msgspec
 
 from conformance.scoring.audit.comparison import Comparison, compare
 from conformance.scoring.audit.fingerprints import Fingerprints
@@ -13,7 +13,7 @@ from mpii_ref.io import GroundTruth
 PATH = Path(__file__).with_name("known.json")
 
 
-class KnownSet(msgspec.Struct, frozen=True):
+class KnownSet(NamedTuple):
     id: str
     title: str
     copies: dict[str, str]
@@ -28,10 +28,19 @@ class Nearest(NamedTuple):
 
 @cache
 def known_sets() -> list[KnownSet]:
-    return msgspec.json.decode(PATH.read_bytes(), type=list[KnownSet])
+    # Every `mpii score` reads this, and importing msgspec would take longer than the audit.
+    return [
+        KnownSet(**each | {"people": Fingerprints(**{k: b64decode(v) for k, v in each["people"].items()})})
+        for each in json.loads(PATH.read_bytes())
+    ]
 
 
 def nearest_set(labels: GroundTruth) -> Nearest | None:
     """The known set that has most people in common with these labels."""
-    found = [Nearest(known, each) for known in known_sets() if (each := compare(labels, known.people))]
+    found = []
+    for known in known_sets():
+        if comparison := compare(labels, known.people):
+            found.append(Nearest(known, comparison))
+            if comparison.shared.all():
+                break
     return max(found, key=lambda each: each.comparison.shared.sum(), default=None)
