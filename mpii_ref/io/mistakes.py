@@ -40,10 +40,13 @@ class _Mistake(NamedTuple):
 def usual_mistakes(data: Scored) -> Iterator[Problem]:
     """Each is sought with the earlier ones undone, since one hides another."""
     yield from _unfilled(data)
+    where = ""
+    if isinstance(data, People) and len(data.gt) > _MOST_POSES:
+        data, where = _take(data, slice(_MOST_POSES)), f"in its first {_MOST_POSES:,} rows, "
     for find in (_axes, _order, _sides):
         if not (mistake := find(data)):
             continue
-        message = mistake.says
+        message = where + mistake.says
         if mistake.undone:
             metric = "mAP" if isinstance(data, Groups) else "PCKh@0.5"
             message += f" {mistake.undoing} {metric} {_total(mistake.undone):.2f}, not {_total(data):.2f}."

@@ -158,9 +158,11 @@ def inexact_labels(gt: Floats) -> Iterator[Problem]:
     if len(gt) == _VALIDATION_PEOPLE and (gt[_DAMAGED] == 0).any(axis=1).all():
         message = "this is gt_valid.mat, in which 13 scored joints have a coordinate set to zero."
         yield Problem("damaged-ground-truth", f"{message} {_EXACT}")
+    if len(gt) not in (_VALIDATION_PEOPLE, _TRAINING_PEOPLE):
+        return
     # The ends of the head were computed from its box, so nearly all of them are fractional.
     head = gt[:, [UPPER_NECK, HEAD_TOP]]
-    if len(gt) in (_VALIDATION_PEOPLE, _TRAINING_PEOPLE) and not (head[np.isfinite(head)] % 1).any():
+    if not (head[np.isfinite(head)] % 1).any():
         message = (
             "its coordinates are cut to whole pixels, as in valid.h5, which moves PCKh@0.1 by up to 0.6."
         )

@@ -181,6 +181,12 @@ def test_a_rounded_copy_is_recognised_and_not_called_exact(original):
     assert result.notes[0].summary == "its scales are rounded"
 
 
+def test_borrowed_joints_are_a_finding(made_up):
+    assert list(found(audit(made_up, noticed=[Problem("borrowed-joints", "it has them.")]))) == [
+        "borrowed-joints"
+    ]
+
+
 def test_labels_without_joints_are_refused(refusal, tmp_path):
     assert "nothing to audit" in refusal("audit", files.newell(tmp_path / "empty", np.nan * files.GT))
 

@@ -116,6 +116,13 @@ def test_a_weak_model_is_not_accused(scored, clean, name):
     assert scored(WEAK[name](clean.pred, clean.head_size[:, None, None]))["codes"] == []
 
 
+def test_a_long_file_is_judged_by_its_first_rows(scored, clean, monkeypatch):
+    monkeypatch.setattr("mpii_ref.io.mistakes._MOST_POSES", 100)
+    (warning,) = scored(clean.pred[:, MIRRORED])["warnings"]
+    assert warning["message"].startswith("in its first 100 rows, left and right")
+    assert f"PCKh@0.5 {total(clean, clean.pred, slice(100)):.2f}, not" in warning["message"]
+
+
 def test_the_library_warns_too(paths, clean, tmp_path):
     with pytest.warns(mpii_ref.InputWarning, match="y-before-x"):
         people = mpii_ref.read_people(paths[0], files.npy(tmp_path / "pred.npy", clean.pred[..., ::-1]))

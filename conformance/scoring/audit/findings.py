@@ -35,6 +35,12 @@ _CHAINS = np.array([(0, 1, 2), (1, 2, 12), (5, 4, 3), (4, 3, 13), (10, 11, 12), 
 _FAR = 1e5  # Pixels.
 _USUAL_ODDITIES = 0.005  # MPII's own labels have fewer, as a share of their people.
 _USUAL_GAPS = 0.08
+_STATED_BY = {
+    "damaged-ground-truth": ["damaged-joints"],
+    "truncated-ground-truth": ["whole-pixels"],
+    "rounded-ground-truth": ["whole-pixels"],
+    "borrowed-joints": ["changed-joints", "implausible-limbs"],
+}
 _ENOUGH_PEOPLE = 20
 _MOST_PEOPLE = 8000  # Whom `mpii score` audits: all of the test set, and no more than it can afford.
 _OCCLUDED_COUNT = "The toolkit scores occluded joints too (C4), and leaving them out raises every score."
@@ -87,10 +93,13 @@ def audit(
     against_name: str = "",
     noticed: Sequence[Problem] = (),
 ) -> Audit:
-    """`noticed` is what the reader said about the container. It becomes notes."""
+    """`noticed` is what the reader said about the file. Only borrowed joints are a fault of the labels."""
     known, original = nearest_set(labels) or (None, None)
     comparison, name = original, known.title if known else ""
-    entries = [Finding(each.code, each.message.removesuffix("."), is_note=True) for each in noticed]
+    entries = [
+        Finding(each.code, each.message.removesuffix("."), is_note=each.code != "borrowed-joints")
+        for each in noticed
+    ]
     if against is not None:
         comparison, name = compare_exactly(labels, against), against_name
         if comparison is None:
@@ -108,10 +117,7 @@ def label_warnings(labels: GroundTruth, given: Sequence[Problem]) -> Iterator[Pr
         return
     # Which people are scored, and in what order, is for the predictions to match.
     passed_over = {"other-order", "missing-people"}
-    if any(each.code == "damaged-ground-truth" for each in given):
-        passed_over.add("damaged-joints")
-    if any(each.code in ("truncated-ground-truth", "rounded-ground-truth") for each in given):
-        passed_over.add("whole-pixels")
+    passed_over.update(*(_STATED_BY.get(each.code, ()) for each in given))
     some = replace(labels, **{name: values[:_MOST_PEOPLE] for name, values in vars(labels).items()})
     where = f"of its first {_MOST_PEOPLE:,} people, " * (len(labels.gt) > _MOST_PEOPLE)
     if found := [each.summary for each in audit(some).findings if each.code not in passed_over]:
