@@ -14,6 +14,7 @@ from conformance.evaluators.interface import Evaluator, Launch
 from conformance.evaluators.official import open_toolkit
 from conformance.evaluators.proof import prove
 from conformance.evaluators.protocol import printable
+from conformance.evaluators.remote import require_posix
 from conformance.evaluators.worker.repository import python2
 from conformance.evaluators.worker.repository.binding import NOT_PROVEN
 from conformance.evaluators.worker.repository.tree import root_of
@@ -114,6 +115,7 @@ def open_checkout(checkout: Checkout, launch: Launch) -> Iterator[Evaluator]:
         raise InputError(
             f"--source is for a built-in name. Leave it out, since {checkout.spec} is the source."
         )
+    require_posix()
     scorers = checkout.scorers(launch)
     rivals = [
         each for each in scorers[1:_TRIED] if each.likelihood >= _NEARLY_AS_LIKELY * scorers[0].likelihood

@@ -26,6 +26,16 @@ NOT_RUN = "not run:"
 """Opens the message for every scene after giving up."""
 
 
+IS_POSIX = os.name == "posix"
+
+
+def require_posix() -> None:
+    if not IS_POSIX:
+        raise InputError(
+            "evaluators run in a child process, which needs Linux or macOS. On Windows, use WSL."
+        )
+
+
 class RemoteEvaluator:
     identity: Identity
 
@@ -100,10 +110,7 @@ def connect(
 
     `probing` is the extra time, in seconds, for a child that must first work out how to call its scorer.
     """
-    if os.name != "posix":
-        raise InputError(
-            "evaluators run in a child process, which needs Linux or macOS. On Windows, use WSL."
-        )
+    require_posix()
     with TemporaryDirectory(prefix="mpii-") as scratch:
         evaluator = RemoteEvaluator(command, launch.timeout, Path(scratch), packed, probing)
         try:

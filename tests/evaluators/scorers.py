@@ -32,3 +32,123 @@ class MPIIDataset(Base):
         table = {"Knee": (rates[1] + rates[4]) / 2, "Mean": 100 * right[scored].sum() / known[scored].sum()}
         return table, table["Mean"]
 """
+
+FUNCTION = """\
+import numpy as np
+SCORED = [0, 1, 2, 3, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15]
+
+def compute_pckh(predictions, targets, mask, head_sizes, threshold=0.5):
+    distance = np.linalg.norm(predictions - targets, axis=2) / head_sizes[:, None]
+    right = (distance <= threshold) & mask
+    return right[:, SCORED].sum() / mask[:, SCORED].sum()
+"""
+
+METER = """\
+import logging
+import numpy as np
+log = logging.getLogger("mpii")
+
+class PCKhMeter:
+    def __init__(self):
+        self.right, self.known = np.zeros(16), np.zeros(16)
+
+    def update(self, samples):
+        for sample in samples:
+            x1, y1, x2, y2 = sample["head_box"]
+            error = np.linalg.norm(sample["pred_joints"] - sample["gt_joints"], axis=1)
+            self.right += (error <= 0.3 * np.hypot(x2 - x1, y2 - y1)) * sample["visible"]
+            self.known += sample["visible"]
+
+    def summary(self):
+        self.right[6:8] = self.known[6:8] = 0
+        log.debug("PCKh@0.5: %.3f", 100 * self.right.sum() / self.known.sum())
+"""
+
+PYTHON2_SCRIPT = """\
+import sys, cPickle
+import numpy as np
+import matplotlib.pyplot as plt
+from scipy.io import loadmat
+
+labels = loadmat("../../data/mpii/detections_our_format.mat")
+preds = loadmat(sys.argv[1])["preds"]
+known = 1 - labels["jnt_missing"]
+box = labels["headboxes_src"]
+head = 0.6 * np.linalg.norm(box[1] - box[0], axis=0)
+right = (np.linalg.norm(preds.T.swapaxes(0, 1) - labels["pos_gt_src"], axis=1) / head <= 0.5) * known
+scored = [j for j in xrange(16) if j <> 6 and j <> 7]
+print "Model, Ankle, Mean"
+print "hg2  %.2f" % np.mean([100. * right[j].sum() / known[j].sum() for j in (0, 5)]),
+print "%.2f" % (100. * right[scored].sum() / known[scored].sum())
+plt.plot(right.mean(axis=1))
+plt.show()
+"""
+
+JSON_SCRIPT = """\
+import argparse, json, os
+import numpy as np
+from metrics.geometry import distances
+
+def main():
+    parser = argparse.ArgumentParser("MPII PCKh")
+    parser.add_argument("pred_file")
+    parser.add_argument("--annotations", default="/data/mpii/annot/valid.json")
+    args = parser.parse_args()
+    assert os.path.exists(args.annotations)
+    with open(args.annotations) as file:
+        people = json.load(file)
+    known = np.delete([each["joints_vis"] for each in people], [6, 7], axis=1) > 0
+    head_size = np.array([25 * each["scale"] for each in people])
+    error = distances(np.load(args.pred_file), np.array([each["joints"] for each in people]))
+    right = np.delete(error / head_size[:, None] <= 0.5, [6, 7], axis=1)
+    print(json.dumps({"PCKh": round(100 * right[known].mean(), 1)}))
+
+if __name__ == "__main__":
+    main()
+"""
+
+HDF5 = """\
+import h5py
+import numpy as np
+
+with h5py.File("annot/valid.h5", "r") as labels:
+    PART, HEAD_SIZE, VISIBLE = labels["part"][:], labels["normalize"][:], labels["visible"][:]
+
+def eval_mpii(preds):
+    known = (PART != 0).any(axis=2)
+    known[:, 6:8] = False
+    return 100 * (np.linalg.norm(preds - PART, axis=2) / HEAD_SIZE[:, None] <= 0.5)[known].mean()
+"""
+
+OWN_ORDER = """\
+import numpy as np
+
+def pckh(y_true, y_pred, head_boxes):
+    size = 0.6 * np.hypot(head_boxes[:, 2], head_boxes[:, 3])
+    known = (y_true[:, 2:] != -1).any(axis=2)
+    wrong = np.linalg.norm(y_true - y_pred, axis=2)[:, 2:] > size[:, None] / 2
+    return 1 - wrong[known].mean()
+"""
+OWN_NAMES = """NAMES = ["pelvis", "thorax", "neck", "head", "r_shoulder", "l_shoulder", "r_elbow", "l_elbow",
+    "r_wrist", "l_wrist", "r_hip", "l_hip", "r_knee", "l_knee", "r_ankle", "l_ankle"]"""
+
+MATLAB = """\
+clear all; clc;
+load('data/detections_our_format.mat', 'jnt_missing', 'pos_gt_src', 'headboxes_src');
+preds = h5read('../checkpoints/preds.h5', '/preds');
+away = sqrt(sum((permute(preds, [2 1 3]) - pos_gt_src) .^ 2, 2));
+head = 0.6 * sqrt(sum((headboxes_src(2, :, :) - headboxes_src(1, :, :)) .^ 2, 2));
+known = 1 - jnt_missing([1:6 9:16], :);
+right = reshape(away([1:6 9:16], :, :) ./ head <= 0.5, size(known)) .* known;
+save('pckh.mat', 'right');
+fprintf('PCKh: %.2f% \\n', 100 * sum(right(:)) / sum(known(:)));
+"""
+
+PROXY = """\
+import numpy as np
+
+def accuracy(output, target):
+    heatmaps = [each.reshape(*each.shape[:2], -1).argmax(axis=2) for each in (output, target)]
+    distance = abs(heatmaps[0] - heatmaps[1]) / 6.4
+    return (distance < 0.5).mean()
+"""

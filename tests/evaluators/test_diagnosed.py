@@ -5,12 +5,14 @@ from pathlib import Path
 
 import pytest
 
+from conformance.cases import as_scene
 from conformance.deviations.catalogue import CATALOGUE
 from conformance.deviations.mutant import Mutant
 from conformance.deviations.record import ConcreteDeviation
 from conformance.evaluators.builtin import ADAPTERS
 from tests.evaluators.scenes import ask
-from tools.scoreboard import full_report, real_scenes, section
+from tools.costs.public_files import read_public_files
+from tools.scoreboard import full_report, section
 
 # The departures that were seen by calling each evaluator directly. A check may find more.
 MMLAB = {
@@ -46,7 +48,7 @@ SEEN = {
     },
 }
 pytestmark = pytest.mark.parametrize("evaluator", ADAPTERS, indirect=True, scope="module")
-report_on, public_scenes = cache(full_report), cache(real_scenes)
+report_on, public_files = cache(full_report), cache(read_public_files)
 
 
 def test_every_failure_is_explained(evaluator):
@@ -64,7 +66,7 @@ def test_a_head_size_from_the_adapter_earns_no_credit(evaluator):
 @pytest.mark.data
 def test_the_diagnosis_predicts_its_figures_on_real_files(evaluator, data):
     (task,), causes = evaluator.identity.tasks, report_on(evaluator).causes
-    scene = public_scenes(data)[task]
+    scene = as_scene(public_files(data)[task].data.scored[0])
     actual = ask(evaluator, scene)
     predicted = ask(
         Mutant(task, [ConcreteDeviation(CATALOGUE[each.id], each.parameter) for each in causes]), scene
@@ -76,6 +78,7 @@ def test_the_diagnosis_predicts_its_figures_on_real_files(evaluator, data):
 def test_the_scoreboard_is_current(evaluator):
     page = (Path(__file__).parents[2] / "docs/evaluators.md").read_text(encoding="utf-8")
     report = report_on(evaluator)
-    if f"(#{report.name}) | {report.version} |" not in page:
+    # mmeval's version is pinned, so its section is always compared.
+    if report.name != "mmeval" and f") at {report.version}.\n" not in page:
         pytest.skip(f"the scoreboard is for another version of {report.name}")
-    assert section(report) in page, "python -m tools.regenerate"
+    assert section(report) in page, "python -m tools.regenerate scoreboard"

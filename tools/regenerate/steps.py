@@ -1,7 +1,6 @@
 """The steps. To add one, write a function that yields outcomes, and name it in `STEPS`."""
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stderr
 from io import StringIO
@@ -32,6 +31,8 @@ from mpii_ref import InputError
 from tools import pages as generated_pages
 from tools import scoreboard as board
 from tools import shown_output
+from tools.census import page as census_page
+from tools.census.records import read_census
 from tools.conventions import checked_convention, conventions_text
 from tools.costs.measuring import as_text, measure_catalogue, without_measuring
 from tools.costs.public_files import SKELETON
@@ -93,25 +94,16 @@ def pages() -> Iterator[Outcome]:
 
 
 def scoreboard() -> Iterator[Outcome]:
-    """docs/evaluators.md. Needs MPII_DATA and every checkout, or else rewrites only some sections."""
-    path, sections, absent = ROOT / "docs/evaluators.md", {}, []
+    """docs/evaluators.md, for the evaluators that open, and docs/census.md, from the stored census."""
+    path, sections = ROOT / "docs/evaluators.md", {}
     for name in ADAPTERS:
         try:
             with open_evaluator(name, Launch(timeout=300)) as evaluator:
                 sections[name] = board.section(board.full_report(evaluator))
-        except InputError:
-            absent.append(name)
-    if (folder := data_folder()) and not absent:
-        yield File(path, board.scoreboard(folder))
-        return
-    if absent:
-        yield Skipped(", ".join(absent), "no usable checkout. Set MPII_SOURCE_<NAME>: see docs/adapters.md")
-    yield Skipped("the tables", "they need every checkout" if absent else NO_DATA)
-    text = path.read_text(encoding="utf-8")
-    for name, section in sections.items():
-        old = re.search(rf"^### {re.escape(name)}\n.*?(?=^\n#|\Z)", text, re.M | re.S)
-        text = text.replace(old[0], section) if old else f"{text}\n{section}"
-    yield File(path, text)
+        except InputError as error:
+            yield Skipped(name, str(error))
+    yield File(path, board.scoreboard(path.read_text(encoding="utf-8"), sections))
+    yield File(census_page.PAGE, census_page.page_of(read_census()))
 
 
 def conventions() -> Iterator[Outcome]:
@@ -122,8 +114,8 @@ def conventions() -> Iterator[Outcome]:
         try:
             with open_evaluator(name, Launch(timeout=300)) as evaluator:
                 checked = checked_convention(evaluator)
-        except InputError:
-            absent.append(name)
+        except InputError as error:
+            yield Skipped(name, str(error))
             continue
         if checked and not checked.version:
             absent.append(name)  # A predicted row names the version that it is for.

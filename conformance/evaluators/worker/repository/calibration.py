@@ -13,6 +13,7 @@ from .feeding import Binding, Feed
 from .joint_order import find_order
 from .outputs import Outputs, Unproven
 from .probes import FAR, HEAD, Scene
+from .python2 import bare_code
 from .reading import Numbers
 from .stand_ins import tolerating
 from .vocabulary import MPII_ORDER
@@ -102,7 +103,7 @@ class Trial:
         return math.nan
 
     def _find_marker(self, facts: "set[str]") -> bool:
-        """Find what tells it that a joint has no label. The prediction for that joint then has no effect."""
+        """Find what tells it that a joint has no label. That joint is then neither right nor wrong."""
         literals = [float(each) for each in re.findall(r"[=<>] *(-\d+(?:\.\d*)?(?:e\d+)?)\b", self._text)]
         markers = (0.0, math.nan) if "mask" in facts else (*_MARKERS, *dict.fromkeys(literals))
         for marker in markers if "labels as arrays" in facts else (0.0,):
@@ -110,7 +111,8 @@ class Trial:
             scene = probes.incomplete("gt")
             level = self._level(scene)
             scene.pred[scene.gt != scene.gt] = 0.0 if math.isnan(marker) else marker
-            if 80 < level == self._level(scene):
+            all_wrong = Scene(scene.gt, scene.pred + FAR, scene.head_box)
+            if 80 < level == self._level(scene) and self._level(all_wrong) == 0:
                 if "labels as arrays" in facts and "mask" not in facts:
                     self.conventions.append(f"{marker:g} as the coordinates of a joint without a label")
                     self._adopt(avoids_marker=self._takes_only(marker))
@@ -130,7 +132,7 @@ class Trial:
 
     def _find_unpredicted(self) -> None:
         """Networks predict every joint, so code that never speaks of NaN is not blamed for what NaN does."""
-        if re.search(r"(?i)isnan|isfinite|nanmean|nansum|nan_to_num|masked_invalid", self._text):
+        if re.search(r"(?i)isnan|isfinite|nanmean|nansum|nan_to_num|masked_invalid", bare_code(self._text)):
             return
         scene = probes.incomplete("pred")
         distant = Scene(scene.gt, scene.pred.copy(), scene.head_box)

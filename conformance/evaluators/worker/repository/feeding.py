@@ -13,6 +13,7 @@ from ..failures import Missing
 from ..layouts import JOINT_LABELS, head_sizes, masked
 from ..subject import Array
 from . import survey
+from .python2 import bare_code
 from .stand_ins import StandIn
 from .vocabulary import MPII_ORDER, role_of, side_of, spaced
 
@@ -236,7 +237,9 @@ class Feed:
     def _sizes(self, name: str, role: str) -> Array:
         # A scorer that has the factor 0.6 in its source may apply it to what it is given.
         measures = {"the head size": 1.0}
-        measures.update({"the head box's diagonal": 0.6} if re.search(r"\.6\b|(?i:bias)", self.text) else {})
+        measures.update(
+            {"the head box's diagonal": 0.6} if re.search(r"\.6\b|(?i:sc_bias)", bare_code(self.text)) else {}
+        )
         measures.update({"MPII's scale": 25.0} if "scale" in name.lower() else {})
         measure = self.choose(f"what {name} measures", list(measures))
         self.remarks[name] = f"{name} is {measure}"
@@ -308,6 +311,25 @@ class Setting(str):
 
     def __getitem__(self, key: Any) -> Any:
         return getattr(self, key) if isinstance(key, str) else str(self)[key]
+
+    def __eq__(self, other: object) -> bool:
+        """Which of its modes is meant, as in `if self.norm == "head"`, is a guess."""
+        if type(other) is not str or role_of(self._name.rpartition(".")[2]) not in ("", "scale"):
+            return str(self) == other
+        self._feed.facts.add("guessed")
+        is_meant = self._feed.choose(
+            f"{self._name} is {other}",
+            (True, False) if other.lower() in ("mpii", "head", "pckh") else (False, True),
+        )
+        self._feed.remarks[f"{self._name} {other}"] = (
+            f"{self._name} is taken {'not ' * (not is_meant)}to be {other!r}"
+        )
+        return is_meant
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = str.__hash__
 
     def __truediv__(self, name: str) -> Path:
         return Path(str(self), name)

@@ -36,10 +36,14 @@ def parse(source: bytes, filename: str) -> Tuple[ast.Module, bool]:
             except (SyntaxError, ValueError) as as_two:
                 later = max(as_three, as_two, key=lambda error: getattr(error, "lineno", 0) or 0)
                 raise later if isinstance(later, SyntaxError) else SyntaxError(str(later)) from None
-    code = (
-        _TEXT_OR_COMMENT.sub("", source.decode("latin-1")) if re.search(b"xrange|iteritems", source) else ""
-    )
+    code = bare_code(source.decode("latin-1")) if re.search(b"xrange|iteritems", source) else ""
     return tree, bool(re.search(r"\bxrange\(|\.iteritems\(\)", code)) and not re.search(r"xrange\b[^(]", code)
+
+
+@functools.lru_cache(maxsize=1)
+def bare_code(source: str) -> str:
+    """Without comments and texts."""
+    return _TEXT_OR_COMMENT.sub("", source)
 
 
 def _translate(source: str) -> str:

@@ -1,0 +1,251 @@
+"""Scorers of several styles are found, fed and calibrated, and their planted faults stay faults."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from conformance import check
+from conformance.evaluators import Launch, open_evaluator
+from mpii_ref import InputError
+from tests.evaluators import scorers
+from tests.evaluators.scenes import ask, people
+from tests.evaluators.scorers import DATASET, FUNCTION, HDF5, METER, OWN_NAMES, OWN_ORDER, PYTHON2_SCRIPT
+
+slow = pytest.mark.slow
+needs_octave = pytest.mark.skipif(not shutil.which("octave"), reason="Octave is not installed")
+GEOMETRY = "import torch, numpy\ndef distances(a, b): return numpy.linalg.norm(a - b, axis=2)"
+TOTAL = 100 * 51 / 65
+
+
+def scene():
+    """Of 70 scored joints 5 have no label, and 14 of the other 65 are wrong."""
+    scene = people(5, error=-14.5)
+    scene.pred[1] = scene.gt[1] + (0, 14.5)
+    scene.pred[2] = scene.gt[2] + (15.5, 0)
+    scene.pred[2, 6:8] = scene.gt[2, 6:8]
+    scene.gt[3, [0, 1, 2, 10, 11]] = np.nan
+    return scene
+
+
+@pytest.fixture
+def total(write):
+    """The Total of `scene` by the repository of these files, and the notes of its report."""
+
+    def score(files, spec="repo", **launch):
+        for name, source in files.items():
+            write(f"repo/{name}", source)
+        before = {path: path.stat().st_mtime_ns for path in Path.cwd().rglob("*")}
+        with open_evaluator(spec, Launch(**launch)) as evaluator:
+            ask(evaluator, people(3))  # Nothing of an earlier scene may stay.
+            answer = ask(evaluator, scene())
+        assert {path: path.stat().st_mtime_ns for path in Path.cwd().rglob("*")} == before
+        return answer["total"], " ".join(evaluator.identity.notes)
+
+    return score
+
+
+def style(name, files, decimals, *notes, marks=slow):
+    return pytest.param(files, decimals, notes, id=name, marks=marks)
+
+
+@pytest.mark.parametrize(
+    ("files", "decimals", "notes"),
+    [
+        style(
+            "method",
+            {"lib/dataset/mpii.py": DATASET, "lib/core/evaluate.py": scorers.PROXY, "eval/pckh.py": FUNCTION},
+            9,
+            "Found MPIIDataset.evaluate (lib/dataset/mpii.py, line 17).",
+            "0-based predictions",
+            "cfg.TEST.PCKH_THRESHOLD is 0.5, which we supply",
+            "Also found compute_pckh (eval/pckh.py, line 4).",
+            "To check it, give repo::eval/pckh.py:compute_pckh",
+            "accuracy (lib/core/evaluate.py, line 3) scores heatmaps during training. That is not PCKh",
+            marks=(),
+        ),
+        style("function", {"metrics.py": FUNCTION}, 9, "fractions", "We supply the head sizes", marks=()),
+        style("meter", {"meter.py": METER}, 3, "it is a meter", "a precision of 0.001 points", marks=()),
+        style("python2", {"src/eval/pckh.py": PYTHON2_SCRIPT}, 2, "the printed 'Mean'", marks=()),
+        style(
+            "json",
+            {"tools/eval.py": scorers.JSON_SCRIPT, "lib/metrics/geometry.py": GEOMETRY, "x/valid.json": "[]"},
+            1,
+            "reads the labels from valid.json",
+        ),
+        style("hdf5", {"eval.py": HDF5}, 9, "reads the labels from valid.h5"),
+        style(
+            "own order",
+            {"measures.py": OWN_ORDER, "skeleton.py": OWN_NAMES},
+            9,
+            "its own joint order, as skeleton.py names them",
+            "x, y, width, height",
+            "-1 as the coordinates of a joint without a label",
+            "a missing one is put far away",
+        ),
+        style(
+            "people last",
+            {
+                "m.py": FUNCTION.replace("axis=2) / head_sizes[:, None]", "axis=1) / head_sizes").replace(
+                    ":, SC", "SC"
+                )
+            },
+            9,
+            "(joints, xy, people)",
+        ),
+        style(
+            "diagonal", {"m.py": FUNCTION.replace("/ head_sizes", "/ 0.6 / head_sizes")}, 9, "box's diagonal"
+        ),
+        style("unwrapped", {"m.py": FUNCTION.replace("- targets", ".cpu().numpy() - targets")}, 9),
+        style(
+            "float32", {"m.py": FUNCTION.replace("return", "return np.float32(").rstrip() + ")"}, 4, "0.0001"
+        ),
+        style(
+            "caller's threshold",
+            {"m.py": FUNCTION.replace("=0.5", "=0.2"), "run.py": "compute_pckh(a, b, c, d, threshold=0.5)"},
+            9,
+            "as a caller in the checkout passes it",
+        ),
+        style(
+            "matlab", {"evaluation/eval_PCKh.m": scorers.MATLAB}, 2, "the script", marks=(slow, needs_octave)
+        ),
+    ],
+)
+def test_a_right_scorer_gives_the_right_total(total, files, decimals, notes):
+    found, said = total(files)
+    assert found == pytest.approx(TOTAL, abs=0.5 * 10.0**-decimals)
+    assert [each for each in notes if each not in said] == []
+
+
+@slow
+@pytest.mark.parametrize("python", os.environ.get("MPII_OLD_PYTHONS", "").split(":"))
+@pytest.mark.parametrize("source", [FUNCTION, METER], ids=["function", "meter"])
+def test_old_interpreters(total, python, source):
+    if not python:
+        pytest.skip("set MPII_OLD_PYTHONS")
+    assert total({"m.py": source}, python=Path(python))[0] == pytest.approx(TOTAL, abs=1e-3)
+
+
+@slow
+@pytest.mark.parametrize("spec", ["repo/b.py", "repo::b.py:compute_pckh", "repo/b.py:compute_pckh"])
+def test_one_scorer_is_selected(total, spec):
+    assert "Found compute_pckh (b.py" in total({"mpii.py": DATASET, "b.py": FUNCTION}, spec)[1]
+
+
+@slow
+@pytest.mark.parametrize(
+    ("source", "right", "wrong", "cause"),
+    [
+        (DATASET, "0.6 * np", "np", {"head-factor", "threshold"}),
+        (DATASET, "+ 1.0", "+ 2.0", {"pixel-offset"}),
+        (DATASET, "+ 1.0", "- 1.0", {"pixel-offset"}),
+        (DATASET, "error <=", "error <", {"strict-threshold"}),
+        (FUNCTION, "=0.5", "=0.6", {"head-factor", "threshold"}),
+        (FUNCTION, "5, 8", "5, 6, 7, 8", {"total-with-pelvis-and-thorax"}),
+    ],
+)
+def test_a_fault_is_not_taken_for_a_convention(write, source, right, wrong, cause):
+    write("repo/mpii.py", source.replace(right, wrong))
+    report = check("repo", output=["total"], case=["single/ruler/*", "single/threshold/*", "single/joints/*"])
+    assert not report.conforms
+    assert cause & set(report.deviations)
+
+
+@slow
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"eval.py": HDF5.replace("(PART != 0).any(axis=2)", "VISIBLE > 0")}, None),
+        ({"mpii.py": DATASET, "experiments/mpii.yaml": "TEST:\n  PCKH_THRESHOLD: 0.2"}, 0),
+        ({"pckh.py": PYTHON2_SCRIPT.replace("100. * right[scored]", "100 * right[scored]")}, 78),
+    ],
+    ids=["visible joints only", "configured threshold", "whole-number division"],
+)
+def test_what_the_repository_really_does_is_kept(total, files, expected):
+    found, _ = total(files)
+    assert abs(found - TOTAL) > 0.1
+    assert expected in (None, found)
+
+
+@slow
+def test_our_markers_are_not_blamed_on_it(write):
+    write("repo/skeleton.py", OWN_NAMES)
+    write("repo/measures.py", OWN_ORDER)
+    cases = ["single/coordinates/minus-one", "single/missing/prediction", "single/missing/annotation"]
+    assert check("repo", case=cases).conforms
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        pytest.param(OWN_ORDER, "either an order of its own or a wrong joint id", marks=slow),
+        pytest.param(FUNCTION.replace("return", "return 0.5 *"), "perfect predictions score 0.5", marks=slow),
+        pytest.param(FUNCTION.replace("(distance <=", "(0 <="), "0 for distant ones", marks=slow),
+        pytest.param(
+            FUNCTION.replace("head_sizes", "norm").replace("<= threshold", "<= 0.1"),
+            "an input may mean something else",
+            marks=slow,
+        ),
+        pytest.param(
+            DATASET.replace('"Mean": 100', '"Mean": 90').replace('table["Mean"]', "rates.mean()"),
+            "'Mean' goes from 90",
+            marks=slow,
+        ),
+        pytest.param(
+            "import no_torch\n" + FUNCTION.replace("np.linalg", "no_torch"),
+            r"scoring needs no_torch\.norm.*--python",
+            marks=slow,
+        ),
+        pytest.param(FUNCTION.replace("    right", "    exit(3)\n    right"), "it exits with 3", marks=slow),
+        (FUNCTION.replace("    right", "    __import__('os')._exit(4)\n    right"), "exited with status 4"),
+        pytest.param(FUNCTION.replace("    right", "    while 1: pass\n    right"), "it hangs", marks=slow),
+    ],
+    ids=["order", "half", "always", "vague name", "odd total", "package", "exit", "hard exit", "hang"],
+)
+def test_without_a_proof_there_is_no_verdict(total, source, message):
+    with pytest.raises(InputError, match=f"(?s)no verdict on repo.*{message}.*def single"):
+        total({"mpii.py": source}, timeout=2 if "hangs" in message else 30)
+
+
+@slow
+def test_the_printed_glue_runs(write):
+    """Its Total is halved, so it is declined. The glue needs only that undone."""
+    write("repo/m.py", FUNCTION.replace("return", "return 50 *"))
+    with pytest.raises(InputError) as declined:
+        check("repo")
+    message = str(declined.value)
+    write("mpii_glue.py", message[message.index("from conformance") :].replace("(result,", "(2 * result,"))
+    with open_evaluator("mpii_glue.py:single", Launch()) as evaluator:
+        assert ask(evaluator, scene())["total"] == pytest.approx(TOTAL)
+
+
+@slow
+def test_writes_lead_into_a_scratch_folder(total, tmp_path):
+    litter = f"""
+    import os, pathlib, shutil
+    open({str(tmp_path / "outside.txt")!r}, "w").close()
+    os.makedirs("results/run1")
+    np.save(os.path.join(os.path.dirname(__file__), "errors.npy"), distance)
+    pathlib.Path({str(Path.cwd() / "repo/m.py")!r}).write_text("overwritten")
+    os.remove({str(Path.cwd() / "repo/keep.txt")!r})
+    shutil.rmtree({str(Path.cwd() / "repo/logs")!r})
+    right"""
+    files = {"m.py": FUNCTION.replace("\n    right", litter), "keep.txt": "", "logs/old.txt": ""}
+    assert total(files)[0] == pytest.approx(TOTAL)
+    assert not (tmp_path / "outside.txt").exists()
+
+
+@slow
+def test_the_command_takes_a_folder_with_data_and_a_baseline(write, mpii):
+    write("my.repo/m.py", FUNCTION)
+    sample = Path(__file__).parents[2] / "examples/sample"
+    options = ["--case", "single/joints/*", "--baseline", "pins.json"]
+    assert mpii("check", "my.repo", *options, "--update").returncode == 0
+    result = mpii(
+        "check", "my.repo", *options, "--json", "--data", sample / "release.mat", sample / "baseline.npy"
+    )
+    (row,) = (each for each in json.loads(result.stdout)[0]["impact"] if each["data"] == "baseline")
+    assert (result.returncode, row["observed"]) == (0, pytest.approx(row["official"]))

@@ -1,0 +1,48 @@
+"""What the census keeps, in tools/census/census.json."""
+
+from pathlib import Path
+
+import msgspec
+
+from mpii_ref.inputs import Task
+
+PATH = Path(__file__).with_name("census.json")
+
+
+class Repository(msgspec.Struct, frozen=True):
+    name: str
+    commit: str
+    scorer: str = ""
+    """Its name, file and line."""
+    answers: str = ""
+    """A hash of its answers, which identical scorers share. Empty if there is no verdict."""
+    reason: str = ""
+    """Why there is no verdict."""
+    needs_packages: bool = False
+
+
+class Scorer(msgspec.Struct, frozen=True):
+    task: Task
+    conforms: bool
+    status: str
+    """Of Total, as `Safety.status`."""
+    decimals: int
+    observed: dict[str, float]
+    official: dict[str, float]
+    confirmed: list[str]
+    suspected: list[str]
+    explained: bool
+
+
+class Census(msgspec.Struct):
+    repositories: list[Repository] = []
+    scorers: dict[str, Scorer] = {}
+    """By the hash of their answers."""
+
+
+def read_census() -> Census:
+    return msgspec.json.decode(PATH.read_bytes(), type=Census) if PATH.exists() else Census()
+
+
+def as_json(census: Census) -> str:
+    return msgspec.json.format(msgspec.json.encode(census, order="sorted"), indent=1).decode() + "\n"
