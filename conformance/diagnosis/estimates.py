@@ -106,10 +106,7 @@ def _joint_subsets(base: Hypothesis) -> list[tuple[int, ...]]:
 
 
 def _excess(hypothesis: Hypothesis, observations: Sequence[Observation]) -> float:
-    return sum(
-        float(observation.weights @ hypothesis.gap(observation).clip(-100, 100))
-        for observation in observations
-    )
+    return sum(float(each.weights @ hypothesis.gap(each).clip(-100, 100)) for each in observations)
 
 
 def _simplest_root(excess: Callable[[float], float], low: float, high: float, digits: int) -> float:
@@ -149,12 +146,10 @@ def _radius(base: Hypothesis, trial: _Trial, radius: Radius) -> list[float]:
 def _refined(trial: _Trial, value: float) -> list[float]:
     """Other cases may have a joint between two steps of the measuring cases."""
     low, high = value * 0.97, value * 1.03
-    if not any(_tells(trial(low), trial(high), observation) for observation in trial(value).unexplained()):
+    if not any(_tells(trial(low), trial(high), each) for each in trial(value).unexplained()):
         return []
     observations = [
-        observation
-        for observation in trial(value).evidence.observations
-        if _tells(trial(low), trial(high), observation)
+        each for each in trial(value).evidence.observations if _tells(trial(low), trial(high), each)
     ]
     return [_simplest_root(lambda value: _excess(trial(value), observations), low, high, 7)]
 
@@ -195,7 +190,7 @@ def _permutation(base: Hypothesis, trial: _Trial) -> list[tuple[int, ...]]:
         return []
     order: dict[int, int] = {}
     for joint in identity:
-        observations = [observation for observation in by_joint if observation.id.endswith(f"-{joint}")]
+        observations = [each for each in by_joint if each.id.endswith(f"-{joint}")]
 
         def excess(
             source: float, joint: int = joint, observations: list[Observation] = observations
@@ -211,7 +206,7 @@ def _permutation(base: Hypothesis, trial: _Trial) -> list[tuple[int, ...]]:
 
 
 def _decimals(observations: Sequence[Observation]) -> list[int]:
-    answers = np.concatenate([observation.actual for observation in observations])
+    answers = np.concatenate([each.actual for each in observations])
     fitting = (
         places for places in range(7) if np.allclose(answers, answers.round(places), rtol=0, atol=1e-11)
     )

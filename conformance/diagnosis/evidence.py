@@ -57,11 +57,9 @@ class Evidence:
     def __init__(self, task: Task, verdicts: Iterable[Verdict], decimals: int | None) -> None:
         self.task, self._decimals = task, decimals
         self.observations = [Observation(verdict, decimals) for verdict in verdicts if verdict.judged.any()]
-        outputs = {
-            output for observation in self.observations for output in set(OUTPUT_OF[observation.slots])
-        }
+        outputs = {output for each in self.observations for output in set(OUTPUT_OF[each.slots])}
         self.pipeline = reference_pipeline(task, outputs)
-        if not any(observation.from_files for observation in self.observations):
+        if not any(each.from_files for each in self.observations):
             self.pipeline = {stage: step for stage, step in self.pipeline.items() if stage not in READING}
         self.work = 0
         # A run of a large case takes megabytes, so only the latest are kept.
@@ -79,17 +77,13 @@ class Evidence:
     @cached_property
     def measuring(self) -> "Evidence":
         """The cases that measure a parameter: their Totals if possible, which other outputs do not blur."""
-        verdicts = [observation.verdict for observation in self.named("ruler/")]
+        verdicts = [each.verdict for each in self.named("ruler/")]
         if all(verdict.judged[TOTAL] for verdict in verdicts):
             verdicts = [replace(verdict, judged=OUTPUT_OF == "total") for verdict in verdicts]
         return Evidence(self.task, verdicts, self._decimals)
 
     def named(self, prefix: str) -> list[Observation]:
-        return [
-            observation
-            for observation in self.observations
-            if observation.id.startswith(f"{self.task}/{prefix}")
-        ]
+        return [each for each in self.observations if each.id.startswith(f"{self.task}/{prefix}")]
 
 
 class Hypothesis:
@@ -146,7 +140,7 @@ class Hypothesis:
         return sum(map(self.misfit, self.evidence.observations if observations is None else observations))
 
     def unexplained(self) -> list[Observation]:
-        return [observation for observation in self.evidence.observations if self.misfit(observation)]
+        return [each for each in self.evidence.observations if self.misfit(each)]
 
     def wrong_outputs(self, observations: Iterable[Observation]) -> set[str]:
         return {

@@ -9,12 +9,13 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterator
 
-from conformance.deviations import ConcreteDeviation, Count, Radius, Run, conflict, for_task
+from conformance.deviations import ConcreteDeviation, Count, Deviation, Radius, Run, conflict, for_task
 from conformance.diagnosis.estimates import candidates, counts
 from conformance.diagnosis.evidence import Evidence, Hypothesis, Observation
 
 _SAMPLE = 6
 _FOLLOWED = 3
+_MOST_FREEDOM = 2
 _WORK_FOR_COUNTS = 2
 """A count is tried out on large cases, and so may take this many times the work."""
 
@@ -27,8 +28,8 @@ class Search:
             each for each in for_task(evidence.task) if each.stage in evidence.pipeline and not each.raises_on
         ]
         # Cases that refuted a hypothesis move to the front, since they tend to refute the next one too.
-        self._refuters = sorted(evidence.observations, key=lambda observation: observation.verdict.case.size)
-        self._options: dict[Hypothesis, list[ConcreteDeviation]] = {}
+        self._refuters = sorted(evidence.observations, key=lambda each: each.verdict.case.size)
+        self._options: dict[tuple[Hypothesis, Deviation], list[ConcreteDeviation]] = {}
 
     @property
     def _work(self) -> int:
@@ -90,39 +91,29 @@ class Search:
         """Other deviations that explain every answer equally well in this one's place."""
         rest = explanation.minus(member)
         self._refute_first_with(rest.unexplained())
-        others = list(self._completions(rest))
+        others = list(self._completions(rest, _freedom(member)))
         if isinstance(member.deviation.parameter, Count):
             rivals = (each for each in self._deviations if isinstance(each.parameter, Count))
             same_count = (ConcreteDeviation(each, member.value) for each in rivals)
             others += [other for other in same_count if self._explains(rest.plus(other))]
-        return [
-            other
-            for other in others
-            if other.deviation is not member.deviation and _freedom(other) <= _freedom(member)
-        ]
+        return [other for other in others if other.deviation is not member.deviation]
 
     def _samples(self, hypothesis: Hypothesis) -> Iterator[list[Observation]]:
         """The unexplained cases a few at a time, small ones first, and spread over the topics."""
         topics = defaultdict(list)
-        for observation in sorted(
-            hypothesis.unexplained(), key=lambda observation: observation.verdict.case.size
-        ):
+        for observation in sorted(hypothesis.unexplained(), key=lambda each: each.verdict.case.size):
             topics[observation.id.rpartition("/")[0]].append(observation)
-        spread = [
-            observation
-            for row in itertools.zip_longest(*topics.values())
-            for observation in row
-            if observation
-        ]
+        spread = [each for row in itertools.zip_longest(*topics.values()) for each in row if each]
         for start in range(0, len(spread), _SAMPLE):
             yield spread[start : start + _SAMPLE]
         yield from itertools.repeat(spread[:_SAMPLE], 5)  # Again, for the runners-up.
 
-    def _additions(self, base: Hypothesis) -> list[ConcreteDeviation]:
-        if base not in self._options:
-            found = (concrete for each in self._deviations for concrete in candidates(base, each))
-            self._options[base] = [concrete for concrete in found if concrete not in base.members]
-        return self._options[base]
+    def _additions(self, base: Hypothesis, freedom: int = _MOST_FREEDOM) -> Iterator[ConcreteDeviation]:
+        for deviation in self._deviations:
+            if _freedom(ConcreteDeviation(deviation)) <= freedom:
+                if (base, deviation) not in self._options:
+                    self._options[base, deviation] = candidates(base, deviation)
+                yield from (each for each in self._options[base, deviation] if each not in base.members)
 
     def _promising(
         self, base: Hypothesis, sample: list[Observation], seen: dict[Hypothesis, float]
@@ -166,11 +157,11 @@ class Search:
     def _explains(self, hypothesis: Hypothesis) -> bool:
         return not self._misfit_below(hypothesis, 1e-12)
 
-    def _completions(self, base: Hypothesis) -> Iterator[ConcreteDeviation]:
+    def _completions(self, base: Hypothesis, freedom: int = _MOST_FREEDOM) -> Iterator[ConcreteDeviation]:
         """Each deviation that, added to `base`, explains every answer."""
         if self._explains(base):
             return
-        for concrete in self._additions(base):
+        for concrete in self._additions(base, freedom):
             fits_in = not any(conflict(concrete.deviation, each.deviation) for each in base.members)
             if fits_in and self._explains(base.plus(concrete)):
                 yield concrete
@@ -184,9 +175,9 @@ class Search:
         loose = [(member,) for member in members if _freedom(member)]
         for removed in [*itertools.combinations(members, 2), *loose]:
             rest = explanation.minus(*removed)
-            for concrete in self._completions(rest):
-                if len(removed) == 2 or _freedom(concrete) < _freedom(removed[0]):
-                    return self.smallest(rest.plus(concrete))
+            freedom = _MOST_FREEDOM if len(removed) == 2 else _freedom(removed[0]) - 1
+            for concrete in self._completions(rest, freedom):
+                return self.smallest(rest.plus(concrete))
         return explanation
 
     def _with_round_values(self, explanation: Hypothesis) -> Hypothesis:
@@ -194,9 +185,8 @@ class Search:
         for deviation, value in explanation.members:
             if isinstance(deviation.parameter, Radius) and 0 < abs(round(value, 2) / value - 1) < 0.005:
                 rounded = explanation.plus(ConcreteDeviation(deviation, round(value, 2)))
-                for concrete in self._completions(rounded):
-                    if not _freedom(concrete):
-                        return rounded.plus(concrete)
+                for concrete in self._completions(rounded, freedom=0):
+                    return rounded.plus(concrete)
         return explanation
 
     def with_plainest_radius(self, explanation: Hypothesis) -> Hypothesis:
@@ -225,7 +215,7 @@ class Search:
 
 def _freedom(concrete: ConcreteDeviation) -> int:
     """One that is tuned to the answers says less than a fixed one, and a whole family still less."""
-    return 2 if concrete.deviation.loose else 1 if concrete.deviation.parameter else 0
+    return _MOST_FREEDOM if concrete.deviation.loose else 1 if concrete.deviation.parameter else 0
 
 
 def _looseness(hypothesis: Hypothesis) -> tuple[int, int]:
