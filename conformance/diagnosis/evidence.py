@@ -83,7 +83,8 @@ class Evidence:
         return Evidence(self.task, verdicts, self._decimals)
 
     def named(self, prefix: str) -> list[Observation]:
-        return [each for each in self.observations if each.id.startswith(f"{self.task}/{prefix}")]
+        named = (each for each in self.observations if each.id.startswith(f"{self.task}/{prefix}"))
+        return [each for each in named if not each.id.endswith("/fresh")]
 
 
 class Hypothesis:

@@ -156,12 +156,13 @@ def _finding(
     involved = [*showing, *(each for each in explained if plain.misfit(each) and not alone.misfit(each))]
     witness = min(showing, key=clarity)
     slots, outputs = witness.slots[mended[witness]], mended_outputs(recorded)
-    affected = [
-        each
-        for each in recorded
-        if each.verdict.case.large or (rest.gap(each) != explanation.gap(each)).any()
-    ]
-    foretold = mended_outputs(fresh) & _varying([each.verdict for each in fresh])
+    # Where an output is not explained in full, an unknown mistake may mimic a member on rare input. Then only
+    # realistic scenes, on which the set must be right throughout, can confirm it.
+    large = [each for each in recorded if each.verdict.case.large]
+    realistic = [each for each in fresh if "/benchmark/" in each.id]
+    foretold = mended_outputs(fresh) - explanation.wrong_outputs(recorded)
+    foretold |= mended_outputs(realistic) - explanation.wrong_outputs(large)
+    foretold &= _varying([each.verdict for each in fresh]) - explanation.wrong_outputs(fresh)
     finding = Finding(
         concrete=member,
         task=explanation.evidence.task,
@@ -169,16 +170,10 @@ def _finding(
         witness=witness.verdict,
         shown_by=witness.verdict.value(int(slots[np.argmax(witness.verdict.wrong[slots])])),
         cases=frozenset(each.id for each in involved if each.verdict.failed),
-        confirmed=bool(foretold - explanation.wrong_outputs([*fresh, *_ordinary(affected, witness)])),
+        confirmed=bool(foretold),
         equally=tuple({each.deviation: each for each in equally}.values()),
     )
     return [finding]
-
-
-def _ordinary(observations: list[Observation], witness: Observation) -> list[Observation]:
-    """An odd answer to degenerate input casts no doubt on a deviation that ordinary input shows."""
-    is_ordinary = witness.verdict.case.tier == "core"
-    return [each for each in observations if not is_ordinary or each.verdict.case.tier == "core"]
 
 
 def _crashes(task: Task, verdicts: Sequence[Verdict], ask: Ask) -> tuple[list[Finding], list[Verdict]]:
@@ -208,8 +203,6 @@ def _crashes(task: Task, verdicts: Sequence[Verdict], ask: Ask) -> tuple[list[Fi
 
 
 def _crashes_again(deviation: Deviation, witness: Case, ask: Ask) -> bool:
-    varied = filter(
-        None, (as_trial("crash", witness, scene) for scene in variations(witness, random.Random(0)))
-    )
+    varied = filter(None, (as_trial(witness, scene) for scene in variations(witness, random.Random(0))))
     struck = [case for case in varied if deviation.raises_on and deviation.raises_on(read_scene(case.scene))]
     return {verdict.outcome for verdict in ask(struck)} == {"crash"}

@@ -3,6 +3,8 @@
 import random
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import reduce
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -23,6 +25,8 @@ from conformance.diagnosis.evidence import Hypothesis, Observation
 from mpii_ref.arrays import Floats
 
 _SIZES = {"single": (5, 45, 600), "multi": (4, 45)}
+# A limit in pixels, or a rounding, can mimic another mistake at one scale. Powers of two change no rounding.
+_SCALES, _ALL_SCALES = (1 / 16, 4), [2.0**power for power in range(-8, 3)]
 _FAR = 2.0**22  # Beyond any radius, even on the enlarged cases.
 _CASES_VARIED, _VARIATIONS, _TRIALS_PER_MEMBER = 4, 3, 3
 
@@ -41,19 +45,26 @@ def trials(hypothesis: Hypothesis, attempt: int) -> list[Case]:
     found: list[tuple[Case, Scene]] = [
         (model, fresh_scene(task, 1000 * (attempt + 1) + size, size)) for size in sizes
     ]
+    found.append((model, reduce(_joined, (_scaled(found[0][1], factor) for factor in _ALL_SCALES))))
     chance = random.Random(attempt)
-    for member in hypothesis.members:
-        telling = _telling(hypothesis, hypothesis.minus(member), chance)
-        found += [each for each, _ in zip(telling, range(_TRIALS_PER_MEMBER), strict=False)]
-    return [case for place, each in enumerate(found) if (case := as_trial(f"{attempt}-{place}", *each))]
+    by_size = sorted(hypothesis.evidence.observations, key=lambda each: each.verdict.case.size)
+    for rest in map(hypothesis.minus, hypothesis.members):
+        shown_in = (each for each in by_size if rest.misfit(each) and not hypothesis.misfit(each))
+        observations = list(islice(shown_in, _CASES_VARIED))
+        found += islice(_telling(hypothesis, rest, observations, chance), _TRIALS_PER_MEMBER)
+        cases = [
+            each.verdict.case for each in observations if not each.from_files and not each.verdict.case.large
+        ]
+        found += [(case, _scaled(case.scene, factor)) for case in cases[:2] for factor in _SCALES]
+    return [case for each in found if (case := as_trial(*each))]
 
 
-def as_trial(name: str, model: Case, scene: Scene) -> Case | None:
+def as_trial(model: Case, scene: Scene) -> Case | None:
     """What hangs on the last bit in the `model` is not judged in its variation either."""
     answer = Mutant(scene.task, []).reply(start_of(scene))
     if not isinstance(answer, Answer):
         return None
-    about = f"{scene.task}/fresh/{name}", model.tier, model.rules, "A fresh scene, to test the diagnosis."
+    about = f"{model.id}/fresh", model.tier, model.rules, "A fresh scene, to test the diagnosis."
     return Case(*about, scene, with_thresholds(answer), model.last_bit, "reference")
 
 
@@ -67,12 +78,12 @@ def variations(case: Case, chance: random.Random) -> Iterator[Scene]:
             yield _spoiled(scene, chance)
 
 
-def _telling(hypothesis: Hypothesis, rest: Hypothesis, chance: random.Random) -> Iterator[tuple[Case, Scene]]:
+def _telling(
+    hypothesis: Hypothesis, rest: Hypothesis, observations: list[Observation], chance: random.Random
+) -> Iterator[tuple[Case, Scene]]:
     """Variations on which the hypothesis predicts something else than the `rest` of it."""
     task = hypothesis.evidence.task
-    by_size = sorted(hypothesis.evidence.observations, key=lambda each: each.verdict.case.size)
-    shown_in = (each for each in by_size if rest.misfit(each) and not hypothesis.misfit(each))
-    for observation, _ in zip(shown_in, range(_CASES_VARIED), strict=False):
+    for observation in observations:
         for scene in variations(observation.verdict.case, chance):
             replies = [Mutant(task, each.members).reply(start_of(scene)) for each in (hypothesis, rest)]
             if _differ(observation, *replies):
@@ -92,6 +103,13 @@ def _joined(scene: Scene, more: Scene) -> Scene:
     return SingleScene(
         **{name: np.concatenate([rows, vars(more)[name]]) for name, rows in vars(scene).items()}
     )
+
+
+def _scaled(scene: Scene, factor: float) -> Scene:
+    if not isinstance(scene, MultiScene):
+        return SingleScene(**{name: rows * factor for name, rows in vars(scene).items()})
+    factors = {"gt": np.array(factor), "head_box": np.array(factor), "pred": np.array([factor, factor, 1])}
+    return MultiScene([{name: group[name] * by for name, by in factors.items()} for group in scene.groups])
 
 
 def _spoiled(scene: Scene, chance: random.Random) -> Scene:

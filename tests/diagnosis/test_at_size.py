@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import conformance
+import mpii_ref
 from tests.diagnosis import at_size as wrong
 from tests.diagnosis.at_size import mean_ap, of_rows, pckh
 
@@ -102,6 +103,15 @@ def test_a_mistake_that_the_catalogue_lacks_gets_no_confirmed_cause():
     report = check(wrong.sampled_ap(777))
     assert (report.explained, [cause.id for cause in report.causes if cause.confirmed]) == (False, [])
     assert (report.safety[0].status, report.safety[0].causes) == ("off", [])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("floor", [1.75, 4])
+def test_a_mistake_that_mimics_a_known_one_on_rare_input_does_not_confirm_it(floor):
+    report = check(
+        lambda gt, pred, box: mpii_ref.pckh(gt, pred, np.maximum(mpii_ref.head_size(box), floor)).total
+    )
+    assert (report.explained, [cause.id for cause in report.causes if cause.confirmed]) == (False, [])
 
 
 @pytest.mark.slow

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from conformance.deviations.pipeline import Run, Stage
-from conformance.deviations.record import BOTH, Deviation, Offset, Permutation
+from conformance.deviations.record import BOTH, Choice, Deviation, Offset, Permutation
 from mpii_ref.arrays import Bools, Floats
 
 _MIRRORED = (5, 4, 3, 2, 1, 0, 6, 7, 8, 9, 15, 14, 13, 12, 11, 10)
@@ -117,6 +117,17 @@ DEVIATIONS = [
         "Predictions are narrowed to float16.",
         lambda pred: pred.astype(np.float16).astype(np.float64),
         rule="S9",
+    ),
+    Deviation(
+        "predictions-with-few-decimals",
+        BOTH,
+        "C4",
+        "Predictions are rounded to {} decimals.",
+        "Keep them at full precision, also in a text file.",
+        Run.pred,
+        then=lambda pred, run, decimals: pred.round(decimals),
+        parameter=Choice(2, (1, 2, 3, 4)),
+        rare_input="a joint right on the threshold",
     ),
     Deviation(
         "pixel-offset",

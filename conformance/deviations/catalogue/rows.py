@@ -93,6 +93,11 @@ def _sorting_as_text(id_: str, first: int) -> Deviation:
     return Deviation(id_, BOTH, "C5", says, fix, Run.kept, then=mispair, parameter=Choice(1, (1, 2, 3)))
 
 
+def _batches_sorted_as_text(scored: Scored, run: Run, batch: int) -> Scored:
+    rows = np.arange(row_total(scored))
+    return _paired(scored, rows, np.argsort((rows // batch).astype(str), kind="stable"))
+
+
 def _restarting(scored: Scored, run: Run, batch: int) -> Scored:
     rows = np.arange(row_total(scored))
     return _paired(scored, rows % batch, rows)
@@ -212,6 +217,16 @@ DEVIATIONS = [
     ),
     _sorting_as_text("ids-sorted-as-text", first=0),
     _sorting_as_text("one-based-ids-sorted-as-text", first=1),
+    Deviation(
+        "batches-sorted-as-text",
+        BOTH,
+        "C5",
+        "Batches of {} predictions are joined in the order of their numbers as text, so 10 comes before 2.",
+        "Sort the batches by their numbers.",
+        Run.kept,
+        then=_batches_sorted_as_text,
+        parameter=Count(32, lambda scored: (row_total(scored) + 9) // 10),
+    ),
     Deviation(
         "index-restarts",
         BOTH,
