@@ -25,6 +25,7 @@ from mpii_ref.inputs import Task
 from mpii_ref.io import write_text
 from mpii_ref.joints import COLUMNS, JOINT_NAMES, SCORED
 from tools import benchmark_scene
+from tools.sightings import by_sighting
 
 COMMAND = "python -m tools.regenerate"
 _PAGES, _PICTURES = ("quirks.md", "rules.md", "deviations.md", "benchmark-scene.md"), "quirks"
@@ -55,6 +56,7 @@ def generated_files() -> dict[str, str]:
         "scored": SCORED,
         "columns": COLUMNS,
         "deviations": CATALOGUE.values(),
+        "sighted": by_sighting(),
         "cost_cell": _cost_cell,
         **benchmark_scene.page_context(),
     }

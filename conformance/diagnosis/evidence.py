@@ -1,6 +1,6 @@
 """An evaluator's answers, and how far a set of deviations is from reproducing them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any
@@ -28,6 +28,7 @@ from mpii_ref.inputs import Task
 
 _ROWS_PER_WORK = 200
 _LARGE_RUNS_KEPT = 8
+_ROUNDING = 1e-14
 _UNDEFINED = 1e3  # Stands for NaN, so that one subtraction compares NaN too.
 _WEIGHTS = np.array([1 / len(OUTPUT_KEYS[output]) for output in OUTPUT_OF])
 
@@ -35,11 +36,11 @@ _WEIGHTS = np.array([1 / len(OUTPUT_KEYS[output]) for output in OUTPUT_OF])
 class Observation:
     """One answered case."""
 
-    def __init__(self, verdict: Verdict, decimals: int | None) -> None:
+    def __init__(self, verdict: Verdict, decimals: int | None, judged: Bools) -> None:
         assert isinstance(verdict.reply, Answer)
         self.verdict = verdict
         self.id = verdict.case.id
-        self.slots = np.flatnonzero(verdict.judged)
+        self.slots = np.flatnonzero(judged)
         self.actual = np.fmin(verdict.reply.values[self.slots], _UNDEFINED)
         self.tolerance = tolerance(decimals)[self.slots]
         self.weights = _WEIGHTS[self.slots]
@@ -54,9 +55,19 @@ class Observation:
 class Evidence:
     """Makes each hypothesis once, and counts the stages that were run, by which a search is bounded."""
 
-    def __init__(self, task: Task, verdicts: Iterable[Verdict], decimals: int | None) -> None:
+    def __init__(
+        self,
+        task: Task,
+        verdicts: Iterable[Verdict],
+        decimals: int | None,
+        steady: Mapping[Verdict, Bools] | None = None,
+    ) -> None:
+        """`steady` holds the values to go by, for the verdicts of which some are to be passed over."""
         self.task, self._decimals = task, decimals
-        self.observations = [Observation(verdict, decimals) for verdict in verdicts if verdict.judged.any()]
+        judged = {verdict: verdict.judged for verdict in verdicts} | dict(steady or {})
+        self.observations = [
+            Observation(each, decimals, judged[each]) for each in judged if judged[each].any()
+        ]
         outputs = {output for each in self.observations for output in set(OUTPUT_OF[each.slots])}
         self.pipeline = reference_pipeline(task, outputs)
         if not any(each.from_files for each in self.observations):
@@ -81,6 +92,26 @@ class Evidence:
         if all(verdict.judged[TOTAL] for verdict in verdicts):
             verdicts = [replace(verdict, judged=OUTPUT_OF == "total") for verdict in verdicts]
         return Evidence(self.task, verdicts, self._decimals)
+
+    def settled(self, members: Iterable[ConcreteDeviation]) -> "Hypothesis":
+        """These deviations, on the evidence less the values that they get wrong only by a last bit.
+
+        Another radius puts other joints exactly on a threshold, where the evaluator's formulas decide.
+        """
+        hypothesis, reference = self.hypothesis(members), self.hypothesis()
+        steady = {}
+        for each in hypothesis.unexplained():
+            low, high = hypothesis.last_bit_range(each)
+            is_excused = (low - each.tolerance <= each.actual) & (each.actual <= high + each.tolerance)
+            if (is_excused := is_excused & hypothesis.wrong(each)).any():
+                steady[each.verdict] = each.verdict.judged.copy()
+                steady[each.verdict][each.slots[is_excused & np.equal(*reference.last_bit_range(each))]] = (
+                    False
+                )
+        if not steady:
+            return hypothesis
+        verdicts = (each.verdict for each in self.observations)
+        return Evidence(self.task, verdicts, self._decimals, steady).hypothesis(hypothesis.members)
 
     def named(self, prefix: str) -> list[Observation]:
         named = (each for each in self.observations if each.id.startswith(f"{self.task}/{prefix}"))
@@ -147,6 +178,17 @@ class Hypothesis:
         return {
             output for each in observations for output in OUTPUT_OF[each.slots[self.wrong(each)]].tolist()
         }
+
+    def last_bit_range(self, observation: Observation) -> tuple[Floats, Floats]:
+        """The lowest and the highest values, if every distance may be off by a rounding error."""
+
+        def values(factor: float) -> Floats:
+            nudged = self._pipeline | {Run.distance: lambda run: self._pipeline[Run.distance](run) * factor}
+            run = self._resume(nudged, observation, self.run(observation), {Run.distance})
+            return run.values[observation.slots] if run else np.full(len(observation.slots), np.nan)
+
+        first, second = values(1 + _ROUNDING), values(1 - _ROUNDING)
+        return np.minimum(first, second), np.maximum(first, second)
 
     def run(self, observation: Observation) -> Run | None:
         """None if the files cannot be read in this way."""

@@ -78,7 +78,7 @@ def accounts_for(findings: Iterable[Finding], verdict: Verdict, decimals: int | 
     if verdict.judged.any():
         with np.errstate(all="ignore"):
             answering = [each for each in deviations if not each.deviation.raises_on]
-            return not Evidence(task, [verdict], decimals).hypothesis(answering).unexplained()
+            return not Evidence(task, [verdict], decimals).settled(answering).unexplained()
     if verdict.outcome != "crash":
         return not verdict.failed
     return isinstance(Mutant(task, deviations).reply(start_of(verdict.case.scene)), NoAnswer)
@@ -124,7 +124,14 @@ def _has_no_cause(explanation: Hypothesis, observation: Observation) -> bool:
     """Nor has a wrong answer that the reference gives too."""
     if explanation.misfit(observation):
         return True
-    return observation.verdict.failed and not explanation.evidence.hypothesis().misfit(observation)
+    is_wrong = observation.verdict.wrong[observation.slots].any()
+    return bool(is_wrong) and not explanation.evidence.hypothesis().misfit(observation)
+
+
+def _is_absorbed(explanation: Hypothesis, realistic: Observation) -> bool:
+    """A family of behaviours on rare input is at work in a realistic scene, where it fits any small error."""
+    families = [each for each in explanation.members if each.deviation.between and each.deviation.rare_input]
+    return explanation.minus(*families).misfit(realistic) > explanation.misfit(realistic)
 
 
 def _finding(
@@ -159,7 +166,7 @@ def _finding(
     # Where an output is not explained in full, an unknown mistake may mimic a member on rare input. Then only
     # realistic scenes, on which the set must be right throughout, can confirm it.
     large = [each for each in recorded if each.verdict.case.large]
-    realistic = [each for each in fresh if "/benchmark/" in each.id]
+    realistic = [each for each in fresh if "/benchmark/" in each.id and not _is_absorbed(explanation, each)]
     foretold = mended_outputs(fresh) - explanation.wrong_outputs(recorded)
     foretold |= mended_outputs(realistic) - explanation.wrong_outputs(large)
     foretold &= _varying([each.verdict for each in fresh]) - explanation.wrong_outputs(fresh)

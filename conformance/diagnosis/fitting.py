@@ -58,15 +58,16 @@ class Fitting:
 
     def extended(self, verdicts: Sequence[Verdict], start: Members, work: int = _WORK) -> Hypothesis:
         """The small cases are searched. The large ones then choose among equals, and show size faults."""
-        base = self.hypothesis(start, verdicts)
+        base = Evidence(self.task, verdicts, self.decimals).hypothesis(start)
         search = Search(base.evidence, work)
-        small = self.hypothesis(start, [verdict for verdict in verdicts if not verdict.case.large])
+        small_cases = [verdict for verdict in verdicts if not verdict.case.large]
+        small = Evidence(self.task, small_cases, self.decimals).hypothesis(start)
         if small.unexplained():
             if sized := search.with_count(base):
                 return sized
             base = base.evidence.hypothesis(Search(small.evidence, work).best(small).members)
-        if not base.unexplained():
-            return base
+        if not (settled := base.evidence.settled(base.members)).unexplained():
+            return settled
         # A fault of size that shows on few rows too has misled the search, which is then no base for it.
         bases = dict.fromkeys([base, base.evidence.hypothesis(start)] if small.unexplained() else [])
         return (
@@ -76,7 +77,7 @@ class Fitting:
         )
 
     def hypothesis(self, members: Members, verdicts: Sequence[Verdict]) -> Hypothesis:
-        return Evidence(self.task, verdicts, self.decimals).hypothesis(members)
+        return Evidence(self.task, verdicts, self.decimals).settled(members)
 
     def _shortfall(self, members: Members, verdicts: Sequence[Verdict]) -> tuple[bool, int, float]:
         hypothesis = self.hypothesis(members, verdicts)

@@ -91,7 +91,8 @@ class Search:
         """Other deviations that explain every answer equally well in this one's place."""
         rest = explanation.minus(member)
         self._refute_first_with(rest.unexplained())
-        others = list(self._completions(rest, _freedom(member)))
+        # A fixed deviation can be a parameter in disguise: a squared distance is a wider radius.
+        others = list(self._completions(rest, max(_freedom(member), 1)))
         if isinstance(member.deviation.parameter, Count):
             rivals = (each for each in self._deviations if isinstance(each.parameter, Count))
             same_count = (ConcreteDeviation(each, member.value) for each in rivals)

@@ -25,7 +25,7 @@ MEASURED = {
         {"head-factor": 1, "at-mean-of-thresholds": (0.1, 0.5, 0.1)},
         94.07,
     ),
-    "ten-joints": (wrong.legs_and_arms, {"total-of-some-joints": TEN, "total-mean-of-joints": None}, 84.78),
+    "ten-joints": (wrong.legs_and_arms, {"total-of-some-joints": TEN, "total-mean-of-joints": None}, 84.77),
     "one-head": (
         lambda gt, pred, box: pckh(gt, pred, box[[0] * len(gt)]).total,
         {"first-head-for-all": None},
@@ -33,7 +33,7 @@ MEASURED = {
     ),
 }
 OTHER_FORMS = {
-    "half-precision": (wrong.counting_in(np.float16), {"counters-stop": 2048}),
+    "half-precision": (wrong.counting_in(np.float16), {"counters-rounded": "float16"}),
     "last-rows": (of_rows(lambda rows: rows[-2500:]), {"last-rows-only": 2500}),
     "dropped": (of_rows(lambda rows: rows[: len(rows) // 24 * 24 or None]), {"last-batch-dropped": 24}),
     "wrapped": (of_rows(lambda rows: np.resize(rows, -(-len(rows) // 8) * 8)), {"every-set-wrapped": 8}),
@@ -41,7 +41,6 @@ OTHER_FORMS = {
     "text-ids": (wrong.sorted_as_text, {"ids-sorted-as-text": 1}),
     "restart": (wrong.restarting_index, {"index-restarts": 48}),
     "hundred-poses": (wrong.first_poses(100), {"poses-capped": 100}),
-    "1001-points": (wrong.sampled_ap(1001), {"ap-sampled": 1001}),
     "size-and-factor": (
         lambda gt, pred, box: pckh(gt, pred, box / 0.6, slice(640)).total,
         {"head-factor": 1, "first-rows-only": 640},
@@ -99,6 +98,11 @@ def test_it_is_measured_on_real_files(evaluator, expected, total, data):
 
 
 @pytest.mark.slow
+def test_a_finely_sampled_ap_is_not_taken_for_unordered_ties():
+    assert_named(check(wrong.sampled_ap(1001)), {"ap-sampled": 1001})
+
+
+@pytest.mark.slow
 def test_a_mistake_that_the_catalogue_lacks_gets_no_confirmed_cause():
     report = check(wrong.sampled_ap(777))
     assert (report.explained, [cause.id for cause in report.causes if cause.confirmed]) == (False, [])
@@ -146,3 +150,8 @@ def test_deviations_of_the_averages_combine():
 
     causes = ["total-mean-of-known-joints", "total-with-pelvis-and-thorax", "empty-joint-minus-100"]
     assert_named(check(evaluator), dict.fromkeys(causes))
+
+
+def test_a_fixed_deviation_that_is_a_factor_in_disguise_is_named_with_that_factor():
+    (cause,) = check(lambda gt, pred, box: pckh(gt, pred, box * 2**0.5).total).causes
+    assert {"squared-distance", "head-factor"} <= {cause.id, *cause.equally}

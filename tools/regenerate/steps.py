@@ -163,9 +163,9 @@ def shown() -> Iterator[Outcome]:
 STEPS: dict[str, Callable[[], Iterator[Outcome]]] = {
     "cases": cases,
     "costs": costs,
-    "pages": pages,
     "scoreboard": scoreboard,
     "conventions": conventions,
+    "pages": pages,
     "labels": labels,
     "baselines": baselines,
     "shown": shown,

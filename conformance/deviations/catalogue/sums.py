@@ -55,7 +55,8 @@ def _ap_of_batches(run: Run, batch: int, weighted: bool) -> Floats:
         order = poses[place] + np.argsort(ranks[:, poses[place] : poses[place + 1]], axis=1)
         positives = countable[people[place] : people[place + 1]].sum(axis=0)
         results.append(multi.area(multi.precision_recall(true, run.detected, order, positives)))
-    return _mean(results, rows, batch, weighted) + 0 * np.sum(results, axis=0)  # One NaN spreads, as in M9.
+    has_nan = np.isnan(results).any(axis=0)  # One NaN spreads, as in M9.
+    return np.where(has_nan, np.nan, _mean(results, rows, batch, weighted))
 
 
 def _means_of_batches(prefix: str, weighted: bool) -> Iterator[Deviation]:
