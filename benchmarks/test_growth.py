@@ -1,6 +1,5 @@
 """How time and memory grow with the input. "About linear" is taken as at most twice the cost per item."""
 
-import subprocess
 import sys
 import tracemalloc
 from functools import partial
@@ -10,17 +9,10 @@ import numpy as np
 import pytest
 
 import mpii_ref
-from benchmarks.timing import against, timed
+from benchmarks.timing import against, peak_of_command, timed
 from mpii_ref.inputs import pack_groups
 
 pytestmark = pytest.mark.data
-
-# A small process in between, because a child's peak counts the memory of the process that started it.
-_PEAK_OF_COMMAND = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))
-"""
 
 
 def peak_bytes(work):
@@ -89,8 +81,7 @@ def test_a_million_people(benchmark, report, people, tmp_path):
         file["part"] = repeated(np.nan_to_num(people.gt), 10**6)
         file["normalize"] = repeated(people.head_size, 10**6)
     np.save(pred, repeated(people.pred, 10**6))
-    command = [sys.executable, "-c", _PEAK_OF_COMMAND, sys.executable, "-m", "conformance", "score", gt, pred]
-    peak = int(benchmark.pedantic(subprocess.check_output, (command,)))
+    peak = benchmark.pedantic(peak_of_command, ("score", gt, pred))
     measured = f"{peak / 1e6:,.0f} MB, in {benchmark.stats.stats.min:.3g} s"
     report("`mpii score` on a million people: peak GB", measured, peak / 1e9, "at most", 2)
     size = gt.stat().st_size + pred.stat().st_size
