@@ -1,7 +1,7 @@
 """The commands in the manual, and the output that it shows for them.
 
 A command follows `$ ` in a `console` block, or stands in an `<!-- output of: ... -->` comment before a `text`
-block. A line of three dots in the output stands for any lines.
+block. A line of three dots in the output stands for any lines, and three dots in a line for any text.
 """
 
 import os
@@ -72,7 +72,10 @@ def run_examples(page: str) -> Iterator[tuple[Example, subprocess.CompletedProce
 
 
 def matches(shown: str, printed: str) -> bool:
-    lines = ("(?:.*\n)*" if line == _GAP else re.escape(line) + " *\n" for line in shown.splitlines())
+    lines = (
+        "(?:.*\n)*" if line == _GAP else ".*".join(map(re.escape, line.split(_GAP))) + " *\n"
+        for line in shown.splitlines()
+    )
     return bool(re.fullmatch("".join(lines), printed))
 
 
@@ -97,14 +100,18 @@ def with_new_numbers(shown: str, printed: str) -> tuple[str, list[str]]:
     for place, line in enumerate(lines):
         if line == _GAP:
             continue
-        alike = [index for index, each in enumerate(rest) if _wording(each) == _wording(line)]
+        alike = [index for index, each in enumerate(rest) if _is_alike(line, each)]
         if not alike:
             lost.append(line)
             continue
         after_gap = place > 0 and lines[place - 1] == _GAP
         found = rest.index(line) if after_gap and line in rest else alike[0]
-        lines[place], rest = rest[found], rest[found + 1 :]
+        lines[place], rest = line if _GAP in line else rest[found], rest[found + 1 :]
     return "".join(f"{line}\n" for line in lines), lost
+
+
+def _is_alike(shown: str, printed: str) -> bool:
+    return matches(shown, f"{printed}\n") or _wording(shown) == _wording(printed)
 
 
 def _wording(line: str) -> list[str]:

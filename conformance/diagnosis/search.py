@@ -9,7 +9,16 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterator
 
-from conformance.deviations import ConcreteDeviation, Count, Deviation, Radius, Run, conflict, for_task
+from conformance.deviations import (
+    ConcreteDeviation,
+    Count,
+    Deviation,
+    Joints,
+    Radius,
+    Run,
+    conflict,
+    for_task,
+)
 from conformance.diagnosis.estimates import candidates, counts
 from conformance.diagnosis.evidence import Evidence, Hypothesis, Observation
 
@@ -92,7 +101,9 @@ class Search:
         rest = explanation.minus(member)
         self._refute_first_with(rest.unexplained())
         # A fixed deviation can be a parameter in disguise: a squared distance is a wider radius.
-        others = list(self._completions(rest, max(_freedom(member), 1)))
+        # A list of joints would only say the same in more words.
+        fitting = self._completions(rest, max(_freedom(member), 1))
+        others = [each for each in fitting if not isinstance(each.deviation.parameter, Joints)]
         if isinstance(member.deviation.parameter, Count):
             rivals = (each for each in self._deviations if isinstance(each.parameter, Count))
             same_count = (ConcreteDeviation(each, member.value) for each in rivals)
