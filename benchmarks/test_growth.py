@@ -89,3 +89,15 @@ def test_a_million_people(benchmark, report, people, tmp_path):
     report(
         "`mpii score` on a million people: peak over the files' size", measured, peak / size, "at most", 1.5
     )
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows does not report a process's peak memory")
+def test_700_000_poses_in_groups(benchmark, report, data, tmp_path):
+    poses, pred = 700 * np.random.RandomState(0).rand(700_000, 16, 3), tmp_path / "pred.npz"
+    np.savez(pred, preds=poses, poses_per_group=np.full(350, 2000))
+    command = [sys.executable, "-c", _PEAK_OF_COMMAND, sys.executable, "-m", "conformance", "score"]
+    command += [data / "multi/mpi_val_groundtruth.mat", pred, "--task", "multi"]
+    peak = int(benchmark.pedantic(subprocess.check_output, (command,)))
+    measured = f"{peak / 1e6:,.0f} MB against {poses.nbytes / 1e6:,.0f} MB"
+    work = "`mpii score --task multi` on 700,000 poses: peak over the file's size"
+    report(work, measured, peak / poses.nbytes, "at most", 2.5)

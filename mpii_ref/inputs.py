@@ -105,27 +105,29 @@ def as_groups(groups: Groups | Iterable[Mapping[str, ArrayLike]], origin: int) -
     return replace(packed, pred=packed.pred + 1, single_class=single)
 
 
-def join_groups(batches: list[Groups], order: Ints) -> Groups:
-    """The groups at the places `order`, counted through all the batches."""
+def join_groups(batches: list[Groups]) -> Groups:
     batches = [pack_groups([]), *batches]
     names = [field.name for field in fields(Groups) if field.name != "single_class"]
-    joined = {name: np.concatenate([getattr(batch, name) for batch in batches]) for name in names}
-    people, poses = (
-        ranges((sizes.cumsum() - sizes)[order], sizes[order])
-        for sizes in (joined["people_per_group"], joined["poses_per_group"])
-    )
-    rows = dict.fromkeys(("people_per_group", "poses_per_group"), order)
-    rows |= dict.fromkeys(("gt", "annotated", "head_box", "head_size"), people)
-    rows |= dict.fromkeys(("pred", "predicted", "scores"), poses)
     single = None
     if any(batch.single_class for batch in batches):
-        classes = [batch.single_class or _all_double(batch) for batch in batches]
-        single = SingleClass(
-            np.concatenate([each.gt for each in classes])[people],
-            np.concatenate([each.head_box for each in classes])[people],
-            np.concatenate([each.pred for each in classes])[poses],
-        )
-    return Groups(**{name: joined[name][rows[name]] for name in names}, single_class=single)
+        classes = [vars(batch.single_class or _all_double(batch)).values() for batch in batches]
+        single = SingleClass(*map(np.concatenate, zip(*classes, strict=True)))
+    joined = {name: np.concatenate([getattr(batch, name) for batch in batches]) for name in names}
+    return Groups(**joined, single_class=single)
+
+
+def take_groups(groups: Groups, places: Ints) -> Groups:
+    """A copy of the groups at these places."""
+    people, poses = (
+        ranges((sizes.cumsum() - sizes)[places], sizes[places])
+        for sizes in (groups.people_per_group, groups.poses_per_group)
+    )
+    rows = dict.fromkeys(("people_per_group", "poses_per_group"), places)
+    rows |= dict.fromkeys(("gt", "annotated", "head_box", "head_size"), people)
+    rows |= dict.fromkeys(("pred", "predicted", "scores"), poses)
+    single = groups.single_class
+    single = single and SingleClass(single.gt[people], single.head_box[people], single.pred[poses])
+    return Groups(**{name: getattr(groups, name)[at] for name, at in rows.items()}, single_class=single)
 
 
 def _all_double(groups: Groups) -> SingleClass:

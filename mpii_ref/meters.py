@@ -20,7 +20,7 @@ from mpii_ref.arrays import (
 )
 from mpii_ref.errors import InputError
 from mpii_ref.geometry import THRESHOLD
-from mpii_ref.inputs import Groups, as_groups, join_groups
+from mpii_ref.inputs import Groups, as_groups, join_groups, take_groups
 from mpii_ref.multi import APResult, average_precision
 from mpii_ref.single import PCKhResult, Tally, count_all, distances, summarise
 
@@ -136,7 +136,8 @@ class APMeter:
                 first_place.setdefault(id_, place)
         order = [first_place[id_] for id_ in sorted(first_place, key=lambda id_: (isinstance(id_, str), id_))]
         order += [place for place, id_ in enumerate(self._ids) if id_ is None]
-        return average_precision(join_groups(self._batches, np.array(order, dtype=np.intp)), self._threshold)
+        groups = take_groups(join_groups(self._batches), np.array(order, dtype=np.intp))
+        return average_precision(groups, self._threshold)
 
 
 def _add(first: Tally, second: Tally) -> Tally:

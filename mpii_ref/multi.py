@@ -21,6 +21,8 @@ from mpii_ref.geometry import THRESHOLD, vector_length
 from mpii_ref.inputs import Groups, as_groups
 from mpii_ref.joints import SCORED, named_columns
 
+_POSES_RANKED_AT_ONCE = 50_000
+
 
 @dataclass(frozen=True, eq=False)
 class APResult:
@@ -103,7 +105,9 @@ def distances(groups: Groups, pairs: Pairs, joints: list[int]) -> Floats:
 
 def _by_axis(points: Floats, joints: list[int], rows: Ints) -> Floats:
     """(2, rows, joints), with x and y each contiguous, which NumPy works through much faster."""
-    return points.take(rows, axis=0).transpose(2, 0, 1).take(joints, axis=2)
+    # `take` is faster, but would first copy all of an array that is not contiguous.
+    chosen = points.take(rows, axis=0) if points.flags.c_contiguous else points[rows]
+    return chosen.transpose(2, 0, 1).take(joints, axis=2)
 
 
 def fit(matches: Bools, annotated: Bools, pairs: Pairs) -> Floats:
@@ -163,16 +167,20 @@ def area(curves: Curves) -> Floats:
 
 def summarise(groups: Groups, true: Bools, positives: Ints) -> APResult:
     """Total is the plain mean of the 14 APs (M9)."""
-    curves = precision_recall(true, groups.predicted[:, SCORED], rank(groups.scores[:, SCORED]), positives)
-    joints = area(curves)
-    return APResult(
-        joints=joints,
-        columns=named_columns(joints),
-        total=float(joints.mean()),
-        precision=_at_detections(curves.precision, curves.detected),
-        recall=_at_detections(curves.recall, curves.detected),
-    )
+    areas: list[Floats] = []
+    precision: list[Floats] = []
+    recall: list[Floats] = []
+    # With many poses, the curves of all joints at once would take more memory than the poses do.
+    step = len(SCORED) if len(true) <= _POSES_RANKED_AT_ONCE else 1
+    for some in (slice(first, first + step) for first in range(0, len(SCORED), step)):
+        order = rank(groups.scores[:, SCORED[some]])
+        curves = precision_recall(true[:, some], groups.predicted[:, SCORED[some]], order, positives[some])
+        areas.append(area(curves))
+        precision += _at_detections(curves.precision, curves.detected)
+        recall += _at_detections(curves.recall, curves.detected)
+    joints = np.concatenate(areas)
+    return APResult(joints, named_columns(joints), float(joints.mean()), tuple(precision), tuple(recall))
 
 
-def _at_detections(fractions: Floats, detected: Bools) -> tuple[Floats, ...]:
-    return tuple(100 * row[steps] for row, steps in zip(fractions, detected, strict=True))
+def _at_detections(fractions: Floats, detected: Bools) -> list[Floats]:
+    return [100 * row[steps] for row, steps in zip(fractions, detected, strict=True)]

@@ -14,12 +14,13 @@ from mpii_ref import multi, single
 from mpii_ref.arrays import Bools, Floats, Ints, blocks, is_present, ranges
 from mpii_ref.errors import Problem, counted
 from mpii_ref.geometry import THRESHOLD
-from mpii_ref.inputs import Groups, People
-from mpii_ref.joints import COLUMNS, SCORED
+from mpii_ref.inputs import Groups, People, take_groups
+from mpii_ref.joints import COLUMNS, JOINT_NAMES, SCORED
 
 Scored = People | Groups
 
 _SIDES = {column: list(pair) for column, pair in COLUMNS.items() if column != "head"}
+_MIRRORED = np.array([5, 4, 3, 2, 1, 0, 6, 7, 8, 9, 15, 14, 13, 12, 11, 10])
 _LEAST_ODDS, _LEAST_SIGMAS = 2, 4
 _TRIED_ROWS = 1000
 
@@ -28,12 +29,14 @@ _ORDER_ODDS, _NEIGHBOURS = 4, 3
 _SOUGHT_PEOPLE, _NEAREST_POSES, _MOST_POSES = 128, 8, 30_000
 _ROUNDS = (0.7, 0.5, 0.3, 0.1)  # The fit that a pose needs to be paired in each round.
 _FAR = 1e6
+_BY_FIT = "Pairing them by fit gives roughly"
+_FOUND = 0.4  # The share of the people for whom a joint is right, at least, if it stands in its place.
 
 
 class _Mistake(NamedTuple):
     code: str
     says: str
-    undone: Scored | None
+    undone: Scored
     undoing: str = "Undoing that gives"
 
 
@@ -41,25 +44,31 @@ def usual_mistakes(data: Scored) -> Iterator[Problem]:
     """Each is sought with the earlier ones undone, since one hides another."""
     yield from _unfilled(data)
     where = ""
-    if isinstance(data, People) and len(data.gt) > _MOST_POSES:
-        data, where = _take(data, slice(_MOST_POSES)), f"in its first {_MOST_POSES:,} rows, "
-    for find in (_axes, _order, _sides):
-        if not (mistake := find(data)):
-            continue
-        message = where + mistake.says
-        if mistake.undone:
-            metric = "mAP" if isinstance(data, Groups) else "PCKh@0.5"
-            message += f" {mistake.undoing} {metric} {_total(mistake.undone):.2f}, not {_total(data):.2f}."
+    if len(data.pred) > _MOST_POSES:
+        rows = int(np.count_nonzero(_sizes(data)[1].cumsum() <= _MOST_POSES))
+        data, where = _take(data, np.arange(rows)), f"in its first {counted(rows, _noun(data))}, "
+    metric = "mAP" if isinstance(data, Groups) else "PCKh@0.5"
+    for find in (_axes, _order, _joint_order, _sides):
+        if mistake := find(data):
+            totals = f"{metric} {_total(mistake.undone):.2f}, not {_total(data):.2f}"
+            yield Problem(mistake.code, f"{where}{mistake.says} {mistake.undoing} {totals}.")
             data = mistake.undone
-        yield Problem(mistake.code, message)
+
+
+def unfilled_rows(pred: Floats) -> Ints:
+    """The poses that were left at zero. Where 1 was added for the origin, zeros have become ones."""
+    first = pred[:, 0, :1]
+    maybe = np.flatnonzero(np.abs(first[:, 0]) <= 1)
+    alike = [
+        (pred[maybe[some]][:, SCORED] == first[maybe[some], None]).all(axis=(1, 2))
+        for some in blocks(len(maybe))
+    ]
+    blank: Ints = maybe[np.concatenate(alike)]
+    return blank
 
 
 def _unfilled(data: Scored) -> Iterator[Problem]:
-    # Where 1 was added for the origin, zeros have become ones.
-    first = data.pred[:, 0, :1]
-    maybe = np.flatnonzero(np.abs(first[:, 0]) <= 1)
-    blank = maybe[(data.pred[maybe][:, SCORED] == first[maybe, None]).all(axis=(1, 2))]
-    if not len(blank):
+    if not len(blank := unfilled_rows(data.pred)):
         return
     noun = "pose" if isinstance(data, Groups) else "row"
     message = (
@@ -74,11 +83,47 @@ def _unfilled(data: Scored) -> Iterator[Problem]:
 
 def _axes(data: Scored) -> _Mistake | None:
     tried = _spread(data)
-    after = _hits(_y_first(tried)).sum(axis=1)
-    still_lost = after.sum() <= _LOST * is_present(tried.gt).sum()
-    if still_lost or not _clearly_helps(after - _hits(tried).sum(axis=1)):
+    before, annotated = _hits(tried).sum(axis=1), is_present(tried.gt).sum()
+    if before.sum() > _FOUND * annotated:
         return None
-    return _Mistake("y-before-x", "the coordinates look like y before x. Give x first.", _y_first(data))
+    for code, says, undo in (
+        ("y-before-x", "the coordinates look like y before x. Give x first.", _y_first),
+        (
+            "all-x-first",
+            "each row looks like all its x, then all its y. Give x and y joint by joint.",
+            _all_x_first,
+        ),
+    ):
+        after = _hits(undo(tried)).sum(axis=1)
+        if after.sum() > _LOST * annotated and _clearly_helps(after - before):
+            return _Mistake(code, says, undo(data))
+    return None
+
+
+def _joint_order(data: Scored) -> _Mistake | None:
+    """Another order than MPII's, unless only left and right have changed places."""
+    tried, joints = _spread(data), np.arange(16)
+    before, annotated = _hits(tried), is_present(tried.gt).sum(axis=0)
+    if (before.sum(axis=0) >= _FOUND * annotated)[SCORED].all():
+        return None
+    right = np.empty((16, 16))  # How often each joint is found by each of the file's.
+    for step in range(16):
+        source = np.roll(joints, step)
+        right[joints, source] = _hits(_with_poses(tried, (slice(None), source))).sum(axis=0)
+    source = joints.copy()
+    for _ in range(16):  # The best fits choose first.
+        joint, best = np.unravel_index(right.argmax(), right.shape)
+        source[joint], right[joint], right[:, best] = best, -1, -1
+    after = _hits(_with_poses(tried, (slice(None), source)))
+    gains = after.astype(np.intp) - before
+    moved = [joint for joint in sorted(SCORED) if source[joint] != joint and annotated[joint]]
+    # Every moved joint must gain. An offset, or a weak model, would help only some.
+    found = (after[:, at].sum() >= _FOUND * annotated[at] and _clearly_helps(gains[:, at]) for at in moved)
+    if (source == _MIRRORED)[moved].all() or not all(found):
+        return None
+    places = ", ".join(f"{JOINT_NAMES[joint]} at {source[joint]}" for joint in moved)
+    says = f"the joints look out of MPII's order. Counted from 0, the file seems to have {places}."
+    return _Mistake("joint-order", says, _with_poses(data, (slice(None), source)))
 
 
 def _sides(data: Scored) -> _Mistake | None:
@@ -104,6 +149,14 @@ def _clearly_helps(gains: Ints | Floats, odds: int = _LEAST_ODDS) -> bool:
 
 
 def _order(data: Scored) -> _Mistake | None:
+    mistake = _disorder(data)
+    if mistake and mistake.code == "shifted-rows" and _disorder(mistake.undone):
+        says = f"{mistake.says} Other {_noun(data)}s are out of place too."
+        mistake = mistake._replace(says=says, undone=_paired_by_fit(data), undoing=_BY_FIT)
+    return mistake
+
+
+def _disorder(data: Scored) -> _Mistake | None:
     """People whom their own row misses altogether, and whom the pose of another such row fits."""
     row_of_person, row_of_pose = _rows(data)
     annotated, right = _per_row(data, is_present(data.gt)), _per_row(data, _hits(data))
@@ -115,8 +168,6 @@ def _order(data: Scored) -> _Mistake | None:
     if len(people) < _LEAST_SIGMAS**2:
         return None
 
-    poses = poses[:_MOST_POSES]
-    people = people[row_of_person[people] <= row_of_pose[poses[-1]]]
     sought = people[:: len(people) // _SOUGHT_PEOPLE + 1]
     nearest, fitted = _nearest_poses(data, sought, poses)
     best = nearest[np.arange(len(sought)), fitted.argmax(axis=1)]
@@ -133,10 +184,7 @@ def _order(data: Scored) -> _Mistake | None:
         f"the {_noun(data)}s look out of order: {has_pose.sum():,} of {len(lost):,} miss their own people, "
         "and many fit others. Keep the ground truth's order, and do not shuffle the data loader."
     )
-    if len(data.pred) > _MOST_POSES:
-        return _Mistake("wrong-order", says, None)
-    undone = _reordered(data, _paired_by_fit(data))
-    return _Mistake("wrong-order", says, undone, "Pairing them by fit gives roughly")
+    return _Mistake("wrong-order", says, _paired_by_fit(data), _BY_FIT)
 
 
 def _shift(data: Scored, step: int, right: Ints, annotated: Ints) -> _Mistake | None:
@@ -180,8 +228,8 @@ def _nearest_poses(data: Scored, people: Ints, poses: Ints, aside: float = 0) ->
     return nearest, fitted
 
 
-def _paired_by_fit(data: Scored) -> Ints:
-    """For each row, the row whose poses it gets. The best fits choose first, and each row is taken once."""
+def _paired_by_fit(data: Scored) -> Scored:
+    """Each row gets the poses that fit it. The best fits choose first, and each row is taken once."""
     row_of_person, row_of_pose = _rows(data)
     source = np.arange(len(_sizes(data)[0]))
     served, taken = np.zeros((2, len(source)), dtype=bool)
@@ -195,7 +243,7 @@ def _paired_by_fit(data: Scored) -> Ints:
         for row, other in zip(rows.tolist(), others.tolist(), strict=True):
             if not served[row] and not taken[other]:
                 source[row], served[row], taken[other] = other, True, True
-    return source
+    return _reordered(data, source)
 
 
 def _rows(data: Scored) -> tuple[Ints, Ints]:
@@ -247,15 +295,21 @@ def _spread(data: Scored) -> Scored:
     """Enough people to judge a mistake that all of them share."""
     if isinstance(data, Groups):
         return data
-    return _take(data, slice(None, None, len(data.gt) // _TRIED_ROWS + 1))
+    return _take(data, np.arange(0, len(data.gt), len(data.gt) // _TRIED_ROWS + 1))
 
 
-def _take(people: People, rows: Ints | slice) -> People:
-    return People(**{name: array[rows] for name, array in vars(people).items()})
+def _take(data: Scored, rows: Ints) -> Scored:
+    if isinstance(data, Groups):
+        return take_groups(data, rows)
+    return People(**{name: array[rows] for name, array in vars(data).items()})
 
 
 def _y_first(data: Scored) -> Scored:
     return replace(data, pred=data.pred[..., ::-1])
+
+
+def _all_x_first(data: Scored) -> Scored:
+    return replace(data, pred=data.pred.reshape(-1, 2, 16).transpose(0, 2, 1))
 
 
 def _swapped(data: Scored, columns: list[str]) -> Scored:

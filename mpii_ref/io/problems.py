@@ -12,7 +12,7 @@ from mpii_ref.errors import InputError, Problem, counted, printable
 from mpii_ref.inputs import Groups, People
 from mpii_ref.io.layouts.predictions import Predictions
 from mpii_ref.io.matching import Match
-from mpii_ref.io.mistakes import usual_mistakes
+from mpii_ref.io.mistakes import unfilled_rows, usual_mistakes
 from mpii_ref.joints import HEAD_TOP, JOINT_NAMES, SCORED, UPPER_NECK
 from mpii_ref.official import Annolist, Flag, Members, Pairing
 
@@ -63,18 +63,24 @@ def group_problems(truth: Annolist, predictions: Predictions, members: Members) 
     if count := (present & ~is_present(poses.points)[:, SCORED]).sum():
         message = "NaN coordinates make a false positive (M2), in {}. Leave such points out."
         yield Problem("nan-point", message.format(counted(count, "point")))
-    if count := (present & np.isnan(poses.scores[:, SCORED])).sum():
+    if count := (present & np.isnan(poses.scores)[:, SCORED]).sum():
         message = "a NaN score ranks above all others (M7), in {}. Give each point a number."
         yield Problem("nan-score", message.format(counted(count, "point")))
-    scores = poses.scores[:, SCORED][present]
-    if len(poses.points) > 1 and len(scores) and (scores == scores[0]).all():
+    scored = poses.present & np.isin(np.arange(16), SCORED)
+    lowest, highest = (
+        poses.scores.min(where=scored, initial=np.inf),
+        poses.scores.max(where=scored, initial=-np.inf),
+    )
+    if len(poses.points) > 1 and lowest == highest:
         message = "all scores are equal, so the order of the file decides the ranking (M7). Give confidences."
         yield Problem("tied-scores", message)
 
 
 def coordinate_problems(data: People | Groups) -> list[Problem]:
     """In the wrong units, no other mistake can be judged."""
-    return list(wrong_units(data.pred, data.gt)) or list(usual_mistakes(data))
+    filled = np.delete(np.arange(len(data.pred)), unfilled_rows(data.pred))
+    sample = data.pred[filled[:: len(filled) // _SAMPLED_ROWS + 1]] if len(filled) else data.pred
+    return list(wrong_units(sample, data.gt)) or list(usual_mistakes(data))
 
 
 def wrong_units(pred: Floats, reference: Floats) -> Iterator[Problem]:

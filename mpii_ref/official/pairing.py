@@ -139,7 +139,7 @@ def paired_groups(truth: Annolist, members: Members, submission: Annolist) -> Gr
 def _with_empty_as_zero(annolist: Annolist, rows: Ints | slice) -> Floats:
     """A point without coordinates matches another such. Against any other point it is refused (M11)."""
     points, empty = annolist.points[rows], annolist.point_flags[rows] & Flag.EMPTY_COORDINATES > 0
-    return np.where(empty[..., None], 0.0, points) if empty.any() else np.ascontiguousarray(points)
+    return np.where(empty[..., None], 0.0, points) if empty.any() else points
 
 
 def _require_entries(submission: Annolist, wanted: int, unit: str) -> None:

@@ -23,6 +23,11 @@ _WORDING = {
     Flag.INTEGER_HEAD_BOX: ("has a head box of integer class", "Save it as double", True),
 }
 _HEAD = Flag.NO_HEAD_FIELD | Flag.EMPTY_HEAD_CORNER | Flag.INTEGER_HEAD_BOX
+_NO_FIELD = Flag.NO_ANNOPOINTS_FIELD | Flag.NO_POINT_FIELD | Flag.NO_ID_FIELD
+_LONE, _UNMEASURABLE = (
+    int(Flag.EMPTY_X | Flag.EMPTY_Y),
+    int(Flag.EMPTY_COORDINATES | Flag.INTEGER_COORDINATES),
+)
 _TRUTH, _PREDICTIONS = "ground truth", "predictions"
 
 
@@ -46,36 +51,45 @@ def single_toolkit_errors(truth: Annolist, submission: Annolist, pairing: Pairin
 
 def multi_toolkit_errors(truth: Annolist, members: Members, submission: Annolist) -> list[Problem]:
     """For a submission with one entry for each group."""
-    pairs = pair_up(members.per_group, submission.rects_per_entry)
-    people, poses = members.rows[pairs.person], pairs.pose
-    # Coordinates are read only where a pose and a person of its group both have the joint.
+    of_people, of_poses = (np.zeros(len(each.flags), dtype=np.intp) for each in (truth, submission))
+    one_axis = False
+    for poses, places in pair_up(members.per_group, submission.rects_per_entry).in_blocks():
+        people = members.rows[places]
+        ours, theirs = _compared_flags(truth, people, submission, poses)
+        one_axis |= bool(((ours & _LONE > 0) & (theirs & _LONE > 0)).any())
+        for found, annolist, rows, of_points, of_rect in (
+            (of_people, truth, people, ours, _HEAD),
+            (of_poses, submission, poses, theirs, Flag.EMPTY_ANNOPOINTS | Flag.NO_SCORE),
+        ):
+            flags = np.bitwise_or.reduce(of_points, axis=1) & _UNMEASURABLE
+            flags = flags | annolist.flags[rows] & int(of_rect | _NO_FIELD)
+            np.bitwise_or.at(found, rows[flags > 0], flags[flags > 0])
+
+    problems = []
+    for side, annolist, found in ((_TRUTH, truth, of_people), (_PREDICTIONS, submission, of_poses)):
+        problems += _problems("M11", side, annolist, np.flatnonzero(found), found[found > 0])
+    if len(stray := np.flatnonzero(submission.stray_annorect)):
+        message = (
+            f"in the predictions, the annorect of entry {stray[0] + 1:,} is not a struct. Make it one, or []."
+        )
+        problems.append(_raises("M11", message, plain=False))
+    if one_axis:
+        # The toolkit measures along one axis here, which the reference does not reproduce.
+        message = "a joint has only one coordinate in both the ground truth and a pose. Give it x and y."
+        problems.append(_raises("S10", message, plain=False))
+    return problems
+
+
+def _compared_flags(truth: Annolist, people: Ints, submission: Annolist, poses: Ints) -> tuple[Ints, Ints]:
+    """For each pair of a person and a pose, the flags of the points that the toolkit reads."""
+    # Coordinates are read only where both have the joint.
     compared = (truth.present[people] & submission.present[poses])[:, SCORED]
     of_people = truth.point_flags[people][:, SCORED] * compared
     of_poses = submission.point_flags[poses][:, SCORED] * compared
     # Two points without coordinates are no error, if the fields exist: they are at distance 0.
     has_fields = (truth.flags[people] | submission.flags[poses]) & Flag.NO_COORDINATE_FIELD == 0
     both_empty = (of_people & of_poses & Flag.EMPTY_COORDINATES) * has_fields[:, None]
-    of_people, of_poses = of_people ^ both_empty, of_poses ^ both_empty
-
-    problems = []
-    for side, annolist, rows, of_points, of_rect in (
-        (_TRUTH, truth, people, of_people, _HEAD),
-        (_PREDICTIONS, submission, poses, of_poses, Flag.EMPTY_ANNOPOINTS | Flag.NO_SCORE),
-    ):
-        flags = np.bitwise_or.reduce(of_points, axis=1) & (Flag.EMPTY_COORDINATES | Flag.INTEGER_COORDINATES)
-        fatal = of_rect | Flag.NO_ANNOPOINTS_FIELD | Flag.NO_POINT_FIELD | Flag.NO_ID_FIELD
-        problems += _problems("M11", side, annolist, rows, flags | annolist.flags[rows] & fatal)
-    if len(stray := np.flatnonzero(submission.stray_annorect)):
-        message = (
-            f"in the predictions, the annorect of entry {stray[0] + 1:,} is not a struct. Make it one, or []."
-        )
-        problems.append(_raises("M11", message, plain=False))
-    lone = Flag.EMPTY_X | Flag.EMPTY_Y
-    if ((of_people & lone > 0) & (of_poses & lone > 0)).any():
-        # The toolkit measures along one axis here, which the reference does not reproduce.
-        message = "a joint has only one coordinate in both the ground truth and a pose. Give it x and y."
-        problems.append(_raises("S10", message, plain=False))
-    return problems
+    return of_people ^ both_empty, of_poses ^ both_empty
 
 
 def _raises(rule: str, message: str, plain: bool, of_truth: bool = False) -> Problem:

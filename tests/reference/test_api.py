@@ -135,3 +135,17 @@ def test_average_precision_refuses(bad, message):
     with pytest.raises(InputError) as refusal:
         average_precision([group([0]), bad])
     assert str(refusal.value) == message
+
+
+def test_many_poses_are_ranked_a_joint_at_a_time(monkeypatch):
+    random = np.random.RandomState(0)
+    gt = 100 * random.rand(20, 3, 16, 2)
+    pred = np.concatenate([gt + random.normal(scale=10, size=gt.shape), random.rand(20, 3, 16, 1)], axis=3)
+    groups = [{"gt": g, "head_box": [[0, 0, 30, 40]] * 3, "pred": p} for g, p in zip(gt, pred, strict=True)]
+    at_once = average_precision(groups)
+    monkeypatch.setattr("mpii_ref.multi._POSES_RANKED_AT_ONCE", 1)
+    in_turn = average_precision(groups)
+    np.testing.assert_allclose(in_turn.joints, at_once.joints, rtol=1e-14)
+    np.testing.assert_array_equal(
+        [*in_turn.precision, *in_turn.recall], [*at_once.precision, *at_once.recall]
+    )

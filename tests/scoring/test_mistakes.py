@@ -12,6 +12,7 @@ from tests.scoring.files import SAMPLE
 SAMPLE_GROUPS = "--task", "multi", "--groups", SAMPLE / "groups.mat"
 MIRRORED = [5, 4, 3, 2, 1, 0, 6, 7, 8, 9, 15, 14, 13, 12, 11, 10]
 LEGS = [*MIRRORED[:6], *range(6, 16)]
+HUMAN36M = [6, 2, 1, 0, 3, 4, 5, 7, 8, 9, 13, 14, 15, 12, 11, 10]
 WRISTS = [*range(10), 15, 11, 12, 13, 14, 10]
 
 
@@ -27,6 +28,13 @@ UNDOABLE = {
     "y first": (lambda pred: pred[..., ::-1], ["y-before-x"], "y before x"),
     "late": (lambda pred: np.roll(pred, 1, axis=0), ["shifted-rows"], "1 row too late"),
     "early": (lambda pred: np.roll(pred, -32, axis=0), ["shifted-rows"], "32 rows too early"),
+    "x apart from y": (
+        lambda pred: pred.transpose(0, 2, 1).reshape(pred.shape),
+        ["all-x-first"],
+        "all its x",
+    ),
+    "Human3.6M": (lambda pred: pred[:, HUMAN36M], ["joint-order"], "have right_ankle at 3, right_knee at 2,"),
+    "head first": (lambda pred: pred[:, ::-1], ["joint-order"], "head_top at 6"),
     "two at once": (lambda pred: pred[:, LEGS, ::-1], ["y-before-x", "left-right-swapped"], "knees"),
 }
 REORDERED = {
@@ -39,6 +47,8 @@ WEAK = {
     "very noisy": lambda pred, head: pred + head * random().normal(scale=3, size=pred.shape),
     "badly placed": lambda pred, head: pred + head * random().normal(size=(len(pred), 1, 2)),
     "a little aside": lambda pred, head: pred + np.array([60, 0]),
+    "a head too high": lambda pred, head: pred - head * [0, 1.3],
+    "loses the wrists": lambda pred, head: pred[:, [*range(10), 11, 11, 12, 13, 14, 14]],
     "far aside": lambda pred, head: pred + np.array([200, 30]),
     "across the diagonal": lambda pred, head: pred + np.array([-300, 300]),
     "scaled": lambda pred, head: 0.8 * pred,
@@ -99,6 +109,17 @@ def test_a_dropped_row_shifts_those_behind_it(scored, clean):
     assert (
         f"rows 61 to {len(clean.pred) - 1:,} look shifted: each stands 1 row too early" in warning["message"]
     )
+
+
+def test_several_dropped_rows(scored, clean):
+    dropped = [len(clean.pred) // 10, len(clean.pred) // 2]
+    (warning,) = scored(np.concatenate([np.delete(clean.pred, dropped, axis=0), clean.pred[-2:]]))["warnings"]
+    estimate = float(warning["message"].split("PCKh@0.5 ")[1].split(",")[0])
+    assert estimate == pytest.approx(total(clean, clean.pred), abs=2)
+
+
+def test_nearly_all_rows_left_at_zero(scored, clean):
+    assert scored(np.concatenate([clean.pred[:1], 0 * clean.pred[1:]]))["codes"] == ["unfilled-rows"]
 
 
 @pytest.mark.parametrize(("filler", "origin"), [(0, 1), (0, 0), (1, 1)])
