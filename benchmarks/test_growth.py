@@ -95,9 +95,8 @@ def test_a_million_people(benchmark, report, people, tmp_path):
 def test_700_000_poses_in_groups(benchmark, report, data, tmp_path):
     poses, pred = 700 * np.random.RandomState(0).rand(700_000, 16, 3), tmp_path / "pred.npz"
     np.savez(pred, preds=poses, poses_per_group=np.full(350, 2000))
-    command = [sys.executable, "-c", _PEAK_OF_COMMAND, sys.executable, "-m", "conformance", "score"]
-    command += [data / "multi/mpi_val_groundtruth.mat", pred, "--task", "multi"]
-    peak = int(benchmark.pedantic(subprocess.check_output, (command,)))
+    gt = data / "multi/mpi_val_groundtruth.mat"
+    peak = benchmark.pedantic(peak_of_command, ("score", gt, pred, "--task", "multi"))
     measured = f"{peak / 1e6:,.0f} MB against {poses.nbytes / 1e6:,.0f} MB"
     work = "`mpii score --task multi` on 700,000 poses: peak over the file's size"
     report(work, measured, peak / poses.nbytes, "at most", 2.5)

@@ -56,7 +56,7 @@ class Review:
 
 
 NEEDS_RELEASE = (
-    "it lists only the scored people. The organisers' code needs an entry for every test image, with the "
+    "the organisers' code needs an entry for every test image, with the "
     "unscored people in their places too (S2), and only RELEASE tells those. To write the submission, put "
     "mpii_human_pose_v1_u12_1.mat first."
 )

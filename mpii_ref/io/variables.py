@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mpii_ref.arrays import Bools, Floats, Ints, is_present
-from mpii_ref.errors import InputError
+from mpii_ref.errors import InputError, Problem, printable
 from mpii_ref.joints import SCORED
 from mpii_ref.official import Annolist
 
@@ -95,9 +95,8 @@ def numbers(arrays: Arrays, name: str, shape: tuple[int, ...] | None = None) -> 
         or any(want not in (-1, got) for want, got in zip(shape, array.shape, strict=True))
     ):
         wanted = " x ".join("N" if length < 0 else str(length) for length in shape)
-        raise InputError(
-            f"its {name} has the shape {array.shape}. It must be {wanted}, for MPII's 16 joints."
-        )
+        why = "for MPII's 16 joints" if 16 in shape else "to fit the other variables"
+        raise InputError(f"its {name} has the shape {array.shape}. It must be {wanted}, {why}.")
     with np.errstate(all="ignore"):  # A signalling NaN is a NaN.
         return array.astype(np.float64, copy=False)
 
@@ -129,6 +128,16 @@ class Extras:
     """The name under which the annolist was saved."""
     activities: NDArray[np.str_]
     """Each image's activity category, if the file is a RELEASE that has them."""
+    in_cells: bool = False
+    """The file has cells of structs, where the toolkit needs struct arrays."""
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        message = (
+            f"the organisers' code would fail: {self.variable} has cells of structs, and not struct arrays. "
+            "SciPy saves a list of dicts that way."
+        )
+        return (Problem("toolkit-would-fail", printable(message)),) * self.in_cells
 
 
 @dataclass(frozen=True, eq=False)

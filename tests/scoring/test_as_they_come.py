@@ -51,6 +51,23 @@ WITH_SCORES = {
     "COCO": lambda path: files.as_json(
         path, [{"image_id": 7, "keypoints": pose.ravel().tolist(), "score": 1} for pose in POSES]
     ),
+    "COCO with images": lambda path: files.as_json(
+        path, {"images": [{"id": 7}], "annotations": [{"keypoints": pose.ravel().tolist()} for pose in POSES]}
+    ),
+    "mmpose's samples": lambda path: files.as_json(
+        path, [{"pred_instances": {"keypoints": [pose.tolist()]}} for pose in POSES]
+    ),
+    "records of joints": lambda path: files.as_json(path, [{"joints": pose.tolist()} for pose in POSES]),
+    "records with a centre": lambda path: files.as_json(
+        path, [{"pred": pose.tolist(), "center": [1, 2], "scale": 3} for pose in POSES]
+    ),
+    "two more axes": lambda path: files.npy(path, POSES[:, None, None]),
+    "flat rows with an instance axis": lambda path: files.npy(path, POSES.reshape(5, 1, 48)),
+    "joints last": lambda path: files.npy(path, POSES.transpose(0, 2, 1)),
+    "scores last": lambda path: files.npy(path, np.hstack([PRED.reshape(5, 32), SCORES])),
+    "beside other arrays": lambda path: files.npz(
+        path, joints=POSES, joints_vis=np.ones((5, 16)), gt_joints=GT, features=np.ones((5, 32)), z=1j * PRED
+    ),
     "mmpose": lambda path: files.as_json(
         path,
         {
@@ -220,6 +237,28 @@ def test_labels_saved_again_by_scipy(score, tmp_path, task):
     assert result["signature"] == score(clean, pred, "--task", task)[0]["signature"]
     with pytest.warns(mpii_ref.InputWarning, match="SciPy"):
         np.testing.assert_array_equal(mpii_ref.read_truth(again).gt, gt)
+
+
+@pytest.mark.parametrize("options", [{"struct_as_record": False}, {"simplify_cells": True}])
+@pytest.mark.parametrize("kind", ["annolist", "release"])
+def test_labels_saved_again_as_cells(score, tmp_path, pred, kind, options):
+    loaded = loadmat(files.TRUTH_WRITERS[kind](tmp_path / "clean.mat"), **options)
+    savemat(tmp_path / "again.mat", {name: loaded[name] for name in loaded if not name.startswith("__")})
+    (result,) = score("again.mat", pred)
+    assert result["total"] == pytest.approx(TOTAL)
+    assert "cells of structs" in result["warnings"][0]["message"]
+
+
+def test_a_submission_saved_as_a_list_of_dicts(run, score, tmp_path, gt):
+    savemat(tmp_path / "pred.mat", {"pred": files.submission()})
+    (result,) = score(gt, "pred.mat")
+    assert (result["total"], result["codes"]) == (pytest.approx(TOTAL), ["toolkit-would-fail"])
+    assert "pred has cells of structs" in run("submit", gt, "pred.mat", "--check").err
+
+
+def test_json_lines_are_named(refusal, tmp_path, gt):
+    (tmp_path / "pred").write_text("\n".join(json.dumps({"keypoints": pose.tolist()}) for pose in POSES))
+    assert "as in JSON Lines" in refusal("score", gt, "pred")
 
 
 def test_where_the_toolkit_answers_it_saturates(score, tmp_path):

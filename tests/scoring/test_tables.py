@@ -48,6 +48,18 @@ TABLES = {
         sorted_columns([axis + name.title().replace("_", "") for name in JOINT_NAMES for axis in "xy"]),
         ",",
     ),
+    "axis in brackets": (sorted_columns([f"{name} ({axis})" for name in JOINT_NAMES for axis in "xy"]), ","),
+    "a word behind": (sorted_columns([f"{heading}_pred" for heading in HEADINGS]), ","),
+    "repeated in pandas": (
+        [["x", "y", *(f"{axis}.{at}" for at in range(1, 16) for axis in "xy")], *ROWS],
+        ",",
+    ),
+    "pandas with names": ([["", "image", *range(32)], *([at, NAMES[at], *ROWS[at]] for at in range(5))], ","),
+    "image ids": ([[5808361 - 1000 * at, *row] for at, row in enumerate(ROWS)], ","),
+    "savetxt with row numbers": ([[f"{at:e}", *row] for at, row in enumerate(ROWS)], ","),
+    "the person's score last": ([[*row, 0.9] for row in ROWS], ","),
+    "all scores last": ([[*row, *[0.9] * 16] for row in ROWS], ","),
+    "beside a head box": ([["head_x1", "head_y1", *HEADINGS], *([1, 2, *row] for row in ROWS)], ","),
     "other columns": (
         [["center_x", "center_y", *HEADINGS, "score"], *([1, 2, *row, 3] for row in ROWS)],
         ",",
@@ -108,7 +120,8 @@ def test_image_names_are_compared(score, tmp_path, gt):
         ([*ROWS[:2], ["oops", *ROWS[2][1:]], *ROWS[3:]], ",", "line 3 has 'oops' in column 1"),
         ([*ROWS[:4], ROWS[4][:20]], ",", "line 5 has 20 cells"),
         ([*ROWS[:4], [*ROWS[4], 1]], ",", "line 5 has 33 cells"),
-        ([[*row, 0.9] for row in ROWS], ",", "33 columns of numbers"),
+        ([[7, *row] for row in WITH_SCORES], ",", "49 columns of numbers"),
+        ([[*row, 90] for row in ROWS], ",", "33 columns of numbers"),
         ([HEADINGS[2:], *(row[2:] for row in ROWS)], ",", "15 of MPII's 16 joints, and not for right_ankle"),
         ([HEADINGS * 2, *(row * 2 for row in ROWS)], ",", "two columns for r ankle_X"),
         (

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import product
 
 from mpii_ref.errors import InputError
 from mpii_ref.io.variables import listing
@@ -28,6 +29,7 @@ _AXES = {"x": 0, "y": 1} | dict.fromkeys(
     ],
     2,
 )
+_MOST_WORDS = 12
 _PARTS = {
     "ankle": "ank(le)?",
     "knee": "knee?",
@@ -52,18 +54,19 @@ def _pattern(joint: str) -> str:
 
 def words(heading: str) -> list[str]:
     """
-    >>> words("leftKnee_X (px)"), words("x10")
-    (['left', 'knee', 'x'], ['x', '10'])
+    >>> words("leftKnee_X (px)"), words("x10"), words("hip (y)")
+    (['left', 'knee', 'x'], ['x', '10'], ['hip', 'y'])
     """
-    bare = re.sub(r"\(.*?\)|\[\D*?\]", "", heading)
-    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d{1,9}", bare)]
+    bare = re.sub(r"\((?![xyXY]\)).*?\)|\[(?![xyXY]\])\D*?\]", "", heading)
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d{1,9}", bare)[-_MOST_WORDS:]]
 
 
 def by_heading(headings: list[str]) -> Columns | None:
     """None if the headings do not tell x from y."""
     labelled = []
     for column, heading in enumerate(headings):
-        parts = words(heading)
+        stem, _, number = heading.rpartition(".")  # pandas numbers a repeated heading: x, x.1, x.2.
+        parts = words(stem if number.isdigit() and stem in headings else heading)
         # Some write the axis and the joint as one word, such as ranklex.
         if len(parts) == 1 and _joint_named(parts[0][:-1]) is not None:
             parts = [parts[0][:-1], parts[0][-1]]
@@ -100,9 +103,14 @@ def by_heading(headings: list[str]) -> Columns | None:
 
 def _identify(parts: list[str]) -> tuple[tuple[str, str], int | None]:
     """How a heading identifies its joint, with what else it says; and the joint's id or number."""
-    for start in range(len(parts)):
-        if (joint := _joint_named("".join(parts[start:]))) is not None:
-            return ("named", "".join(word for word in parts[:start] if not word.isdigit())), joint
+    for start, end in product(range(len(parts)), range(len(parts), 0, -1)):
+        joint = _joint_named("".join(parts[start:end]))
+        # With a number behind it, as in head_x1, it is the corner of a box.
+        if joint is not None and not any(map(str.isdigit, parts[end:])):
+            return (
+                "named",
+                "".join(word for word in parts[:start] + parts[end:] if not word.isdigit()),
+            ), joint
     if len(numbers := [word for word in parts if word.isdigit()]) == 1:
         return ("numbered", "".join(word for word in parts if not word.isdigit())), int(numbers[0])
     return ("unknown", ""), None

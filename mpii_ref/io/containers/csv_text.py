@@ -19,6 +19,7 @@ from mpii_ref.io.variables import Arrays, Sheet, record_to_arrays
 
 _SAMPLED_LINES = 500
 _FEWEST_COLUMNS = 28
+_BEYOND_PIXELS = 100_000
 _SEPARATORS = "\t;|, "  # The first that fits is taken, since commas and spaces also occur inside cells.
 _NO_ROWS = "it is a table with no rows of numbers. Give one row for each person."
 _MISSING = {"", "nan", "-nan", "na", "n/a", "#n/a", "<na>", "null", "none"}
@@ -126,7 +127,9 @@ def _split_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
         filled = [cell.strip() for cell in cells if cell.strip()]
         values = sum(_is_number(cell) or cell.lower() in _MISSING for cell in filled)
         # pandas numbers the columns of an array, and NumPy writes a header as a comment.
-        counts = len(filled) >= _FEWEST_COLUMNS and _counts_up(filled)
+        counts = sum(map(str.isdigit, filled)) >= _FEWEST_COLUMNS and _counts_up(
+            list(filter(_is_number, filled))
+        )
         if len(filled) >= _FEWEST_COLUMNS and (counts or values < len(filled) / 2):
             header.append(cells[1:] if cells[0] == "#" and len(cells) > len(rows[-1].cells) else cells)
         elif not _is_aside(cells) and (
@@ -140,13 +143,16 @@ def _split_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
 
 
 def _by_position(table: list[list[str]]) -> Columns:
-    """Columns of text, a column that numbers the rows, and empty ones at either end are passed over."""
+    """Columns of text are passed over, as are ids before the joints, a score after them, and empty ends."""
     columns = [at for at, cells in enumerate(table) if 2 * sum(map(_is_text, cells)) <= len(cells)]
     while columns and not (joints := by_order(columns)):
-        if not "".join(table[columns[-1]]).strip():
+        first, last = table[columns[0]], table[columns[-1]]
+        if not "".join(last).strip():
             columns.pop()
-        elif not "".join(table[columns[0]]).strip() or _counts_up(table[columns[0]]):
+        elif not "".join(first).strip() or _are_ids(first):
             columns.pop(0)
+        elif len(columns) in (29, 33) and all(0 <= value <= 1 for value in _values(last)):
+            columns.pop()
         else:
             break
     if columns and joints:
@@ -157,11 +163,21 @@ def _by_position(table: list[list[str]]) -> Columns:
     )
 
 
+def _values(cells: list[str]) -> list[float]:
+    """Roughly, since the decimal mark is not known yet. What is no plain number is NaN."""
+    plain = (_digits(cell).replace(",", ".") for cell in cells)
+    return [float(text) if _is_number(text) and text.count(".") <= 1 else math.nan for text in plain]
+
+
 def _counts_up(cells: list[str]) -> bool:
-    return any(
-        [cell.strip() for cell in cells] == list(map(str, range(first, first + len(cells))))
-        for first in (0, 1)
-    )
+    values = _values(cells)
+    return any(values == list(range(first, first + len(cells))) for first in (0, 1))
+
+
+def _are_ids(cells: list[str]) -> bool:
+    """They number the rows, or are too large for pixels, as MPII's image names are."""
+    values = _values(cells)
+    return _counts_up(cells) or (all(map(float.is_integer, values)) and max(values) > _BEYOND_PIXELS)
 
 
 def _digits(cell: str) -> str:

@@ -37,7 +37,8 @@ def decode(source: IO[bytes], monitor: Monitor) -> Arrays:
         monitor.admit(max(os.fstat(source.fileno()).st_size, sum(data.nbytes for data in wanted.values())))
         arrays = {name: _values(data, nodes[name]) for name, data in wanted.items()}
         for name in sorted(nodes.keys() - wanted):
-            arrays |= unread(name, str(datasets[name].shape) if name in datasets else "not real numbers")
+            what = "a group" if isinstance(nodes[name], h5py.Group) else "not real numbers"
+            arrays |= unread(name, str(datasets[name].shape) if name in datasets else what)
         return arrays
 
 

@@ -10,8 +10,9 @@ from mpii_ref.errors import InputError, counted
 from mpii_ref.io.variables import Arrays, listing, unread
 
 # A list of records is known by its first field here, and each record must then have the whole set.
-_REQUIRED = (("joints", "joints_vis", "scale"), ("joint_self", "scale_provided"), ("keypoints",), ("center",))
-_OPTIONAL = ("scale", "center", "objpos", "isValidation", "keypoint_scores")
+_LABELS = (("joints_vis", "joints", "scale"), ("joint_self", "scale_provided"))
+_RESULTS = ("keypoints", "preds", "pred", "pred_keypoints", "pred_joints")
+_OPTIONAL = ("scale", "center", "objpos", "isValidation", "keypoint_scores", "scores", "maxvals")
 _IMAGE_FIELDS = ("image", "img_paths", "img_path", "file_name", "image_path", "image_id")
 
 
@@ -19,6 +20,10 @@ def decode(source: IO[bytes]) -> Arrays:
     try:
         document = json.load(source)
     except (ValueError, RecursionError) as error:
+        if isinstance(error, json.JSONDecodeError) and error.msg == "Extra data" and error.colno == 1:
+            raise InputError(
+                f"its line {error.lineno:,} begins another JSON value, as in JSON Lines. Save one list."
+            ) from error
         raise InputError(f"it is not whole and valid JSON ({error}). Copy or save it again.") from error
     if isinstance(document, list):
         return _records(document) if _is_records(document) else _poses(document)
@@ -27,6 +32,8 @@ def decode(source: IO[bytes]) -> Arrays:
         preds = document["preds"]
         return _variables(others) | (_records(preds) if _is_records(preds) else _poses(preds))
     lists = [value for value in document.values() if _is_records(value)]
+    if len(lists) > 1:  # A COCO file lists its images and categories too.
+        lists = [records for records in lists if _required(_opened(records[0]))]
     return _records(lists[0]) if len(lists) == 1 else _variables(document)
 
 
@@ -47,14 +54,30 @@ def _variables(document: dict[str, Any]) -> Arrays:
     return arrays
 
 
+def _opened(record: Any) -> Any:
+    """mmpose keeps a result one level down."""
+    inner = record.get("pred_instances") if isinstance(record, dict) else None
+    return record | inner if isinstance(inner, dict) else record
+
+
+def _required(first: dict[str, Any]) -> tuple[str, ...]:
+    """The fields that every record needs. Results have just one, and a list of unknown kind has none."""
+    kinds = [*_LABELS, *((field,) for field in _RESULTS)]
+    if "joints" not in first:
+        kinds.append(("center",))
+    elif "scale" not in first:
+        kinds.append(("joints",))
+    return next((fields for fields in kinds if fields[0] in first), ())
+
+
 def _records(records: list[Any]) -> Arrays:
     """An array for each known field."""
+    records = list(map(_opened, records))
     first = records[0]
-    required = next((fields for fields in _REQUIRED if fields[0] in first), None)
-    if required is None:
+    if not (required := _required(first)):
         raise InputError(
             f"it is a list of {counted(len(records), 'record')} with the fields {listing(first) or 'none'}. "
-            "Results need the field keypoints, and labels need joints or joint_self."
+            "Results need the field keypoints. Labels need joints, joints_vis and scale, or joint_self."
         )
     fields = [*required, *(field for field in _OPTIONAL if field in first and field not in required)]
     arrays: Arrays = {}
@@ -74,7 +97,8 @@ def _records(records: list[Any]) -> Arrays:
         if isinstance(name := first.get(field), str) and (field != "image_id" or "." in name):
             arrays["image"] = np.array([str(record.get(field) or "") for record in records])
             break
-    return {"preds" if name == "keypoints" else name: array for name, array in arrays.items()}
+    poses = required[0] if len(required) == 1 and required != ("center",) else None
+    return {"preds" if name == poses else name: array for name, array in arrays.items()}
 
 
 def _poses(lists: Any) -> Arrays:

@@ -15,6 +15,7 @@ from scipy.io import loadmat
 
 from mpii_ref.errors import InputError
 from mpii_ref.io.containers import mat_shapes
+from mpii_ref.io.containers.mat_cells import has_cells, without_cells
 from mpii_ref.io.faults import damaged
 from mpii_ref.io.limits import MAX_UNPACKED_BYTES, require_array_size
 from mpii_ref.io.variables import Arrays, Extras, GroupsFile, Monitor, record_to_arrays, unread
@@ -35,6 +36,8 @@ class _Variable(NamedTuple):
     shape: tuple[int, ...]
     is_official: bool
     """It is RELEASE, an annolist or the cell of groups."""
+    is_in_cells: bool
+    """It is a cell that holds the structs of an annolist or of RELEASE."""
     unpacked_bytes: int
 
 
@@ -47,7 +50,9 @@ def decode(source: IO[bytes], monitor: Monitor) -> Arrays:
     arrays: Arrays = {}
     plain: list[str] = []
     official: list[str] = []
-    for name, kind, shape, is_official, _ in listed:
+    if not any(variable.is_official and variable.kind == "a struct" for variable in listed):
+        listed = [each._replace(is_official=True) if each.is_in_cells else each for each in listed]
+    for name, kind, shape, is_official, *_ in listed:
         if name in plain + official:
             raise damaged(f"it has two variables named {name}")
         if is_official or (name and kind == "numbers"):
@@ -74,8 +79,10 @@ def decode(source: IO[bytes], monitor: Monitor) -> Arrays:
     between = _LOADING_SHARE * plain_bytes / max(unpacked, 1)
     arrays |= load(plain, False, 0, between)
     structures = load(official, True, between, _LOADING_SHARE)
+    in_cells = {name for name, value in structures.items() if name != "groups" and has_cells(value)}
+    structures |= {name: without_cells(structures[name]) for name in in_cells}
     try:
-        return arrays | _structures(structures, monitor)
+        return arrays | _structures(structures, in_cells, monitor)
     except (ArithmeticError, AttributeError, LookupError, RuntimeWarning, TypeError, ValueError) as error:
         shapes = {"RELEASE": mat_shapes.RELEASE, "groups": mat_shapes.GROUPS}
         misfits = (
@@ -89,7 +96,7 @@ def decode(source: IO[bytes], monitor: Monitor) -> Arrays:
         raise
 
 
-def _structures(variables: Arrays, monitor: Monitor) -> Arrays:
+def _structures(variables: Arrays, in_cells: set[str], monitor: Monitor) -> Arrays:
     records: list[Any] = []
     annolists = {name: value for name, value in variables.items() if _has(value, "annorect")}
     activities = np.empty(0, dtype=np.str_)
@@ -106,7 +113,7 @@ def _structures(variables: Arrays, monitor: Monitor) -> Arrays:
         annolist = parse_annolist(
             value, lambda share: monitor.advance(_LOADING_SHARE + (1 - _LOADING_SHARE) * share)
         )
-        records += [annolist, Extras(name, activities)]
+        records += [annolist, Extras(name, activities, name in in_cells)]
     if "groups" in variables and variables["groups"].dtype == object:
         records.append(GroupsFile.of(parse_groups(variables["groups"])))
     arrays = {name: array for record in records for name, array in record_to_arrays(record).items()}
@@ -166,8 +173,9 @@ def _describe(start: bytes, order: str, unpacked_bytes: int) -> _Variable:
     name = parts[1 if number == _OPAQUE else 2].decode("latin1").replace("/", "_")
     shape = struct.unpack_from(f"{order}{len(parts[1]) // 4}I", parts[1])
     kind = _KINDS.get(number, "an object")
-    is_annolist = kind == "a struct" and (name == "RELEASE" or b"annorect\0" in start)
-    return _Variable(name, kind, shape, is_annolist or (name, kind) == ("groups", "a cell"), unpacked_bytes)
+    has_annolist = name == "RELEASE" or b"annorect\0" in start
+    is_official = (has_annolist and kind == "a struct") or (name, kind) == ("groups", "a cell")
+    return _Variable(name, kind, shape, is_official, has_annolist and kind == "a cell", unpacked_bytes)
 
 
 @dataclass

@@ -39,7 +39,8 @@ class FlatTruth:
 
 def is_flat_truth(arrays: Arrays) -> bool:
     """Whether it can be nothing else. A table may be predictions too."""
-    return not arrays.keys().isdisjoint(_LAYOUTS)
+    found = arrays.keys() & _LAYOUTS
+    return bool(found) and (found != {"joints_vis"} or "scale" in arrays)  # Results may keep the mask.
 
 
 def flat_truth(arrays: Arrays) -> FlatTruth | None:

@@ -29,8 +29,10 @@ from mpii_ref.official import Annolist, Release
 Form = Literal["rows", "groups", "submission"]
 
 # The axes of person, joint and coordinate. The first layout that fits is taken.
-_LAYOUTS = ((0, 1, 2), (2, 1, 0), (2, 0, 1))
+_LAYOUTS = ((0, 1, 2), (2, 1, 0), (2, 0, 1), (0, 2, 1))
+_SAMPLED_ROWS, _HIGHEST_SCORE = 1000, 2  # The peak of a heatmap may be a little over 1.
 _SCORES = re.compile(r"score|conf|max_?val|prob|^arr_\d", re.IGNORECASE)
+_NO_POSES = re.compile(r"(^|_)gt($|_)|truth|label|target|score|conf|vis", re.IGNORECASE)
 _FOURTEEN = Problem(
     "fourteen-joints",
     "it has 14 joints, which are read in the scored order: right ankle, knee, hip; left hip, knee, ankle; "
@@ -71,7 +73,7 @@ def _recognise(path: Path, arrays: Arrays) -> Predictions:
     annolist, extras = record_from_arrays(Annolist, arrays), record_from_arrays(Extras, arrays)
     is_truth = is_flat_truth(arrays) or record_from_arrays(Release, arrays) is not None
     if annolist is not None and extras and (extras.variable == "pred" or not (is_truth or "preds" in arrays)):
-        return Predictions(path, "submission", annolist, extras.variable)
+        return Predictions(path, "submission", annolist, extras.variable, extras.problems)
     if is_truth and "preds" not in arrays:
         raise WrongKindError(
             "it holds ground truth, not predictions. Put the predictions after the ground truth."
@@ -89,7 +91,7 @@ def _recognise(path: Path, arrays: Arrays) -> Predictions:
 
 
 def _from_arrays(path: Path, arrays: Arrays) -> Predictions:
-    poses = _as_rows(numbers(arrays, _variable(arrays)))
+    poses = _with_scores_in_place(_as_rows(numbers(arrays, _variable(arrays))))
     if poses.shape[2] == 2 and (scores := _scores(arrays, poses.shape[:2])) is not None:
         poses = np.dstack([poses, scores])
     problems = (_FOURTEEN,) if poses.shape[1] == len(SCORED) else ()
@@ -115,13 +117,17 @@ def _from_arrays(path: Path, arrays: Arrays) -> Predictions:
 def _variable(arrays: Arrays) -> str:
     if "preds" in arrays:
         return "preds"
-    plain = {name: array for name, array in arrays.items() if "/" not in name}
+    plain = {name: array for name, array in arrays.items() if "/" not in name and array.dtype.kind in "iuf"}
     candidates = [name for name, array in plain.items() if _fitting(array, (16, 14)) is not None]
     # An array of another skeleton is taken too, so that its refusal can say so.
     candidates = candidates or [name for name, array in plain.items() if array.ndim == 3]
+    candidates = [name for name in candidates if not _NO_POSES.search(name)] or candidates
+    candidates = [name for name in candidates if "pred" in name.lower()] or candidates
+    candidates = [name for name in candidates if plain[name].ndim > 2] or candidates
     if len(candidates) > 1:
-        candidates = [name for name in candidates if "pred" in name.lower()]
-    if len(candidates) != 1:
+        several = inventory({name: plain[name] for name in candidates})
+        raise InputError(f"it has several arrays that could be the poses: {several}. Name one preds.")
+    if not candidates:
         raise InputError(
             f"it has no array of numbers named preds: it holds {inventory(arrays)}. Save the N x 16 x 2 "
             "predictions as preds, outside any cell, struct or group."
@@ -131,8 +137,11 @@ def _variable(arrays: Arrays) -> str:
 
 def _fitting(array: Floats, joint_counts: tuple[int, ...]) -> Floats | None:
     """The array as (N, joints, 2 or 3), if it has one of these numbers of joints."""
-    if array.ndim == 4 and 1 in array.shape:
-        array = array.squeeze(1 if array.shape[1] == 1 else array.shape.index(1))
+    # An axis of length 1 is the people's only if no other is left for them.
+    while 1 in array.shape[1:] and (array.ndim > 3 or (array.shape[1:2] == (1,) and array.ndim == 3)):
+        array = array.squeeze(array.shape.index(1, 1))
+    if array.ndim == 4 and len(array) == 1:
+        array = array[0]
     layouts = [array.transpose(axes) for axes in _LAYOUTS] if array.ndim == 3 else []
     for joints in joint_counts:
         if array.ndim == 2 and array.shape[1] in (2 * joints, 3 * joints):
@@ -157,6 +166,17 @@ def _as_rows(array: Floats) -> Floats:
         f"{shape}. Save N x 16 x 2 pixel coordinates in MPII's joint order, with NaN for a joint not "
         "predicted."
     )
+
+
+def _with_scores_in_place(poses: Floats) -> Floats:
+    """A row may be all the coordinates and then all the scores. Only its last third then stays small."""
+    count, joints, values = poses.shape
+    rows = poses[:: count // _SAMPLED_ROWS + 1].reshape(-1, joints * values)
+    small = ~(np.abs(rows) > _HIGHEST_SCORE).any(axis=0)
+    if values == 2 or not np.array_equal(small, np.arange(3 * joints) >= 2 * joints):
+        return poses
+    points, scores = np.hsplit(poses.reshape(count, -1), [2 * joints])
+    return np.dstack([points.reshape(count, joints, 2), scores])
 
 
 def _scores(arrays: Arrays, shape: tuple[int, ...]) -> Floats | None:

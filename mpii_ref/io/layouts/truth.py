@@ -86,6 +86,7 @@ def load_truth(
         labels=labels,
         subset=_read_subset(subset, annolist, progress) if subset else None,
         groups=_read_groups(groups) if groups else None,
+        problems=extras.problems if extras else (),
     )
     has_activities = extras is not None and len(extras.activities) == len(annolist)
     return replace(truth, activities=extras.activities) if extras and has_activities else truth
@@ -95,7 +96,8 @@ def _without_release(path: Path, arrays: Arrays) -> Truth:
     annolist, extras = record_from_arrays(Annolist, arrays), record_from_arrays(Extras, arrays)
     if annolist is not None and extras and extras.variable != "pred":
         # The toolkit needs image names only to pick people out of RELEASE, so their lack is no fault here.
-        return Truth(path, replace(annolist, has_name=np.ones_like(annolist.has_name)))
+        named = replace(annolist, has_name=np.ones_like(annolist.has_name))
+        return Truth(path, named, problems=extras.problems)
     if flat := flat_truth(arrays):
         return Truth(path, flat=True, **vars(flat))
     if annolist is not None or "preds" in arrays:

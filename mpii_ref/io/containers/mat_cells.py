@@ -1,0 +1,40 @@
+"""Cells of structs, which SciPy writes for a list of dicts or of objects where MATLAB has a struct array."""
+
+from typing import Any
+
+import numpy as np
+
+from mpii_ref.official import MatValue
+
+
+def has_cells(value: MatValue) -> bool:
+    """Whether an annolist, or RELEASE or the annolist in it, is a cell."""
+    if "annolist" in (value.dtype.names or ()) and value.size == 1:
+        return _is_cell_of_structs(value["annolist"].flat[0])
+    return _is_cell_of_structs(value)
+
+
+def without_cells(value: Any) -> Any:
+    """With every cell of structs as a struct array, at any depth. A field that a struct lacks is empty."""
+    if _is_cell_of_structs(value):
+        structs = value.ravel(order="F")
+        fields = dict.fromkeys(field for struct in structs for field in struct.dtype.names)
+        value = np.empty(len(structs), dtype=[(field, object) for field in fields])
+        for field in fields:
+            column = value[field]
+            for place, struct in enumerate(structs):
+                column[place] = struct[field].flat[0] if field in struct.dtype.names else np.empty((0, 0))
+    for field in _fields(value):
+        column = value[field]
+        for at, item in np.ndenumerate(column):
+            column[at] = without_cells(item)
+    return value
+
+
+def _fields(value: Any) -> tuple[str, ...]:
+    return (isinstance(value, np.ndarray) and value.dtype.names) or ()
+
+
+def _is_cell_of_structs(value: Any) -> bool:
+    is_cell = isinstance(value, np.ndarray) and value.dtype == object and value.size > 0
+    return is_cell and all(_fields(item) and item.size == 1 for item in value.flat)
