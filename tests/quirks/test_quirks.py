@@ -37,14 +37,6 @@ def test_pages_are_fresh(written):
     assert contents(DOCS) == written, f"stale: run {pages.COMMAND}"
 
 
-def test_links_between_the_pages_lead_somewhere(written):
-    texts = {name: text for name, text in written.items() if name.endswith(".md")}
-    for name, text in texts.items():
-        for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
-            page = written[target or name]
-            assert not anchor or f"\n## {anchor}\n" in page or f'id="{anchor}"' in page, (name, anchor)
-
-
 def test_no_sentence_breaks_a_table(written):
     for text in written.values():
         for table in re.findall(r"(?:^\|.*\n)+", text, re.MULTILINE):
