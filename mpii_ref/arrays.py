@@ -19,7 +19,10 @@ _BLOCK_ROWS = 4096
 def as_array(name: str, values: ArrayLike, dtype: type[np.float64] | None = None) -> NDArray[Any]:
     """Whatever a model or a data loader gives, as a NumPy array. A masked value becomes NaN."""
     try:
-        return np.asarray(_plain(values), dtype=dtype)
+        plain = _plain(values)
+        if isinstance(plain, np.ndarray) and plain.dtype.kind == "c":
+            raise TypeError("these are complex")
+        return np.asarray(plain, dtype=dtype)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be an array of numbers: {error}") from error
 
@@ -63,10 +66,21 @@ def as_rows(name: str, values: ArrayLike, row_shape: tuple[int, ...], rows: int 
 
 def as_labels(name: str, gt: ArrayLike, mask: ArrayLike | None) -> Floats:
     """(N, 16, 2), with NaN wherever `mask` says that a joint is not annotated."""
-    points = as_rows(name, gt, (16, 2))
+    points = as_array(name, gt, np.float64)
+    if points.shape[-2:] == (16, 3):
+        if mask is None:  # HRNet's third value is always 0, and bearpaw's is 0 for occluded joints too.
+            raise InputError(
+                f"{name} has a third value for each joint, whose meaning differs between data loaders. Give "
+                "the annotated joints as mask, or give only x and y, with NaN where a joint is not annotated."
+            )
+        points = points[..., :2]
+    points = as_rows(name, points, (16, 2))
     if mask is None:
         return points
-    annotated = as_rows(f"the mask of {name}", mask, (16,), len(points)) > 0
+    marks = as_array(f"the mask of {name}", mask, np.float64)
+    if marks.ndim > 2 and marks.shape[-2:] in ((16, 2), (16, 3)):  # HRNet marks x and y, and adds a 0.
+        marks = np.minimum(marks[..., 0], marks[..., 1])
+    annotated = as_rows(f"the mask of {name}", marks, (16,), len(points)) > 0
     return np.where(annotated[..., None], points, np.nan)
 
 

@@ -146,6 +146,8 @@ def _add(first: Tally, second: Tally) -> Tally:
 
 def _as_ids(index: ArrayLike, count: int) -> list[Id]:
     ids = as_array("index", index)
+    if ids.dtype.kind in "OT":  # pandas keeps text as objects.
+        ids = as_array("index", ids.tolist())
     if ids.shape not in ((count,), (count, 1)) or ids.dtype.kind not in "iufU" or (ids != ids).any():
         raise InputError(
             f"index must be {count} numbers or strings, one for each row, not {ids.dtype.name} values of "

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import msgspec
 
-from conformance.scoring.audit import KnownSet, compare, fingerprints_of
+from conformance.scoring.audit import KnownSet, checksum, compare, fingerprints_of
 from mpii_ref.io import ground_truth, load_truth
 
 # Each set's id and title, with its copies and the names that they go by. The exact copy is first.
@@ -30,5 +30,6 @@ def known_labels_text(folder: Path) -> str:
             comparison = compare(labels, people)
             assert comparison, f"{names} is no copy of {title}"
             digests[comparison.digest(labels.gt)] = names
-        sets.append(KnownSet(id_, title, digests, people)._asdict())
+        total = round(checksum(copies[0].gt, copies[0].head_size), 3)
+        sets.append(KnownSet(id_, title, digests, people, total)._asdict())
     return msgspec.json.format(msgspec.json.encode(sets), indent=1).decode() + "\n"

@@ -13,6 +13,8 @@ from typing import Annotated, cast
 
 import typer
 
+from conformance.cli.native_exit import native_exit_as_error
+
 # In the order of the help text. Each module has a `command`: a function, or a Typer app of its own.
 _COMMANDS = {
     "check": "Check evaluators against the toolkit, and say why they differ.",
@@ -70,7 +72,8 @@ def main() -> None:
     try:
         # A redirected stream on Windows has a code page, which lacks most letters.
         cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="backslashreplace")
-        _run()
+        with native_exit_as_error():
+            _run()
     except (SystemExit, KeyboardInterrupt):
         raise
     except BaseException as error:  # Python would exit with 1, which here is a verdict.

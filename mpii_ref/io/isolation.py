@@ -101,9 +101,13 @@ class _Deadline:
 
     def _set(self, unpacked_bytes: int) -> None:
         self.seconds = _SECONDS_TO_START + _SLOWDOWN * _processor_seconds(unpacked_bytes)
-        self._timer = threading.Timer(self.seconds, self._expire)
-        self._timer.daemon = True
-        self._timer.start()
+        timer = threading.Timer(self.seconds, self._expire)
+        timer.daemon = True
+        try:
+            timer.start()
+        except RuntimeError as error:  # There is no room for its stack.
+            raise MemoryError(error) from error
+        self._timer = timer
 
     def _expire(self) -> None:
         self.passed = True

@@ -154,3 +154,10 @@ def test_a_reader_s_single_precision_survives():
     )
     meter.update([group])
     assert meter.compute().total == 50
+
+
+def test_ids_as_pandas_keeps_them():
+    meter, ids = PCKhMeter(), np.array([f"person {row}" for row in range(len(GT))], dtype=object)
+    meter.update(GT, PRED, SIZE, index=ids)
+    meter.update(GT[:3], PRED[:3], SIZE[:3], index=ids[:3].tolist())
+    assert_same(meter.compute(), pckh(GT, PRED, SIZE))

@@ -64,6 +64,11 @@ FORMS = {
     "lists of masked rows": (list(masked(GT)), list(masked(PRED)), {}),
     "mask": (ZEROED, PRED, {"mask": ANNOTATED}),
     "target weights": (ZEROED, PRED, {"mask": 1.5 * ANNOTATED[..., None]}),
+    "HRNet's labels": (
+        np.dstack([ZEROED, 0 * ANNOTATED]),
+        PRED,
+        {"mask": np.dstack([ANNOTATED, ANNOTATED, 0 * ANNOTATED])},
+    ),
     "scores": (GT, SCORED, {}),
     "instance axis": (GT[:, None], SCORED[:, None], {}),
     "origin": (GT, SCORED - 1, {"origin": 0}),
@@ -99,13 +104,15 @@ def test_multi_person(changes, origin):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
+        ({"gt": SCORED}, "whose meaning differs between data loaders"),
+        ({"pred": PRED + 1j}, "complex"),
         ({"origin": 2}, "origin must be 0 or 1"),
         ({"mask": ANNOTATED[0]}, r"mask of gt must have shape \(50, 16\)"),
     ],
 )
 def test_refusals(options, cause):
     with pytest.raises(mpii_ref.InputError, match=cause):
-        mpii_ref.pckh(GT, PRED, SIZE, **options)
+        mpii_ref.pckh(**{"gt": GT, "pred": PRED, "head_size": SIZE} | options)
 
 
 @pytest.mark.parametrize("dtype", ["bfloat16", "float16", "float32", "float64"])

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import mpii_ref
-from conformance.scoring.audit import KNOWN_PATH, KnownSet, audit, compare, fingerprints_of, known
+from conformance.scoring.audit import KNOWN_PATH, KnownSet, audit, checksum, compare, fingerprints_of, known
 from mpii_ref.errors import Problem
 from tests.scoring import files
 from tests.scoring.files import SAMPLE
@@ -59,7 +59,8 @@ def original(request, monkeypatch, made_up):
         return request.getfixturevalue("real")
     people = fingerprints_of(made_up.gt, made_up.head_size, made_up.occluded)
     copies = {compare(made_up, people).digest(made_up.gt): "sample.mat"}
-    monkeypatch.setattr(known, "known_sets", lambda: [KnownSet("sample", "the sample", copies, people)])
+    sample = KnownSet("sample", "the sample", copies, people, checksum(made_up.gt, made_up.head_size))
+    monkeypatch.setattr(known, "known_sets", lambda: [sample])
     return made_up
 
 
@@ -78,6 +79,7 @@ EVIDENT = {
     "slightly small": (lambda x: replace(x, head_size=0.98 * x.head_size), "scaled-head-size", None),
     "-1": (lambda x: replace(x, gt=np.nan_to_num(x.gt, nan=-1)), "absent-marked-annotated", None),
     "0": (lambda x: replace(x, gt=np.nan_to_num(x.gt)), "absent-marked-annotated", None),
+    "-999": (lambda x: replace(x, gt=np.nan_to_num(x.gt, nan=-999)), "absent-marked-annotated", None),
     "visible only": (without_occluded, "occluded-marked-absent", None),
     "repeated": (lambda x: rows_of(x, [*range(8), 3, *range(8, len(x.gt))]), "duplicates", 8),
     "rounded": (lambda x: replace(x, gt=x.gt.round()), "whole-pixels", None),
@@ -118,6 +120,24 @@ def test_a_fault_in_unknown_labels(made_up, fault):
     assert_found_alone(audit(make(made_up)), code, row)
 
 
+@pytest.mark.parametrize("factor", [0.1, 10])
+def test_a_head_out_of_proportion(made_up, factor):
+    assert found(audit(with_size(made_up, 7, factor * made_up.head_size[7])))["degenerate-heads"] == [7]
+
+
+def test_strangers_are_checked_beside_known_people(made_up):
+    assert found(audit(without_occluded(made_up), rows_of(without_occluded(made_up), slice(5)))).keys() == {
+        "occluded-marked-absent"
+    }
+
+
+def test_only_unchanged_labels_are_exact(original):
+    assert audit(replace(original, gt=original.gt.astype(np.float32).astype(float))).exact
+    middle_of_the_pixel = np.floor(original.gt[7, 9]) + 0.5
+    assert not audit(with_joint(original, 7, 9, middle_of_the_pixel)).exact
+    assert not audit(replace(original, head_size=1.001 * original.head_size)).exact
+
+
 def test_an_implausible_limb(original):
     stretched = with_joint(original, 7, 10, original.gt[7, 11] + 4 * original.head_size[7])
     assert found(audit(stretched)) == {"implausible-limbs": [7], "changed-joints": [7]}
@@ -135,7 +155,7 @@ def test_a_person_who_replaced_another_is_no_change_of_order(original):
 )
 def test_a_container_s_rounding_changes_nothing(original, save):
     result = audit(replace(original, gt=save(original.gt), head_size=25 * save(original.head_size / 25)))
-    assert (result.exact, result.findings) == (True, [])
+    assert (result.is_original, result.findings) == (True, [])
 
 
 def test_a_part_of_a_known_set_is_recognised_and_clean(original):

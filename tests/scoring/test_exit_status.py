@@ -1,6 +1,7 @@
 """Exit status 1 is a verdict, so nothing unexpected may end with it."""
 
 import os
+import platform
 import subprocess
 import sys
 
@@ -42,3 +43,20 @@ def test_a_reader_that_has_gone():
     ended = subprocess.run(command, stdout=write_end, stderr=subprocess.PIPE)
     os.close(write_end)
     assert (ended.returncode, ended.stderr) == (2, b"")
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="needs glibc")
+def test_a_c_library_that_exits():
+    program = (
+        "import ctypes, conformance.cli as cli; cli._run = lambda: ctypes.CDLL(None).exit(1); cli.main()"
+    )
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (ended.returncode, ended.stderr.partition(".")[0]) == (2, "error: a library ended the process")
+
+
+def test_no_memory_for_a_thread(refusal, monkeypatch, gt, pred):
+    def fail(_):
+        raise RuntimeError("can't start new thread")
+
+    monkeypatch.setattr("threading.Thread.start", fail)
+    assert "out of memory" in refusal("score", gt, pred)

@@ -25,7 +25,7 @@ from mpii_ref.joints import HEAD_TOP, SCORED, UPPER_NECK
 SAME_SIZE = 0.005
 """The share by which a head size may differ and count as the same."""
 _HEAD_PER_SEGMENT = 0.75  # MPII computed the neck and the head top from the box, so that this always holds.
-_PROBED_PEOPLE = 300
+_PROBED_PEOPLE, _MANY = 300, 10
 _ORIGINS = (0, -1, 1)
 
 
@@ -68,9 +68,12 @@ class Comparison:
 
 
 def placeholders(gt: Floats) -> Bools:
-    """The joints at (0, 0), (-1, -1) or (1, 1), where files put those that are absent."""
+    """Where files put absent joints: at (0, 0), (-1, -1) or (1, 1), or many at a place like (-9, -9)."""
     x, y = gt[..., 0], gt[..., 1]
-    return np.asarray((x == y) & ((x == 0) | (np.abs(x) == 1)))
+    diagonal = x == y
+    values, counts = np.unique(x[diagonal & (x < 0)], return_counts=True)
+    diagonal[diagonal] = np.isin(x[diagonal], [-1, 0, 1, *values[counts >= _MANY]])
+    return np.asarray(diagonal)
 
 
 def head_factors(labels: GroundTruth) -> Floats:

@@ -14,7 +14,7 @@ from conformance.scoring.audit.comparison import (
     quartiles,
     typical_factor,
 )
-from conformance.scoring.audit.fingerprints import head_hashes, limb_hashes
+from conformance.scoring.audit.fingerprints import checksum, head_hashes, limb_hashes
 from conformance.scoring.audit.known import KnownSet, nearest_set
 from conformance.scoring.breakdowns import limb_lengths
 from mpii_ref.arrays import Bools, Ints, is_present
@@ -42,8 +42,11 @@ _STATED_BY = {
     "borrowed-joints": ["changed-joints", "implausible-limbs"],
 }
 _ENOUGH_PEOPLE = 20
+_SAME_SUM = 0.02  # Pixels. It allows for single precision, and for the six decimals of valid.json's scales.
+_ODD_HEAD = 4  # By this factor no head of MPII's differs from the usual proportion.
 _MOST_PEOPLE = 8000  # Whom `mpii score` audits: all of the test set, and no more than it can afford.
 _OCCLUDED_COUNT = "The toolkit scores occluded joints too (C4), and leaving them out raises every score."
+_ONE_PROPORTION = 1e-3
 _OTHER_HEADS = 0.15  # By this share the heads of other data sets may differ from MPII's proportions.
 
 
@@ -71,7 +74,10 @@ class Audit:
 
     @property
     def exact(self) -> bool:
-        return self.is_original and all(each.code != "rounded-ground-truth" for each in self.entries)
+        if not self.known or not self.is_original:
+            return False
+        unchanged = abs(checksum(self.labels.gt, self.labels.head_size) - self.known.checksum) <= _SAME_SUM
+        return unchanged and all(each.code != "rounded-ground-truth" for each in self.entries)
 
     @property
     def is_original(self) -> bool:
@@ -162,8 +168,7 @@ class _Checks:
         if self._comparison:
             yield from self._differences(self._comparison)
             yield from self._people(self._comparison)
-        elif self._has_enough_people():
-            yield from self._gaps()
+        yield from self._gaps()
 
     def _joints(self) -> Iterator[Finding]:
         yield from _of_joints(
@@ -186,6 +191,12 @@ class _Checks:
             "a head size that is missing, infinite or at most one pixel",
             "Their joints are all wrong, or are not counted (S4).",
         )
+        yield from _of_people(
+            "degenerate-heads",
+            self._odd_heads() & ~self._degenerate,
+            "a head size that is out of all proportion to the distance from neck to head top",
+            "One of the two is wrong.",
+        )
         if self._factor != 1:
             what = f"those of {self._name}" if self._comparison else "what MPII's would be for such heads"
             way = "raises" if self._factor > 1 else "lowers"
@@ -196,6 +207,15 @@ class _Checks:
                 "25 times the unpadded scale.",
             )
 
+    def _odd_heads(self) -> Bools:
+        """Among strangers, if the labels were made as MPII's were. Others may have foreshortened heads."""
+        factors = head_factors(self._labels)
+        low, median, high = quartiles(factors)
+        if not self._has_enough_people() or not high - low < _ONE_PROPORTION * median:
+            return self._nobody
+        is_odd = (factors > _ODD_HEAD * median) | (factors < median / _ODD_HEAD)
+        return np.asarray(is_odd & ~self._known & ~np.any(self._damaged | self._filled, axis=1))
+
     def _guessed_factor(self) -> float:
         """Labels made as MPII's were have one proportion for all heads, and others only roughly."""
         factors = head_factors(self._labels)
@@ -203,7 +223,7 @@ class _Checks:
         if factor == 1 or not self._has_enough_people():
             return 1.0
         low, _, high = quartiles(factors)
-        return factor if high - low < 1e-3 * factor or abs(factor - 1) > _OTHER_HEADS else 1.0
+        return factor if high - low < _ONE_PROPORTION * factor or abs(factor - 1) > _OTHER_HEADS else 1.0
 
     def _is_cut(self) -> bool:
         """The ends of MPII's heads are fractional. Other data sets may well have whole pixels."""
@@ -248,8 +268,10 @@ class _Checks:
     def _gaps(self) -> Iterator[Finding]:
         """The edge of an image seldom cuts out the middle of a limb, and something in front often does."""
         one, middle, other = (self._present[:, joints] for joints in _CHAINS)
-        gaps = np.any(one & ~middle & other, axis=1)
-        if gaps.sum() > _USUAL_GAPS * self._annotated.sum() and not self._labels.occluded.any():
+        strangers = self._annotated & ~self._comparison.shared if self._comparison else self._annotated
+        gaps = np.any(one & ~middle & other, axis=1) & strangers
+        are_many = strangers.sum() >= _ENOUGH_PEOPLE and gaps.sum() > _USUAL_GAPS * strangers.sum()
+        if are_many and not self._labels.occluded.any():
             says = "an absent joint between two annotated ones, as if occluded joints were marked absent"
             yield from _of_people("occluded-marked-absent", gaps, says, _OCCLUDED_COUNT)
 

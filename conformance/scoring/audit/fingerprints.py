@@ -51,6 +51,13 @@ def fingerprints_of(gt: Floats, head_size: Floats, occluded: Bools) -> Fingerpri
     return Fingerprints(limbs, visible, heads, _size_hashes(head_size).tobytes())
 
 
+def checksum(gt: Floats, head_size: Floats) -> float:
+    """A sum of all the values with fixed signs. It shows the small changes that the hashes let pass."""
+    values = np.nan_to_num(np.column_stack([gt[:, SCORED].reshape(len(gt), -1), head_size])).ravel()
+    signs = np.frombuffer(hashlib.shake_128(b"mpii").digest(len(values)), np.uint8) % 2 * 2.0 - 1
+    return float((signs * values).sum())
+
+
 def unpacked(packed: bytes) -> Hashes:
     whole = np.pad(np.frombuffer(packed, np.uint8).reshape(-1, _BYTES), [(0, 0), (0, 8 - _BYTES)])
     return whole.view("<u8")[:, 0]

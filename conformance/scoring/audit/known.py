@@ -19,6 +19,8 @@ class KnownSet(NamedTuple):
     copies: dict[str, str]
     """For the digest of each public copy, the files that hold it. The first is the exact one."""
     people: Fingerprints
+    checksum: float
+    """Of the exact copy."""
 
 
 class Nearest(NamedTuple):

@@ -58,7 +58,7 @@ def _identity(audit: Audit) -> str:
     if audit.exact:
         return f"These are the exact labels of {audit.known.title}, as in {audit.copy}."
     if audit.is_original:
-        return f"These are the labels of {audit.known.title}, but slightly rounded."
+        return f"These are the labels of {audit.known.title}, but slightly rounded or moved."
     if audit.copy:
         return f"These are the labels of {audit.copy}, an inexact copy of {audit.known.title}."
     return (

@@ -204,9 +204,9 @@ def _borrowed_joints(points: Floats) -> Iterator[Problem]:
     if count > _SHARED_BY_CHANCE * len(points):
         yield Problem(
             "borrowed-joints",
-            f"{counted(count, 'person has', 'people have')} exactly the ankles of somebody else. Joints that "
-            "MPII does not annotate seem to be filled in from other people, which lowers the score. Use "
-            "detections.mat, valid.json or RELEASE.",
+            f"in the whole file, {counted(count, 'person has', 'people have')} exactly the ankles of "
+            "somebody else. Joints that MPII does not annotate seem to be filled in from other people, which "
+            "lowers the score. Use detections.mat, valid.json or RELEASE.",
         )
 
 
