@@ -9,16 +9,7 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterator
 
-from conformance.deviations import (
-    ConcreteDeviation,
-    Count,
-    Deviation,
-    Joints,
-    Radius,
-    Run,
-    conflict,
-    for_task,
-)
+from conformance.deviations import ConcreteDeviation, Count, Deviation, Radius, Run, conflict, for_task
 from conformance.diagnosis.estimates import candidates, counts
 from conformance.diagnosis.evidence import Evidence, Hypothesis, Observation
 
@@ -101,9 +92,12 @@ class Search:
         rest = explanation.minus(member)
         self._refute_first_with(rest.unexplained())
         # A fixed deviation can be a parameter in disguise: a squared distance is a wider radius.
-        # A list of joints would only say the same in more words.
-        fitting = self._completions(rest, max(_freedom(member), 1))
-        others = [each for each in fitting if not isinstance(each.deviation.parameter, Joints)]
+        # In the same stage, though, a parameter would only say the same in more words.
+        others = [
+            each
+            for each in self._completions(rest, max(_freedom(member), 1))
+            if _freedom(each) <= _freedom(member) or each.deviation.stage is not member.deviation.stage
+        ]
         if isinstance(member.deviation.parameter, Count):
             rivals = (each for each in self._deviations if isinstance(each.parameter, Count))
             same_count = (ConcreteDeviation(each, member.value) for each in rivals)
@@ -131,7 +125,7 @@ class Search:
         self, base: Hypothesis, sample: list[Observation], seen: dict[Hypothesis, float]
     ) -> list[Hypothesis]:
         children = [*map(base.plus, self._additions(base)), *map(base.minus, base.members)]
-        children += self._retuned(base, children)
+        children += self._retuned(base, children) + self._with_marked_means(base)
         misfits = {child: child.total_misfit(sample) for child in children if child not in seen}
         for child in sorted((child for child in misfits if not misfits[child]), key=_looseness):
             if self._explains(child):
@@ -155,6 +149,14 @@ class Search:
             and any(each.deviation.stage is Run.head_size for each in set(child.members) - set(base.members))
             for concrete in candidates(child, factor.deviation, refine=False)
         ]
+
+    def _with_marked_means(self, base: Hypothesis) -> list[Hypothesis]:
+        """An empty joint's value reaches Total only through some means, so the two are tried together."""
+        if not any(Run.pooling in each.deviation.replaced for each in base.members):
+            return []
+        fixed = list(self._additions(base, freedom=0))
+        means = [base.plus(each) for each in fixed if Run.pooling in each.deviation.replaced]
+        return [mean.plus(each) for mean in means for each in fixed if each.deviation.stage is Run.rates]
 
     def _misfit_below(self, hypothesis: Hypothesis, limit: float) -> float:
         """The total misfit, or as much of it as reaches `limit`."""

@@ -65,7 +65,8 @@ class _Printer:
             "Unexplained, smallest first:", [f"{c.id}: {wording.outcome(c)}" for c in report.unexplained]
         )
         if self._details:
-            failing = [case for case in report.cases if case.failed and case not in report.unexplained]
+            unexplained = {case.id for case in report.unexplained}
+            failing = [case for case in report.cases if case.failed and case.id not in unexplained]
             self._list("Explained failures:", [f"{case.id}: {wording.outcome(case)}" for case in failing])
         elif not report.conforms:
             self._line(_next_step(report), gap=True)

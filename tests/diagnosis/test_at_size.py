@@ -155,3 +155,11 @@ def test_deviations_of_the_averages_combine():
 def test_a_fixed_deviation_that_is_a_factor_in_disguise_is_named_with_that_factor():
     (cause,) = check(lambda gt, pred, box: pckh(gt, pred, box * 2**0.5).total).causes
     assert {"squared-distance", "head-factor"} <= {cause.id, *cause.equally}
+
+
+def test_a_mean_of_joints_with_zero_for_an_empty_one_is_named_from_total_alone():
+    def evaluator(gt, pred, box):
+        hits, counted = (each.sum(axis=0) for each in wrong.hits_and_counted(gt, pred, box))
+        return np.mean(100 * hits / np.maximum(counted, 1))
+
+    assert_named(check(evaluator), dict.fromkeys(["total-mean-of-joints", "empty-joint-zero"]))

@@ -67,6 +67,16 @@ DEVIATIONS = [
         then=lambda at, run: np.append(at[1:], at[-1]),
     ),
     Deviation(
+        "one-at-next-threshold",
+        SINGLE,
+        "S7",
+        "The value given for the threshold {} is that of the next one. Other thresholds are right.",
+        "The grid starts at 0, so 0.1 is at index 10.",
+        Run.at,
+        then=lambda at, run, threshold: at[np.arange(51) + (np.arange(51) == round(100 * threshold))],
+        parameter=Choice(0.1, (0.05, 0.1, 0.2)),
+    ),
+    Deviation(
         "at-previous-threshold",
         SINGLE,
         "S7",
