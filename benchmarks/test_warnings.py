@@ -16,7 +16,9 @@ COMMAND = "from conformance.cli import main; main()"
 WITHOUT = f"""
 import sys, types
 sys.modules["conformance.scoring.audit"] = types.SimpleNamespace(label_warnings=lambda *_: ())
-sys.modules["mpii_ref.io.mistakes"] = types.SimpleNamespace(usual_mistakes=lambda *_: ())
+sys.modules["mpii_ref.io.mistakes"] = types.SimpleNamespace(
+    usual_mistakes=lambda *_: (), unfilled_rows=lambda _: []
+)
 {COMMAND}
 """
 

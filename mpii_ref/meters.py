@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mpii_ref.arrays import (
-    Floats,
     as_array,
     as_lengths,
     as_paired_points,
@@ -25,6 +24,7 @@ from mpii_ref.multi import APResult, average_precision
 from mpii_ref.single import PCKhResult, Tally, count_all, distances, summarise
 
 Id = int | float | str
+_ODD_WEIGHTS = np.cumprod(np.full(32, 0x9E3779B97F4A7C15, dtype=np.uint64))
 
 
 class PCKhMeter:
@@ -48,7 +48,8 @@ class PCKhMeter:
         """Forget all people."""
         self._counts = count_all(np.empty((0, 16)), self._threshold)
         # People with an id are counted at the end, because another meter may have seen them too.
-        self._distances: dict[Id, Floats] = {}
+        # The rows of these batches are in the order of `_checksums`.
+        self._distances = [np.empty((0, 16))]
         self._checksums: dict[Id, int] = {}
 
     def update(
@@ -66,21 +67,20 @@ class PCKhMeter:
             self._counts = _add(self._counts, count_all(distance, self._threshold))
             return
         ids = _as_ids(index, len(gt))
-        _remember(self._checksums, zip(ids, map(_checksum, gt), strict=True))
-        for id_, row in zip(ids, distance, strict=True):
-            self._distances.setdefault(id_, row)
+        checksums = np.ascontiguousarray(gt).reshape(-1, 32).view(np.uint64) @ _ODD_WEIGHTS
+        self._distances.append(distance[_remember(self._checksums, ids, checksums.tolist())])
 
     def merge(self, other: "PCKhMeter") -> "PCKhMeter":
         """Add the people of another meter to this one, which is returned."""
         _require_alike(self, other)
-        _remember(self._checksums, other._checksums.items())
+        new = _remember(self._checksums, list(other._checksums), list(other._checksums.values()))
         self._counts = _add(self._counts, other._counts)
-        self._distances = other._distances | self._distances
+        self._distances.append(np.concatenate(other._distances)[new])
         return self
 
     def compute(self) -> PCKhResult:
         """What `pckh` gives for all the people so far."""
-        distance = np.array(list(self._distances.values())).reshape(-1, 16)
+        distance = np.concatenate(self._distances)
         counts = self._counts
         for rows in blocks(len(distance)):
             counts = _add(counts, count_all(distance[rows], self._threshold))
@@ -116,14 +116,14 @@ class APMeter:
         else:
             ids = _as_ids(index, len(batch.people_per_group))
             labels = np.split(batch.gt, batch.people_per_group.cumsum())[:-1]
-            _remember(self._checksums, zip(ids, map(_checksum, labels), strict=True))
+            _remember(self._checksums, ids, [zlib.crc32(each.tobytes()) for each in labels])
             self._ids += ids
         self._batches.append(batch)
 
     def merge(self, other: "APMeter") -> "APMeter":
         """Add the groups of another meter to this one, which is returned."""
         _require_alike(self, other)
-        _remember(self._checksums, other._checksums.items())
+        _remember(self._checksums, list(other._checksums), list(other._checksums.values()))
         self._batches += other._batches
         self._ids += other._ids
         return self
@@ -157,20 +157,24 @@ def _as_ids(index: ArrayLike, count: int) -> list[Id]:
     return listed
 
 
-def _checksum(gt: Floats) -> int:
-    return zlib.crc32(gt.tobytes())
-
-
-def _remember(known: dict[Id, int], checksums: Iterable[tuple[Id, int]]) -> None:
-    """An id that is not unique would drop people in silence. A refusal leaves `known` as it was."""
-    new: dict[Id, int] = {}
-    for id_, checksum in checksums:
-        if known.get(id_, checksum) != checksum or new.setdefault(id_, checksum) != checksum:
+def _remember(known: dict[Id, int], ids: list[Id], checksums: list[int]) -> slice | list[int]:
+    """Add the ids that are new, and return their places. A refusal leaves `known` as it was."""
+    new = dict(zip(ids, checksums, strict=True))
+    if len(new) == len(ids) and known.keys().isdisjoint(ids):
+        known |= new
+        return slice(None)
+    new, places = {}, []
+    for place, (id_, checksum) in enumerate(zip(ids, checksums, strict=True)):
+        if id_ not in known and id_ not in new:
+            new[id_] = checksum
+            places.append(place)
+        elif (known if id_ in known else new)[id_] != checksum:  # It would drop a person in silence.
             raise InputError(
                 f"index {id_!r} was given twice, with different ground truth. Give each row's place in the "
                 "whole data set, and not its place in the batch or the name of its image."
             )
     known |= new
+    return places
 
 
 def _require_alike(meter: PCKhMeter | APMeter, other: PCKhMeter | APMeter) -> None:

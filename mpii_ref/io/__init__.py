@@ -11,7 +11,6 @@ from mpii_ref.io.layouts.predictions import Predictions, read_predictions
 from mpii_ref.io.layouts.submission import multi_submission, single_submission, write_submission
 from mpii_ref.io.layouts.subset import find_people
 from mpii_ref.io.layouts.truth import Truth, load_truth
-from mpii_ref.io.layouts.truth import load_truth as read_truth
 from mpii_ref.io.loading import (
     AnyPath,
     ScoringInput,

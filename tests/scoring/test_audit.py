@@ -260,3 +260,14 @@ def test_the_damaged_joints_of_gt_valid_are_found_in_another_container(run, data
 @pytest.mark.data
 def test_the_stored_hashes_are_those_of_the_public_files(data):
     assert known_labels_text(data) == KNOWN_PATH.read_text(encoding="utf-8")
+
+
+def test_a_few_gaps_among_few_people_are_no_finding(made_up):
+    few = replace(rows_of(made_up, slice(25)), occluded=np.zeros((25, 16), dtype=bool))
+    assert found(audit(with_joint(few, slice(4), 11, np.nan))) == {}
+    assert list(found(audit(with_joint(few, slice(10), 11, np.nan)))) == ["occluded-marked-absent"]
+
+
+def test_one_head_top_on_the_upper_edge_is_a_note(made_up):
+    result = audit(with_joint(made_up, 7, slice(None), made_up.gt[7] - np.array([0, made_up.gt[7, 9, 1]])))
+    assert (found(result), [note.code for note in result.notes]) == ({}, ["zero-coordinates"])

@@ -20,7 +20,7 @@ from conformance.scoring.breakdowns import limb_lengths
 from mpii_ref.arrays import Bools, Ints, is_present
 from mpii_ref.errors import Problem, counted
 from mpii_ref.io import GroundTruth
-from mpii_ref.joints import SCORED
+from mpii_ref.joints import HEAD_TOP, SCORED
 
 _IS_SCORED = np.isin(np.arange(16), SCORED)
 # The greatest plausible length of each limb, in head sizes.
@@ -243,7 +243,9 @@ class _Checks:
         zeroed = self._zeroed & ~self._damaged & ~self._filled
         if not self._is_cut():
             advice = "It may be on the image's edge, or have been set to zero."
-            yield from self._oddity("zero-coordinates", zeroed, "a coordinate of exactly zero", advice)
+            # In MPII a head top lies on the upper edge now and then, so one may be in any part of it.
+            usual = int(np.any(zeroed[:, HEAD_TOP] & (self._labels.gt[:, HEAD_TOP, 1] == 0)))
+            yield from self._oddity("zero-coordinates", zeroed, "a coordinate of exactly zero", advice, usual)
 
         hashes = limb_hashes(self._labels.gt) ^ next(head_hashes(self._labels.gt, 0))
         repeated = self._annotated.copy()
@@ -253,11 +255,11 @@ class _Checks:
         yield from _of_people("duplicates", repeated & ~twins, says, "They count more than once.")
         yield from _of_people("duplicates", repeated & twins, says, "MPII's own labels have that.", True)
 
-    def _oddity(self, code: str, joints: Bools, says: str, advice: str) -> Iterator[Finding]:
+    def _oddity(self, code: str, joints: Bools, says: str, advice: str, usual: int = 0) -> Iterator[Finding]:
         """It is a note in people who are as MPII has them, and in strangers if it is as rare as in MPII."""
         odd = np.any(joints, axis=1)
         strangers = ~self._known & ~np.any(self._changed, axis=1)
-        rare = strangers & bool((odd & strangers).sum() <= _USUAL_ODDITIES * strangers.sum())
+        rare = strangers & bool((odd & strangers).sum() <= max(_USUAL_ODDITIES * strangers.sum(), usual))
         for people, why, is_note in (
             (~self._as_made & ~rare, advice, False),
             (self._as_made, "MPII's own labels have that.", True),
@@ -270,7 +272,8 @@ class _Checks:
         one, middle, other = (self._present[:, joints] for joints in _CHAINS)
         strangers = self._annotated & ~self._comparison.shared if self._comparison else self._annotated
         gaps = np.any(one & ~middle & other, axis=1) & strangers
-        are_many = strangers.sum() >= _ENOUGH_PEOPLE and gaps.sum() > _USUAL_GAPS * strangers.sum()
+        count = strangers.sum()  # Among a few people, the share may be high by chance.
+        are_many = count >= _ENOUGH_PEOPLE and gaps.sum() > _USUAL_GAPS * count + np.sqrt(count)
         if are_many and not self._labels.occluded.any():
             says = "an absent joint between two annotated ones, as if occluded joints were marked absent"
             yield from _of_people("occluded-marked-absent", gaps, says, _OCCLUDED_COUNT)
