@@ -11,9 +11,9 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from conformance.evaluators.worker.gt_mat import write_gt_mat
 
 from benchmarks.timing import timed
+from conformance import glue
 from conformance.evaluators.worker import layouts
 from conformance.evaluators.worker.adapters.poseval import _IDS, _frame
 from conformance.evaluators.worker.foreign import import_package, run_file
@@ -47,7 +47,10 @@ def hrnet(people):
     module = run_file(checkout("hrnet") / "lib/dataset/mpii.py", unused=("dataset", "torch", "cv2"))
     dataset = object.__new__(module.MPIIDataset)
     config = SimpleNamespace(DATASET=SimpleNamespace(ROOT=".", TEST_SET="valid"))
-    write_gt_mat(Path("annot/gt_valid.mat"), people.gt, people.head_box)
+    with glue.labels_at("gt_valid.mat", people.gt, people.head_box) as path:
+        labels = path.read_bytes()
+    Path("annot").mkdir(exist_ok=True)
+    Path("annot/gt_valid.mat").write_bytes(labels)
     pred = layouts.with_scores(people.pred - 1)
 
     def score():
