@@ -210,4 +210,6 @@ def _decimals(observations: Sequence[Observation]) -> list[int]:
     fitting = (
         places for places in range(7) if np.allclose(answers, answers.round(places), rtol=0, atol=1e-11)
     )
-    return list(itertools.islice(fitting, 1))
+    # A rounding that the evaluator declares is allowed for already, and so is no cause.
+    allowed = min(each.tolerance.min() for each in observations)
+    return [places for places in itertools.islice(fitting, 1) if 0.5 * 10.0**-places > allowed]

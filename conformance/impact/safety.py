@@ -21,6 +21,7 @@ from mpii_ref.inputs import Task
 Status = Literal["official", "equal", "off", "unknown"]
 """`equal`: at benchmark size it is the official value, and it differs only on rare input."""
 _RIGHT = "the benchmark scene shows no difference"
+_RARE_AT_SIZE = ("/crowd/", "/ties/")
 _VISIBLE = 0.005  # The least that shows in two decimals.
 
 
@@ -77,7 +78,7 @@ class _Output:
             if isinstance(each.reply, NoAnswer):
                 return self._unknown(f"it gave no answer on {_described(each)}: {each.reply.message}")
         for verdict in reversed(self._failures):
-            if verdict.case.large and "/crowd/" not in verdict.case.id:
+            if verdict.case.large and not any(topic in verdict.case.id for topic in _RARE_AT_SIZE):
                 return self._off_on(verdict)
         if not self._check.is_whole:
             return self._unknown(f"{_RIGHT}, but not all core cases were run")

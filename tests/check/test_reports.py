@@ -163,3 +163,10 @@ def test_the_broken_rule_is_one_of_the_evaluators_task(task, rule):
     assert (
         [each.rule for each in report.rules if each.verdict == "broken"] == [report.causes[0].rule] == [rule]
     )
+
+
+def test_a_case_whose_answer_is_nan_is_not_listed_as_both_explained_and_unexplained(capsys):
+    evaluator = InProcess(lambda result, scene: 7.0)
+    report = report_on(check_cases(evaluator, Selection().cases_for(evaluator.identity)))
+    terminal.show([report], details=True)
+    assert capsys.readouterr().out.count("single/missing/nothing-annotated: ") == 1

@@ -69,7 +69,15 @@ def assert_fair(scene):
         assert np.nanmin(np.abs(distance - distance.round(2))) > 9e-6
 
 
-@pytest.mark.parametrize("case", LARGE, ids=lambda case: case.id)
+def test_batches_that_are_gathered_by_worker_reorder_tied_scores():
+    by_worker = faults.multi(lambda total, rows: total(np.argsort(rows // 64 % 4, kind="stable")))
+    assert change(by_worker, case_named("multi/ties/350")) > PRINTED
+    assert change(by_worker, case_named("multi/size/1025")) < 1e-9
+
+
+@pytest.mark.parametrize(
+    "case", [each for each in LARGE if "/ties/" not in each.id], ids=lambda case: case.id
+)
 def test_every_value_is_judged_and_nothing_hangs_on_a_tie_or_a_rounding(case):
     assert case.tier == "core"
     assert (case.fair == case.expected.reported).all()

@@ -163,3 +163,13 @@ def test_a_mean_of_joints_with_zero_for_an_empty_one_is_named_from_total_alone()
         return np.mean(100 * hits / np.maximum(counted, 1))
 
     assert_named(check(evaluator), dict.fromkeys(["total-mean-of-joints", "empty-joint-zero"]))
+
+
+@pytest.mark.slow
+def test_results_that_are_cut_off_are_not_called_rounded():
+    def evaluator(gt, pred, box):
+        return np.floor(10 * pckh(gt, pred, box).total) / 10
+
+    evaluator.decimals = 1
+    report = check(evaluator)
+    assert (report.conforms, [cause.id for cause in report.causes if cause.confirmed]) == (False, [])

@@ -47,6 +47,8 @@ def drafts() -> Iterator[Draft]:
     }
     for name, (recipe, why) in crowds.items():
         yield Draft(f"multi/crowd/{name}", "core", ("M4", "M5", "M6"), why, recipe)
+    why = "Tied scores keep their file order across many groups, which gathering batches by worker does not."
+    yield Draft("multi/ties/350", "core", ("M7",), why, Recipe("multi", "tied-scores", 4, 350))
 
 
 def _large(name: str, recipe: Recipe, why: str) -> Draft:

@@ -14,7 +14,7 @@ from conformance.cases.scene import MultiScene, SingleScene
 from mpii_ref.errors import InputError
 from mpii_ref.inputs import Task
 
-Generator = Literal["benchmark", "sparse", "dense", "many-people", "many-poses"]
+Generator = Literal["benchmark", "sparse", "dense", "many-people", "many-poses", "tied-scores"]
 _GENERATORS: dict[tuple[Task, Generator], Callable[[Dice, int], SingleScene | MultiScene]] = {
     ("single", "benchmark"): benchmark.people,
     ("single", "sparse"): partial(sizes.people, density=0.33),
@@ -24,6 +24,7 @@ _GENERATORS: dict[tuple[Task, Generator], Callable[[Dice, int], SingleScene | Mu
     ("multi", "dense"): partial(sizes.groups, density=0.4),
     ("multi", "many-people"): sizes.many_people,
     ("multi", "many-poses"): sizes.many_poses,
+    ("multi", "tied-scores"): sizes.tied_scores,
 }
 _LARGEST = 100_000
 

@@ -1,4 +1,4 @@
-"""Scenes in which nothing is unusual but the number of rows, of people in a group, or of poses.
+"""Scenes in which nothing is unusual but the number of rows, of people in a group, of poses or of ties.
 
 People stand far apart, every hit is well inside the radius and every miss well outside it.
 """
@@ -45,6 +45,15 @@ def groups(dice: Dice, size: int, density: float) -> MultiScene:
     predicted = bodies.annotated | dice.chance(0.03, len(group), 16)
     poses = Poses(group, _guesses(dice, bodies, hits), scores, predicted)
     return multi_scene(counts, bodies, poses.take(np.lexsort((dice.between(0, 1, len(group)), group))))
+
+
+def tied_scores(dice: Dice, size: int) -> MultiScene:
+    """Scores in eighths. Accuracy falls along the rows, so any other order of the ties changes AP."""
+    scene = groups(dice, size, density=0.3)
+    for group in scene.groups:
+        group["pred"] = np.dstack([group["pred"][..., :2], np.floor(group["pred"][..., 2] * 8) / 8])
+        group["pred"].flags.writeable = False
+    return scene
 
 
 def many_people(dice: Dice, size: int) -> MultiScene:

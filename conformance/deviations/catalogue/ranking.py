@@ -170,6 +170,12 @@ DEVIATIONS = [
         lambda scores: np.where(np.isnan(scores), np.inf, scores),
         rare_input="a NaN score",
     ),
+    _rescoring(
+        "nan-scores-zero",
+        "A NaN score is read as 0.",
+        lambda scores: np.where(np.isnan(scores), 0, scores),
+        rare_input="a NaN score",
+    ),
     _rescoring("scores-ascending", "The least confident detections rank first.", np.negative),
     _rescoring(
         "scores-clipped",
