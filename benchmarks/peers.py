@@ -11,12 +11,13 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from scipy.io import savemat
 
 from benchmarks.timing import timed
 from conformance import glue
 from conformance.evaluators.worker import layouts
 from conformance.evaluators.worker.adapters.poseval import _IDS, _frame
-from conformance.evaluators.worker.foreign import import_package, run_file
+from conformance.evaluators.worker.foreign import import_package
 from matlab_eval.files import multi_files, single_files
 
 
@@ -44,17 +45,14 @@ def mmeval(people):
 
 def hrnet(people):
     """Its `evaluate` reads the ground truth from a file, which is part of the call."""
-    module = run_file(checkout("hrnet") / "lib/dataset/mpii.py", unused=("dataset", "torch", "cv2"))
-    dataset = object.__new__(module.MPIIDataset)
+    evaluate = glue.load(checkout("hrnet") / "lib/dataset/mpii.py", "MPIIDataset.evaluate")
     config = SimpleNamespace(DATASET=SimpleNamespace(ROOT=".", TEST_SET="valid"))
-    with glue.labels_at("gt_valid.mat", people.gt, people.head_box) as path:
-        labels = path.read_bytes()
     Path("annot").mkdir(exist_ok=True)
-    Path("annot/gt_valid.mat").write_bytes(labels)
-    pred = layouts.with_scores(people.pred - 1)
+    savemat("annot/gt_valid.mat", layouts.gt_mat_variables(*layouts.masked(people.gt), people.head_box))
+    pred = people.pred - 1
 
     def score():
-        seconds, (_, total) = timed(dataset.evaluate, config, pred, None)
+        seconds, (_, total) = timed(evaluate, config, pred, None)
         return seconds, total
 
     return score
