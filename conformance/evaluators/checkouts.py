@@ -23,7 +23,7 @@ from mpii_ref import InputError
 
 _SUFFIXES = (".py", ".m")
 _LISTED, _TRIED = 8, 3
-_NEARLY_AS_LIKELY = 0.7
+_NEARLY_AS_LIKELY, _WORTH_LISTING = 0.7, 3
 _SEEN = {
     "proxy": "{} scores heatmaps during training. That is not PCKh, and it is not checked.",
     "heatmaps": "{} works on heatmaps, not in the image. That is not PCKh, and it is not checked.",
@@ -68,9 +68,10 @@ class Checkout:
 
     def also_seen(self, used: list[Candidate]) -> list[str]:
         others = [each for each in self.found.scorers if each not in used]
-        notes = [f"Also found {each}. To check it, give {self.argument(each)}" for each in others[:_LISTED]]
-        if len(others) > _LISTED:
-            notes.append(f"--dry-run lists {len(others) - _LISTED} more.")
+        listed = [each for each in others if each.likelihood >= _WORTH_LISTING][:_LISTED]
+        notes = [f"Also found {each}. To check it, give {self.argument(each)}" for each in listed]
+        if len(others) > len(listed):
+            notes.append(f"Less likely candidates, which --dry-run lists: {len(others) - len(listed)}.")
         for kind, sentence in _SEEN.items():
             seen = [each for each in self.found.candidates if each.kind == kind and each not in used]
             notes += map(sentence.format, seen[:1])
@@ -151,6 +152,8 @@ def _open(root: Path, scorer: Candidate, launch: Launch) -> AbstractContextManag
     if scorer.kind == "toolkit":
         entries = {"single": "evaluatePCKh.m", "multi": "evaluateAP.m"}
         lacking = [task for task, name in entries.items() if not path.with_name(name).is_file()]
+        if len(lacking) == 2:
+            raise InputError(f"{scorer} is incomplete: it has no {' and no '.join(entries.values())}.")
         task = launch.task or ("multi" if "single" in lacking else "single" if lacking else None)
         return open_toolkit(replace(launch, source=path.parent, task=task))
     arguments = {

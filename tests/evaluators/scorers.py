@@ -144,6 +144,78 @@ save('pckh.mat', 'right');
 fprintf('PCKh: %.2f% \\n', 100 * sum(right(:)) / sum(known(:)));
 """
 
+BY_NAME = """\
+import numpy as np
+
+def eval_pckh(predictions, annotations, class_names):
+    skipped, right = [class_names.index("pelvis"), class_names.index("thorax")], []
+    for key, person in annotations.items():
+        size = 0.6 * np.linalg.norm(np.diff(person["headboxes"], axis=0))
+        for joint, label in enumerate(person["joint_self"]):
+            if label != [0.0, 0.0, 0.0] and joint not in skipped:
+                right.append(np.linalg.norm(predictions[person["image"]][joint] - label[:2]) <= size / 2)
+    return np.mean(right)
+"""
+
+CALLED_METER = """\
+import numpy as np
+from torchmetrics import Metric
+
+class PCKh(Metric):
+    def __init__(self):
+        super().__init__()
+        self.add_state("right", default=np.zeros(16), dist_reduce_fx="sum")
+        self.add_state("known", default=np.zeros(16), dist_reduce_fx="sum")
+
+    def __call__(self, pred, gt, head_size, valid):
+        self.right += (np.linalg.norm(pred - gt, axis=-1) / head_size <= 0.5) * valid
+        self.known += valid
+
+    @property
+    def mean(self):
+        return np.delete(self.right, [6, 7]).sum() / np.delete(self.known, [6, 7]).sum()
+"""
+
+COMMAND = """\
+import os
+import click, numpy as np
+from scipy.io import loadmat
+
+@click.command()
+@click.argument("pred_path")
+@click.option("--threshold", default=0.5)
+def main(pred_path, threshold):
+    labels = loadmat(os.environ["POSE_DATA_ROOT"] + "/gt_valid.mat", squeeze_me=True)
+    scored = [j for j, name in enumerate(labels["dataset_joints"]) if name not in ("pelv", "thor")]
+    preds = np.loadtxt(pred_path).reshape(-1, 16, 2).transpose(1, 2, 0)
+    head = 0.6 * np.linalg.norm(np.diff(labels["headboxes_src"], axis=0)[0], axis=0)
+    right = np.linalg.norm(preds - labels["pos_gt_src"], axis=1) / head <= threshold
+    mean = 100 * right[scored][labels["jnt_missing"][scored] == 0].mean()
+    click.echo(f"PCKh: {mean:.2f}")
+"""
+
+SPREAD_OUT = {
+    "lib/core/evaluate.py": """\
+from utils.lengths import errors, head_sizes, share
+
+def evaluate(preds, gts, head_boxes, joints_vis):
+    return {"PCKh": share(errors(preds, gts) / head_sizes(head_boxes)[:, None], joints_vis)}
+""",
+    "lib/utils/lengths.py": """\
+import numpy as np
+errors = lambda a, b: np.linalg.norm(a - b, axis=-1)
+head_sizes = lambda boxes: 0.6 * errors(boxes[:, 2:], boxes[:, :2])
+share = lambda ratios, known: np.delete(ratios <= 0.5, [6, 7], 1)[np.delete(known, [6, 7], 1) > 0].mean()
+""",
+}
+OWN_IDS = "from_mpii = [6, 7, 8, 9, 12, 13, 11, 14, 10, 15, 2, 3, 1, 4, 0, 5]"
+TO_MPII = """
+def to_mpii(poses):
+    pairs = [[0, 9], [1, 8], [2, 7], [3, 13], [4, 12], [5, 14], [6, 11], [7, 15], [8, 10],
+             [9, 3], [10, 2], [11, 4], [12, 1], [13, 5], [14, 0], [15, 6]]
+    return poses[:, [own for own, _ in sorted(pairs, key=lambda pair: pair[1])]]
+"""
+
 PROXY = """\
 import numpy as np
 

@@ -39,6 +39,25 @@ def test_other_data_sets_and_comments_are_no_scorers(write):
     assert find(Path.cwd()).candidates == []
 
 
+def test_detectors_and_neighbouring_methods_are_no_scorers(write):
+    detector = "def score(self, pred): return self.bbox_head(pred) ** 2 > 1"
+    write("detector.py", detector)
+    write("meter.py", scorers.METER + "    def describe(self, pckh_options): pckh_options.update(unit='%')")
+    assert [each.name for each in find(Path.cwd()).candidates] == ["PCKhMeter.update"]
+
+
+def test_a_copy_of_the_toolkit_goes_before_a_script_that_runs_a_network(write):
+    write("test_mpii.m", "net = vl_simplenn(gpuArray(x)); pckh = sqrt(pred) < head_size; disp(pckh)")
+    write("eval/evaluatePCKh.m", "")
+    assert find(Path.cwd()).scorers[0].kind == "toolkit"
+
+
+def test_a_part_of_the_toolkit_is_declined(write):
+    write("repo/utils/assignGTmulti.m", "")
+    with pytest.raises(InputError, match=r"toolkit .* is incomplete"), open_evaluator("repo", Launch()):
+        pass
+
+
 def test_a_dry_run_runs_nothing(write, mpii):
     write("repo/lib/mpii.py", "open('ran.txt', 'w')\n" + DATASET)
     write("repo/tests/test_pckh.py", FUNCTION)

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +14,33 @@ from conformance.evaluators import Launch, open_evaluator
 from mpii_ref import InputError
 from tests.evaluators import scorers
 from tests.evaluators.scenes import ask, people
-from tests.evaluators.scorers import DATASET, FUNCTION, HDF5, METER, OWN_NAMES, OWN_ORDER, PYTHON2_SCRIPT
+from tests.evaluators.scorers import (
+    COMMAND,
+    DATASET,
+    FUNCTION,
+    HDF5,
+    METER,
+    OWN_NAMES,
+    OWN_ORDER,
+    PYTHON2_SCRIPT,
+)
 
 slow = pytest.mark.slow
 needs_octave = pytest.mark.skipif(not shutil.which("octave"), reason="Octave is not installed")
 GEOMETRY = "import torch, numpy\ndef distances(a, b): return numpy.linalg.norm(a - b, axis=2)"
+ECHO = 'click.echo(f"PCKh: {mean:.2f}")'
+LOGURU = 'from loguru import logger; logger.info("Mean {:.2f}", mean)'
+PRETTY_TABLE = (
+    "from prettytable import PrettyTable; table = PrettyTable(['Model', 'UBody', 'Mean'])"
+    "; table.add_row(['ours', 0, round(mean, 2)]); print(table)"
+)
+PICTURE = """    draw_bars(mean)
+
+def draw_bars(height):
+    import matplotlib.pyplot as plt
+    plt.xlim(0, plt.text(0, height, "").get_window_extent().width / 2)
+"""
+OWN_HDF5 = HDF5.replace('"part"', '"joints"').replace("(PART != 0).any(axis=2)", "VISIBLE > 0")
 TOTAL = 100 * 51 / 65
 
 
@@ -109,6 +132,38 @@ def style(name, files, decimals, *notes, marks=slow):
             9,
             "as a caller in the checkout passes it",
         ),
+        style("ids of its order", {"m.py": OWN_ORDER, "layout.py": scorers.OWN_IDS}, 9, "as layout.py names"),
+        style(
+            "converted predictions",
+            {"mpii.py": DATASET.replace("= preds[:, :, :2]", "= to_mpii(preds)") + scorers.TO_MPII},
+            9,
+            "predictions have the 16 joints that mpii.py names",
+        ),
+        style("by name", {"m.py": scorers.BY_NAME}, 9, "annotations is a mapping from ids to records"),
+        style("called meter", {"m.py": scorers.CALLED_METER}, 9, "__call__ gets the people 1 at a time"),
+        style("command", {"m.py": COMMAND}, 2, "threshold is 0.5, as in the default of its option"),
+        style("prettytable", {"m.py": COMMAND.replace(ECHO, PRETTY_TABLE)}, 2, "the printed 'Mean'"),
+        style("loguru", {"m.py": COMMAND.replace(ECHO, LOGURU)}, 2, "the printed 'Mean'"),
+        style("picture", {"m.py": COMMAND + PICTURE}, 2),
+        style("spread out", scorers.SPREAD_OUT, 9, "Found evaluate (lib/core/evaluate.py"),
+        style("python 3.6", {"m.py": FUNCTION + "def train(batch): return batch.cuda(async=True)"}, 9),
+        style(
+            "only float32",
+            {"m.py": FUNCTION.replace("    right", "    assert predictions.dtype == 'f4'\n    right")},
+            9,
+            "arrays are float32",
+        ),
+        style("own h5", {"eval.py": OWN_HDF5}, 9, "visible marks the joints that are annotated"),
+        style(
+            "hourglass json",
+            {
+                "tools/eval.py": scorers.JSON_SCRIPT.replace('"scale"', '"scale_provided"').replace(
+                    "json.load(file)", '[each for each in json.load(file) if each["isValidation"]]'
+                ),
+                "lib/metrics/geometry.py": GEOMETRY,
+            },
+            1,
+        ),
         style(
             "matlab", {"evaluation/eval_PCKh.m": scorers.MATLAB}, 2, "the script", marks=(slow, needs_octave)
         ),
@@ -160,9 +215,10 @@ def test_a_fault_is_not_taken_for_a_convention(write, source, right, wrong, caus
     [
         ({"eval.py": HDF5.replace("(PART != 0).any(axis=2)", "VISIBLE > 0")}, None),
         ({"mpii.py": DATASET, "experiments/mpii.yaml": "TEST:\n  PCKH_THRESHOLD: 0.2"}, 0),
+        ({"m.py": COMMAND.replace("default=0.5", "default=0.2")}, 0),
         ({"pckh.py": PYTHON2_SCRIPT.replace("100. * right[scored]", "100 * right[scored]")}, 78),
     ],
-    ids=["visible joints only", "configured threshold", "whole-number division"],
+    ids=["visible joints only", "configured threshold", "option", "whole-number division"],
 )
 def test_what_the_repository_really_does_is_kept(total, files, expected):
     found, _ = total(files)
@@ -199,15 +255,45 @@ def test_our_markers_are_not_blamed_on_it(write):
             r"scoring needs no_torch\.norm.*--python",
             marks=slow,
         ),
+        pytest.param(
+            COMMAND.replace(ECHO, "import no_pandas; return no_pandas.DataFrame([{'Mean': mean}])"),
+            r"scoring needs no_pandas\.DataFrame",
+            marks=slow,
+        ),
+        pytest.param(
+            FUNCTION.replace("sizes[:, None]", "sizes.unsqueeze(1)"),
+            "scoring needs torch.*--python",
+            marks=(slow, pytest.mark.skipif(bool(find_spec("torch")), reason="torch is installed")),
+        ),
         pytest.param(FUNCTION.replace("    right", "    exit(3)\n    right"), "it exits with 3", marks=slow),
         (FUNCTION.replace("    right", "    __import__('os')._exit(4)\n    right"), "exited with status 4"),
         pytest.param(FUNCTION.replace("    right", "    while 1: pass\n    right"), "it hangs", marks=slow),
     ],
-    ids=["order", "half", "always", "vague name", "odd total", "package", "exit", "hard exit", "hang"],
+    ids=[
+        "order",
+        "half",
+        "always",
+        "vague name",
+        "odd total",
+        "package",
+        "table",
+        "tensors",
+        "exit",
+        "hard exit",
+        "hang",
+    ],
 )
 def test_without_a_proof_there_is_no_verdict(total, source, message):
     with pytest.raises(InputError, match=f"(?s)no verdict on repo.*{message}.*def single"):
         total({"mpii.py": source}, timeout=2 if "hangs" in message else 30)
+
+
+@slow
+def test_a_package_reads_its_own_settings(total, write, monkeypatch):
+    settings = write("home/.framework/valid.json", '{"floatx": "float64"}')
+    monkeypatch.setenv("HOME", str(settings.parents[1]))
+    source = f"import json\nKIND = json.load(open({str(settings)!r}))['floatx']\n{FUNCTION}"
+    assert total({"m.py": source.replace("- targets", "- targets.astype(KIND)")})[0] == pytest.approx(TOTAL)
 
 
 @slow

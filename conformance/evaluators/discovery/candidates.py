@@ -12,7 +12,12 @@ RUNNABLE = ("scorer", "function", "adapter", "toolkit")
 
 HEAD = r"head_?(b?box|size|len|rect|seg|diag|norm|scale)|sc_bias|b?box_head"
 HEATMAPS = r"heatmap|get_?(max_)?preds|\bhms?\b"
+_POSES = r"pck|mpii|heatmap|get_?(max_)?preds|joint|jnt|key_?point|kpt|kps|pose|head_?(b?box|size|len|rect)"
 _LABEL_FILE = r"pos_gt_src|headboxes_src"
+_RUNS_A_NETWORK = (
+    r"\b(cuda|backward|load_state_dict|load_weights|predict|infer\w*|dataloader|no_grad"
+    r"|gpuarray|vl_\w+|caffe)\b"
+)
 _OTHER_DATA = re.compile(
     r"\b((hm?|human) ?m|mpi inf|coco|jhmdb|posetrack|lsp|hand|face|trb\w*|panoptic|crowdpose|aic)\b"
 )
@@ -49,7 +54,7 @@ class Code:
     measures: bool
     """It compares a distance with something."""
     delegates: bool = False
-    """It calls a PCK function of another file."""
+    """It leaves the PCK, or the lengths for it, to a function of another file."""
 
 
 def candidate_of(file: PurePosixPath, code: Code) -> Candidate | None:
@@ -61,6 +66,8 @@ def candidate_of(file: PurePosixPath, code: Code) -> Candidate | None:
     is_named = bool(re.search(r"pck|eval|acc|score|metric|measure", title))
     if not (code.measures or code.delegates) or not (is_named or says(r"pred|estimat|pck")):
         return None
+    if not says(_POSES) and not re.search(_POSES, title + place):
+        return None  # Detectors have heads and boxes too.
     is_pckh = says("pckh") or "pckh" in title + file.stem.lower()
     if says(HEATMAPS) and says(r"max|get_?preds") and not says(_LABEL_FILE) and is_named and _decodes(code):
         return Candidate(file, code.name, code.line, "heatmaps" if says(HEAD) else "proxy", len(code.words))
@@ -92,7 +99,7 @@ def candidate_of(file: PurePosixPath, code: Code) -> Candidate | None:
         (-1, file.suffix == ".m"),
         (-1, title.rpartition(".")[2].startswith("_") and not title.endswith("__")),
         (-2, bool(_OTHER_DATA.search(spaced(title)))),
-        (-5, says(r"\b(cuda|backward|load_state_dict|load_weights|predict|infer\w*|dataloader|no_grad)\b")),
+        (-5, says(_RUNS_A_NETWORK)),
         (
             -6,
             bool(

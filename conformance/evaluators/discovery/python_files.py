@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from conformance.evaluators.discovery.candidates import Code
+from conformance.evaluators.discovery.candidates import HEAD, Code
 from conformance.evaluators.worker.repository.vocabulary import METER_UPDATES, role_of
 
 _DISTANCE = re.compile(r"norm$|sqrt|hypot|dist|euclid|square|einsum")
@@ -16,6 +16,8 @@ _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 class _Body:
     words: set[str] = field(default_factory=set)
     calls: set[str] = field(default_factory=set)
+    own_calls: set[str] = field(default_factory=set)
+    """Those that may lead to a method of its own class, unlike `options.update()`."""
     has_power: bool = False
     compares: bool = False
 
@@ -28,6 +30,9 @@ class _Body:
                     body.words.add(word.lower())
                 case ast.Constant(value=str(text)) if len(text) < 120 and text.count("\n") < 3:
                     body.words.add(text.lower())
+                case ast.Call(func=ast.Attribute(value=ast.Name(id="self" | "cls"), attr=name)):
+                    body.calls.add(name)
+                    body.own_calls.add(name)
                 case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
                     body.calls.add(name)
                 case ast.Compare(ops=operators):
@@ -73,15 +78,17 @@ def code_in(tree: ast.Module) -> Iterator[Code]:
             definitions[name].lineno if name else _first_action(script),
             " ".join(sorted(words)),
             measures=has_distance and any(each.compares for each in reached),
-            delegates=any("pck" in each.lower() for each in elsewhere),
+            delegates=any("pck" in each.lower() for each in elsewhere)
+            or ("pck" in " ".join(words) and any(re.search(f"{HEAD}|dist", each) for each in elsewhere)),
         )
 
 
 def _reached(start: list[str], owner: str, bodies: dict[str, _Body]) -> list[str]:
-    reached = list(start)
+    reached, classes = list(start), {each.partition(".")[0] for each in bodies if "." in each}
     for name in reached:
         for called in bodies[name].calls:
-            owners = {owner, name.rpartition(".")[0], *bodies[name].calls}
+            own = {owner, name.rpartition(".")[0]} if called in bodies[name].own_calls else set()
+            owners = own | {each for each in classes if each.lower() in bodies[name].words}
             reached += [
                 each
                 for each in (called, *(f"{o}.{called}" for o in owners))

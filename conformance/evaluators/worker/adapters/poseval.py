@@ -20,13 +20,15 @@ def load(source: Optional[Path]) -> Subject:
 
 
 def _load_file(root: Path, path: Path) -> Subject:
-    module = Checkout(root).module(path)
+    module, helpers = map(Checkout(root).module, (path, path.with_name("eval_helpers.py")))
+    # A folder, and two switches for saving. Early versions have none of them.
+    options = (".", False, False)[: module.evaluateAP.__code__.co_argcount - 2]
 
     def score(groups: List[Dict[str, Array]]) -> Dict[str, Any]:
         truths = [_frame(group["gt"], group["head_box"].tolist()) for group in groups]
         poses = [_frame(group["pred"], [()] * len(group["pred"])) for group in groups]
-        ap, _, _ = module.evaluateAP(truths, poses, ".", False, False)
-        row = dict(zip((*COLUMNS, "Total"), module.eval_helpers.getCum(ap)))
+        ap, _, _ = module.evaluateAP(truths, poses, *options)
+        row = dict(zip((*COLUMNS, "Total"), helpers.getCum(ap)))
         return {**table(row, "Total"), "joints": np.ravel(ap)[list(_IDS.values())]}
 
     return Subject("multi", score)

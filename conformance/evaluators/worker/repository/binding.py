@@ -16,6 +16,7 @@ from .feeding import Binding, Feed
 from .outputs import Unproven
 from .reading import Numbers
 from .stand_ins import StandIn
+from .vocabulary import TENSOR_METHODS
 
 PATIENCE = 400
 """Trials in a row that may lead to nothing new."""
@@ -139,9 +140,8 @@ def _kind(error: BaseException) -> str:
 
 def _explain(failures: List[BaseException], tried: int) -> CannotStart:
     # Tensors are one of the things that we try. Their absence is the cause only if arrays lacked something.
-    wants_tensors = any(
-        re.search("'Tensor' object has no|'int' object is not call", str(each)) for each in failures
-    )
+    lack = rf"'(Tensor|numpy.ndarray)' object has no attribute '({TENSOR_METHODS})'|'int' object is not call"
+    wants_tensors = any(re.search(lack, str(each)) for each in failures)
     for error in failures:
         is_package = isinstance(error, Missing) and isinstance(error.cause, ImportError)
         if isinstance(error, Missing) and is_package and (error.name != "torch" or wants_tensors):
@@ -156,5 +156,5 @@ def _reason(error: BaseException) -> str:
     if isinstance(error, SystemExit):
         return f"it exits with {error.code!r}"
     if isinstance(error, Missing):
-        return error.advice()
+        return error.advice().rstrip(".")
     return str(error) if isinstance(error, Unproven) else f"it raises {describe(error)}"

@@ -4,25 +4,29 @@ import ast
 import inspect
 import io
 import logging
+import os
+import re
 import sys
 import warnings
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
-from typing import Any, Callable, Dict, List, Set, Tuple
+from typing import Any, Callable, Dict, List, Set
 
 from ..failures import Missing
 from ..subject import CannotStart
 from . import instances, survey
-from .feeding import DATA, Feed
+from .feeding import Feed
 from .files import FedCheckout, answer_readers
 from .reading import Numbers, read_numbers
 from .scratch import Scratch
 from .stand_ins import StandIn, tolerating
 from .statements import read_source
-from .vocabulary import METER_RESULTS, METER_UPDATES, role_of, side_of
+from .vocabulary import DATA, METER_RESULTS, METER_UPDATES, role_of, side_of
 
 BATCH = 32
 """People in each update of a meter. One batch of everybody would hide a mean of batches."""
+_NEEDED_VARIABLE = re.compile(r"""(?:environ\[|environ\.get\(|getenv\()["'](\w+)["'][])]""")
+_RESULT_NAME = re.compile(r"(get_|calc\w*_|compute_)?(mean|avg|average|total|pck|acc|score|metric)")
 
 
 class PythonScorer:
@@ -30,7 +34,14 @@ class PythonScorer:
         """`name` is `function` or `Class.method`, or empty for a script."""
         self._root, self._path, self._name = root, path, name
         self._wanted: Set[str] = set()
-        self._returned = _returned_names(read_source(path).tree, name.rpartition(".")[2])
+        returned = _returned(read_source(path).tree, name)
+        self._returns_something = bool(returned)
+        tuples = [each for each in returned if isinstance(each, ast.Tuple)]
+        self._returned = tuple(getattr(each, "id", "") for each in tuples[-1].elts) if tuples else ()
+        """The variables in its last `return a, b`."""
+        for variable in _NEEDED_VARIABLE.findall(path.read_text("latin-1")):
+            if role_of(variable) in ("path", "samples"):
+                os.environ.setdefault(variable, "folder")
         self._scratch = Scratch(root, path.parent)
         answer_readers(self._scratch)
         warnings.simplefilter("ignore")
@@ -75,11 +86,16 @@ class PythonScorer:
     def _use(self, kind: type, method: str, feed: Feed) -> Any:
         updates = [name for name in METER_UPDATES if _required(getattr(kind, name, None))]
         results = [name for name in METER_RESULTS if hasattr(kind, name) and name not in updates]
+        results += [name for name in dir(kind) if name not in results and _may_give_result(kind, name)]
         ways = [(update, method) for update in updates]
         if method in updates or not method:
             ways = [(update, result) for update in updates for result in (*results, "")]
+        elif _required(getattr(kind, method)):
+            # One that returns nothing may be a meter's update under another name.
+            gathers = not self._returns_something and results
+            ways = [("", method), *ways, *((method, result) for result in results if gathers)]
         else:
-            ways.insert(0 if _required(getattr(kind, method)) else len(ways), ("", method))
+            ways.append(("", method))
         update, result = feed.choose("the methods to call", ways or [("", "__call__")])
         instance = instances.blank(kind, self._wanted, lambda name: _attribute(feed, name))
         if self._wanted or update or instances.has_settings(kind):
@@ -95,7 +111,13 @@ class PythonScorer:
             feed.rows, feed.is_one_person = slice(start, start + batch), batch == 1
             _call(getattr(instance, update), feed)
         feed.rows, feed.is_one_person = slice(None), False
-        return _call(getattr(instance, result), feed, vars(instance)) if result else vars(instance)
+        found = getattr(instance, result) if result else vars(instance)
+        return _call(found, feed, vars(instance)) if callable(found) else found
+
+
+def _may_give_result(kind: type, name: str) -> bool:
+    member = getattr(kind, name, None) if _RESULT_NAME.match(name.lower()) else None
+    return isinstance(member, property) or (callable(member) and not _required(member))
 
 
 def _print_record(logger: logging.Logger, record: logging.LogRecord) -> None:
@@ -164,9 +186,9 @@ def _attribute(feed: Feed, name: str) -> Any:
     return feed.argument(name)
 
 
-def _returned_names(tree: ast.AST, function: str) -> Tuple[str, ...]:
-    """The variables in the function's last `return a, b`."""
-    definitions = [each for each in ast.walk(tree) if getattr(each, "name", None) == function]
-    returns = [node.value for each in definitions for node in ast.walk(each) if isinstance(node, ast.Return)]
-    tuples = sorted((each for each in returns if isinstance(each, ast.Tuple)), key=lambda each: each.lineno)
-    return tuple(getattr(each, "id", "") for each in tuples[-1].elts) if tuples else ()
+def _returned(tree: ast.AST, name: str) -> List[ast.expr]:
+    """What the `return` statements of a function or a `Class.method` give, from the first to the last."""
+    for part in name.split("."):
+        tree = next((each for each in ast.walk(tree) if getattr(each, "name", None) == part), ast.Pass())
+    values = [node.value for node in ast.walk(tree) if isinstance(node, ast.Return) and node.value]
+    return sorted(values, key=lambda each: each.lineno)

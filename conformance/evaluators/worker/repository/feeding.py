@@ -4,6 +4,7 @@ Names say what is wanted. Where they leave the form open, `choose` picks. bindin
 """
 
 import re
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Callable, Dict, List, NamedTuple, Optional, Sequence, Set, Tuple, TypeVar
 
@@ -14,12 +15,12 @@ from ..layouts import JOINT_LABELS, head_sizes, masked
 from ..subject import Array
 from . import survey
 from .python2 import bare_code
+from .records import ById, Record
+from .settings import Setting
 from .stand_ins import StandIn
-from .vocabulary import MPII_ORDER, role_of, side_of, spaced
+from .vocabulary import ARRAYS, MPII_ORDER, TENSOR_METHODS, JointNames, role_of, side_of, spaced
 
 T = TypeVar("T")
-ARRAYS = ("gt", "pred", "points", "head_box", "head_size", "scale", "mask", "missing", "x", "y", "ids")
-DATA = (*ARRAYS, "samples")
 _AXES = {
     "people, joints, xy": (0, 1, 2),
     "joints, xy, people": (1, 2, 0),
@@ -31,7 +32,12 @@ _AXES = {
 }
 _GUESSES = {"gt": "the labels", "pred": "the predictions", "zero": "0"}
 _FORMS = ("an array", "a record for each person", "a list of batches", "one record", "a file")
-_MORE_FORMS = ("a list of records for each person", "a mapping from ids to arrays", "a tuple for each person")
+_MORE_FORMS = (
+    "a list of records for each person",
+    "a mapping from ids to arrays",
+    "a mapping from ids to records",
+    "a tuple for each person",
+)
 
 
 class Conventions(NamedTuple):
@@ -63,6 +69,19 @@ class Tensor(np.ndarray):
         return self
 
     detach = cpu
+
+
+def _as_array(value: Array) -> Array:
+    return value
+
+
+def _as_list(value: Array) -> Any:
+    return value.tolist()
+
+
+@lru_cache(maxsize=1)
+def _may_take_tensors(text: str) -> bool:
+    return bool(re.search(rf"torch|\.({TENSOR_METHODS})\(|\.size\(", text))
 
 
 class Feed:
@@ -121,21 +140,26 @@ class Feed:
                 else [Record(self, side)]
             )
         if "record" in form:
-            return [[each] if form in _MORE_FORMS else each for each in self.records(side)]
+            records = self.records(side, self.choose("the values in a record", (_as_array, _as_list)))
+            if "mapping" in form:
+                return ById(enumerate(records))
+            return [[each] for each in records] if form in _MORE_FORMS else records
         poses = self._contained(self.array(name, role))
         if "tuple" in form:
             others = [None] * self.choose(f"the other items in a tuple of {name}", (3, 2, 1, 4))
             return [(pose, *others) for pose in poses]
-        return poses if form == "an array" else dict(enumerate(poses))
+        return poses if form == "an array" else ById(enumerate(poses))
 
-    def records(self, side: str, convert: Callable[[Array], Any] = lambda value: value) -> List["Record"]:
+    def records(self, side: str, convert: Callable[[Array], Any]) -> List[Record]:
         return [Record(self, side, person, convert) for person in range(self.count)]
 
     def _contained(self, array: Array) -> Any:
         array = np.asarray(array[0]) if self.is_one_person else array
-        kind = self.choose(
-            "the kind of array", ("NumPy", "unwrapped", "list", "torch")[: 3 + ("torch" in self.text)]
-        )
+        tensors = ["torch"] if _may_take_tensors(self.text) else []
+        kind = self.choose("the kind of array", ["NumPy", "unwrapped", *tensors, "list", "float32"])
+        if kind == "float32" and array.dtype == float:
+            self.remarks[kind] = "arrays are float32, since it refuses float64"
+            return array.astype(np.float32)
         if kind == "torch":
             try:
                 return __import__("torch").from_numpy(np.ascontiguousarray(array))
@@ -253,7 +277,7 @@ class Feed:
         boxes = self.head_box[self.rows]
         return head_sizes(boxes, factor=1.0) if divisor == 0.6 else head_sizes(boxes) / divisor
 
-    def path(self, name: str) -> "Setting":
+    def path(self, name: str) -> Setting:
         """A file is answered by its name, and its suffix matters only to code that looks at it."""
         if re.search(r"dir|folder|root|prefix|save", name.lower()) or not side_of(name):
             return Setting(self, name, "folder")
@@ -273,7 +297,7 @@ class Feed:
         if role == "logger":
             return StandIn("logger", NameError(name))
         if role == "joint_names":
-            return JOINT_LABELS
+            return JointNames(JOINT_LABELS)
         if role == "count":
             return self.choose(
                 f"the value of {name}", (0, self.count) if "train" in name else (self.count, 0)
@@ -285,132 +309,9 @@ class Feed:
             )
         usual = {"threshold": 0.5, "factor": 0.6, "joint_count": 16}
         if role in usual or (not role and not (name.isupper() and "_" not in name)):
-            own = None if role == "joint_count" else survey.setting(self.root, name)
+            own = None if role == "joint_count" else survey.setting(self.root, name, self.text)
             if own or role:
                 value, origin = (own[0], f"as in {own[1]}") if own else (usual[role], "which we supply")
                 self.remarks.update({full_name: f"{full_name} is {value}, {origin}"} if value != 16 else {})
                 return value
         return Setting(self, full_name, "mpii")
-
-
-class Setting(str):
-    """A configuration object, a section of one, or a text in one: only its use tells which."""
-
-    _feed: Feed
-    _name: str
-
-    def __new__(cls, feed: Feed, name: str, text: str) -> "Setting":
-        setting = super().__new__(cls, text)
-        setting._feed, setting._name = feed, name
-        return setting
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return self._feed.setting(name, f"{self._name}.{name}")
-
-    def __getitem__(self, key: Any) -> Any:
-        return getattr(self, key) if isinstance(key, str) else str(self)[key]
-
-    def __eq__(self, other: object) -> bool:
-        """Which of its modes is meant, as in `if self.norm == "head"`, is a guess."""
-        if type(other) is not str or role_of(self._name.rpartition(".")[2]) not in ("", "scale"):
-            return str(self) == other
-        self._feed.facts.add("guessed")
-        is_meant = self._feed.choose(
-            f"{self._name} is {other}",
-            (True, False) if other.lower() in ("mpii", "head", "pckh") else (False, True),
-        )
-        self._feed.remarks[f"{self._name} {other}"] = (
-            f"{self._name} is taken {'not ' * (not is_meant)}to be {other!r}"
-        )
-        return is_meant
-
-    def __ne__(self, other: object) -> bool:
-        return not self == other
-
-    __hash__ = str.__hash__
-
-    def __truediv__(self, name: str) -> Path:
-        return Path(str(self), name)
-
-    def __bool__(self) -> bool:
-        """A switch that the checkout does not set is off."""
-        is_switch = not role_of(self._name.rpartition(".")[2])
-        if is_switch:
-            self._feed.remarks[self._name] = f"{self._name} is taken to be off"
-        return not is_switch
-
-    def get(self, name: str, default: Any = None) -> Any:
-        value = getattr(self, name)
-        return default if isinstance(value, Setting) and default is not None else value
-
-
-class Record(Dict[str, Any]):
-    """A dict or an object, for one person or for all, that has whichever field is asked for."""
-
-    def __init__(
-        self,
-        feed: Feed,
-        side: str,
-        person: Optional[int] = None,
-        convert: Callable[[Array], Any] = lambda value: value,
-    ) -> None:
-        super().__init__()
-        self._feed, self._side, self._person, self._convert, self._rows = (
-            feed,
-            side,
-            person,
-            convert,
-            feed.rows,
-        )
-
-    def __missing__(self, key: Any) -> Any:
-        if not isinstance(key, str) or key not in self:
-            raise KeyError(key)
-        rows, self._feed.rows = self._feed.rows, self._rows  # A meter may keep a record until the end.
-        try:
-            return self.setdefault(key, self._field(key, role_of(key)))
-        finally:
-            self._feed.rows = rows
-
-    def _field(self, key: str, role: str) -> Any:
-        feed, person = self._feed, self._person
-        side = role if role in ("gt", "pred") else self._side or "gt"
-        if role == "samples" or "instances" in key or (role == "gt" and key.startswith(("meta", "anno"))):
-            is_list = person is None and not key.startswith("meta")
-            return feed.records(side, self._convert) if is_list else Record(feed, side, person, self._convert)
-        if role in ("name", "path"):
-            names = [
-                f"{each:09}.jpg"
-                for each in range(len(feed.gt))[feed.rows][
-                    slice(person, None if person is None else person + 1)
-                ]
-            ]
-            return names if person is None else names[0]
-        if role not in ARRAYS:
-            return feed.setting(key, key)
-        values = feed.array(
-            key, side if role in ("points", "x", "y") else role, person is not None or role in ("x", "y")
-        )
-        values = values[..., "xy".index(role)] if role in ("x", "y") else values
-        if person is None:
-            return self._convert(values)
-        is_batch = role in ("gt", "pred", "points", "mask", "head_size") and feed.choose(
-            "each record is a batch of one", (False, True)
-        )
-        return self._convert(values[person : person + 1] if is_batch else values[person])
-
-    def __contains__(self, key: object) -> bool:
-        return super().__contains__(key) or bool(role_of(str(key)))
-
-    def __bool__(self) -> bool:
-        return True
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name not in self:
-            raise AttributeError(name)
-        return self[name]
-
-    def get(self, key: str, default: Any = None) -> Any:
-        return self[key] if key in self else default  # noqa: SIM401

@@ -16,23 +16,27 @@ from typing import Any, Callable, Dict, List
 
 import numpy as np
 
-from ..layouts import gt_mat_variables
-from .feeding import ARRAYS, Feed, Record
+from ..layouts import JOINT_LABELS, gt_mat_variables
+from .feeding import Feed
 from .loading import Checkout
+from .records import Record
 from .scratch import Scratch
 from .stand_ins import StandIn
-from .vocabulary import role_of, side_of
+from .vocabulary import ARRAYS, role_of, side_of
 
 _DATA_SUFFIXES = (".mat", ".json", ".csv", ".npy", ".npz", ".h5", ".hdf5", ".pkl", ".pickle")
+_CONSTANT_FIELDS = {"center": (1.0, 1.0), "objpos": (1.0, 1.0), "isValidation": 1.0}
+_INSTALLED = (sys.prefix, sys.base_prefix, os.path.expanduser("~/."))  # noqa: PTH111
+"""Where packages keep their own data and settings, such as ~/.keras/keras.json."""
 _TOKEN = "\0the scene as "
 
 
 class Variables(Record):
     """The contents of a MAT, HDF5 or NPZ file. The public files' variables have their real layouts."""
 
-    def __init__(self, feed: Feed, side: str, is_mat: bool) -> None:
+    def __init__(self, feed: Feed, side: str, is_mat: bool, squeezes: bool = False) -> None:
         super().__init__(feed, side)
-        self._is_mat = is_mat
+        self._is_mat, self._squeezes = is_mat, squeezes
 
     def __contains__(self, key: object) -> bool:
         role = role_of(str(key))
@@ -40,6 +44,14 @@ class Variables(Record):
         return not is_other_side and super().__contains__(key)
 
     def _field(self, key: str, role: str) -> Any:
+        if self._squeezes and role == "joint_names":
+            return np.array(JOINT_LABELS, dtype=object)
+        value = self._variable(key, role)
+        # A real file has many people, so only the axis that MATLAB adds to a vector goes.
+        is_vector = self._squeezes and role in ("head_size", "scale", "ids") and len(value) == 1
+        return value[0] if is_vector else value
+
+    def _variable(self, key: str, role: str) -> Any:
         feed = self._feed
         key = "dataset_joints" if role == "joint_names" and self._is_mat else key
         if key in ("pos_gt_src", "jnt_missing", "headboxes_src", "dataset_joints", "pos_pred_src"):
@@ -52,7 +64,7 @@ class Variables(Record):
             return feed.points("gt", marker=0.0)
         if key == "normalize":
             return feed.sizes()
-        if key == "visible" and not self._is_mat:
+        if key == "visible" and not self._is_mat and re.search("[\"']part[\"']", feed.text):
             feed.remarks[key] = (
                 "visible hides one annotated joint in five, since in valid.h5 it marks occlusion"
             )
@@ -73,7 +85,7 @@ class Variables(Record):
 
 
 class Annotation(Record):
-    """A person in a JSON file. The fields of HRNet's valid.json have their real meanings."""
+    """A person in a JSON file. The fields of the public files have their real meanings."""
 
     def _field(self, key: str, role: str) -> Any:
         feed = self._feed
@@ -81,13 +93,14 @@ class Annotation(Record):
             "joints": lambda: feed.points("gt", marker=-1.0),
             "joints_vis": lambda: feed.annotated().astype(int),
             "scale": lambda: feed.sizes(25.0),
+            "scale_provided": lambda: feed.sizes(25.0),
         }
         if self._side == "gt" and key in makers:
             return feed.once(key, makers[key])[self._person].tolist()
         return super()._field(key, role)
 
     def __missing__(self, key: Any) -> Any:
-        return self.setdefault(key, [1.0, 1.0]) if key == "center" else super().__missing__(key)
+        return _CONSTANT_FIELDS[key] if key in _CONSTANT_FIELDS else super().__missing__(key)
 
 
 class FedCheckout(Checkout):
@@ -119,9 +132,7 @@ class FedCheckout(Checkout):
 def _side(path: Any, is_data: bool = False) -> str:
     """Whose file this is, or empty if it is to be read as it stands."""
     path = str(path) if isinstance(path, (str, os.PathLike)) else getattr(path, "fed_path", "")
-    installed = path.startswith((sys.prefix, sys.base_prefix)) and not path.startswith(
-        str(FedCheckout.feed.root)
-    )
+    installed = path.startswith(_INSTALLED) and not path.startswith(str(FedCheckout.feed.root))
     if not path or installed or FedCheckout.scratch.written(path) or "cache" in Path(path).name:
         return ""
     if not (is_data or path.endswith(_DATA_SUFFIXES)):
@@ -149,11 +160,10 @@ def _variable_reader(real: Callable[..., Any], is_mat: bool) -> Callable[..., An
         if not is_mat and (*arguments, options.get("mode", "r"))[0] not in ("r", "r+"):
             return real(FedCheckout.scratch.for_writing(path), *arguments, **options)
         side = _side(path, is_data=True)
-        return (
-            Variables(_mention(path, side), side, is_mat)
-            if side
-            else real(_real(path), *arguments, **options)
-        )
+        if not side:
+            return real(_real(path), *arguments, **options)
+        squeezes = bool(options.get("squeeze_me") or options.get("simplify_cells"))
+        return Variables(_mention(path, side), side, is_mat, squeezes)
 
     vars(read)["__fed__"] = True
     return read
@@ -189,7 +199,7 @@ class _File(io.StringIO):
 def answer_readers(scratch: Scratch) -> None:
     """From now on, this process reads the scene in place of any data file."""
     FedCheckout.scratch = scratch
-    loads, unpickle, load_array = json.loads, pickle.load, np.load
+    loads, unpickle, load_array, load_text = json.loads, pickle.load, np.load, np.loadtxt
     parse = argparse.ArgumentParser.parse_known_args
 
     def open_fed(path: str) -> Any:
@@ -211,6 +221,13 @@ def answer_readers(scratch: Scratch) -> None:
         if side and str(path).endswith(".npz"):
             return Variables(_mention(path, side), side, is_mat=False)
         return _array(path, side) if side else load_array(_real(path), *arguments, **options)
+
+    def read_text_array(path: Any, *arguments: Any, **options: Any) -> Any:
+        side = _side(path, is_data=True)
+        if not side:
+            return load_text(_real(path), *arguments, **options)
+        values = _array(path, side)
+        return values.reshape(len(values), -1) if values.ndim > 2 else values
 
     def parse_options(parser: argparse.ArgumentParser, *arguments: Any, **options: Any) -> Any:
         """As if run with its defaults, and with a value for each option that needs one."""
@@ -236,5 +253,6 @@ def answer_readers(scratch: Scratch) -> None:
 
     scratch.redirect(open_fed)
     vars(json)["loads"], vars(pickle)["load"], vars(np)["load"] = read_json, read_pickle, read_array
+    vars(np)["loadtxt"] = read_text_array
     argparse.ArgumentParser.parse_known_args = parse_options  # type: ignore[assignment,method-assign]
     argparse.ArgumentParser.parse_args = lambda *arguments, **options: parse_options(arguments[0])[0]  # type: ignore[method-assign]

@@ -16,7 +16,7 @@ from typing import Any, Dict, List, Optional, Sequence, Set, Tuple
 import numpy as np
 
 from . import instances, python2, stand_ins
-from .stand_ins import DISPLAYS, StandIn, tolerating
+from .stand_ins import COMMAND_LINES, DISPLAYS, StandIn, tolerating
 from .statements import read_source
 
 _SAME_AS = {"cPickle": "pickle", "json_tricks": "json", "ujson": "json", "simplejson": "json"}
@@ -25,6 +25,7 @@ _HELPERS = {
     "__base__": stand_ins.base,
     "__decorator__": stand_ins.decorator,
     "__divide__": python2.divide,
+    "__tolerating__": tolerating,
     "__step__": instances.step,
     "__needs__": instances.needs,
 }
@@ -67,8 +68,8 @@ class Checkout:
 
     def outside(self, name: str) -> Any:
         """The top package of an import from outside the checkout. Raises ImportError."""
-        if DISPLAYS.match(name):
-            raise ImportError(f"{name} only displays things")
+        if DISPLAYS.match(name) or name.partition(".")[0] in COMMAND_LINES:
+            raise ImportError(f"{name} plays no part in scoring")
         return __import__(_SAME_AS.get(name, name))
 
 

@@ -11,6 +11,8 @@ _TEXT_OR_COMMENT = re.compile(
     r"#[^\n]*|" + "|".join(rf"{q * 3}(?:\\.|[^\\])*?{q * 3}|{q}(?:\\.|[^\\\n{q}])*{q}" for q in "'\""), re.S
 )
 _PRINT = re.compile(r"(?:^|(?<=[:;]))[ \t]*print\b", re.M)
+_ASYNC_OPTION = re.compile(rb"\basync(?= *=)")
+"""As in `.cuda(async=True)`, which has been a syntax error since Python 3.7."""
 _SPELLINGS = {
     r"^([ \t]*except\b[^:\n]+),\s*(\w+)\s*:": r"\1 as \2:",
     r"\braise +([\w.]+) *, *(.+)": r"raise \1(\2)",
@@ -28,6 +30,7 @@ def parse(source: bytes, filename: str) -> Tuple[ast.Module, bool]:
     """The tree, and whether the source is Python 2. Raises SyntaxError if it is neither 2 nor 3."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # Old code is full of invalid escapes.
+        source = _ASYNC_OPTION.sub(b"non_blocking", source)
         try:
             tree = ast.parse(source, filename)
         except (SyntaxError, ValueError) as as_three:

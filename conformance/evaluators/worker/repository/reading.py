@@ -78,7 +78,8 @@ def _in_value(value: Any, label: str, depth: int) -> Iterator[_Found]:
 
 
 def _items(value: Any) -> List[Tuple[Any, Any]]:
-    value = value._asdict() if hasattr(type(value), "_asdict") else value
+    for converter in ("_asdict", "to_dict"):  # A named tuple, or a table of pandas.
+        value = getattr(value, converter)() if hasattr(type(value), converter) else value
     if isinstance(value, Mapping):
         return list(value.items())
     if isinstance(value, (list, tuple)):

@@ -5,7 +5,7 @@ A stand-in may be called, subclassed and logged to. It never gives a value, so i
 
 import re
 from contextlib import contextmanager
-from typing import Any, Iterator, List, NoReturn, Optional
+from typing import Any, Dict, Iterator, List, NoReturn, Optional
 
 import numpy as np
 
@@ -15,7 +15,9 @@ DISPLAYS = re.compile(
     "matplotlib|mpl_toolkits|pylab|seaborn|visdom|wandb|tensorboard.?|mlflow|progress|colorama|i?pdb|IPython"
 )
 """Packages that only show things. They get stand-ins even if installed, so that no window opens."""
-_PRINTS = re.compile(r"(info|debug|warn|warning|success|log|\w*print\w*)$")
+COMMAND_LINES = ("click", "typer", "hydra")
+"""Their decorators hide a function behind its options. A stand-in leaves it to be called directly."""
+_PRINTS = re.compile(r"(s?echo|info|debug|warn|warning|success|log|\w*print\w*)$")
 _SHOWS = re.compile(r"save|write|dump|show|plot|draw|visual|logg|add_(row|scalar)")
 
 
@@ -51,19 +53,20 @@ class StandIn:
             return range(*arguments)
         if action == "tabulate":
             return _tabulate(*arguments, **options)
+        if action in ("PrettyTable", "Table"):
+            return _Table(*arguments)
         if "resource" in self._name and arguments and isinstance(arguments[-1], str):
             return arguments[-1]  # The name of a package's data file, which files.py can answer.
         if action == "is_tensor":
             return False
         if _PRINTS.match(action) and arguments:
             with tolerating():
-                is_template = len(arguments) > 1 and "%" in str(arguments[0])
-                print(arguments[0] % arguments[1:] if is_template else arguments[0])
+                print(_message(*arguments))
         elif not (DISPLAYS.match(self._name) or _SHOWS.search(self._name.lower())):
             # It might have changed an array in place.
             if any(isinstance(each, np.ndarray) for each in (*arguments, *options.values())):
                 self.refuse()
-            if any(isinstance(each, (int, float)) for each in arguments):
+            if _has_number([*arguments, *options.values()]):
                 StandIn.called = self
         return StandIn(self._name, self._cause)
 
@@ -106,6 +109,45 @@ for _use in (
     setattr(StandIn, f"__{_use}__", StandIn.refuse)
 
 
+def _has_number(value: Any) -> bool:
+    items = list(value.values()) if isinstance(value, dict) else value
+    if isinstance(items, (list, tuple)):
+        return any(map(_has_number, items))
+    return isinstance(value, (int, float))
+
+
+def _message(first: Any, *values: Any) -> Any:
+    """As logging and loguru fill in a template."""
+    if values and "{" in str(first):
+        return first.format(*values)
+    return first % values if values and "%" in str(first) else first
+
+
+class _Table:
+    """As much of a table of PrettyTable or Rich as is needed to print it."""
+
+    def __init__(self, *names: Any) -> None:
+        self.field_names = _cells(names)
+        self.align: Dict[str, str] = {}
+        self._rows: List[List[Any]] = []
+
+    def add_column(self, name: str, **options: Any) -> None:
+        self.field_names.append(name)
+
+    def add_row(self, *cells: Any, **options: Any) -> None:
+        self._rows.append(_cells(cells))
+
+    def get_string(self) -> str:
+        return _tabulate(self._rows, self.field_names, floatfmt="")
+
+    __str__ = get_string
+
+
+def _cells(arguments: Any) -> List[Any]:
+    is_one_list = len(arguments) == 1 and not isinstance(arguments[0], str)
+    return list(arguments[0] if is_one_list else arguments)
+
+
 def _tabulate(rows: Any, headers: Any = (), floatfmt: str = "g", **options: Any) -> str:
     def text(cell: Any) -> str:
         return format(float(cell), floatfmt) if isinstance(cell, (float, np.floating)) else str(cell)
@@ -115,10 +157,19 @@ def _tabulate(rows: Any, headers: Any = (), floatfmt: str = "g", **options: Any)
     )
 
 
+class _Base:
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        pass
+
+    def add_state(self, name: str, default: Any, *arguments: Any, **options: Any) -> None:
+        """As in torchmetrics."""
+        setattr(self, name, default)
+
+
 def base(parent: Any) -> Any:
     """A base class, or in place of a stand-in an empty one."""
     if isinstance(parent, StandIn):
-        return type("Base", (), {"__init__": lambda self, *arguments, **options: None})
+        return type("Base", (_Base,), {})
     return parent
 
 

@@ -4,6 +4,7 @@ import __future__
 
 import ast
 import copy
+import re
 from functools import lru_cache
 from pathlib import Path
 from types import CodeType
@@ -14,6 +15,7 @@ from . import python2
 _IMPORTS = (ast.Import, ast.ImportFrom)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _NESTED_SCOPES = (*_DEFINITIONS, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_DRAWS = re.compile(r"(?i)draw|plot|visuali[sz]|imshow|imwrite|savefig")
 # The names in double underscores are given by loading.py and instances.py.
 _CONSTRUCTOR_STEP = "with __step__({0}):\n if __needs__({0}, {1!r}): pass"
 
@@ -152,6 +154,14 @@ def _call(name: str, *arguments: Any) -> ast.Call:
     return ast.copy_location(ast.Call(ast.Name(name, ast.Load()), list(arguments), []), arguments[0])
 
 
+def _placed(code: str, place: ast.AST) -> Any:
+    """A statement of ours, with the line number of one of theirs."""
+    statement = ast.parse(code).body[0]
+    for node in ast.walk(statement):
+        ast.copy_location(node, place)
+    return statement
+
+
 class _Rewriter(ast.NodeTransformer):
     """Makes definitions survive stand-ins, and constructors skippable. The arithmetic is left as it is."""
 
@@ -170,6 +180,16 @@ class _Rewriter(ast.NodeTransformer):
         if node.name == "__init__" and node.args.args:
             node.body = [_constructor_step(each, node.args.args[0].arg, node) for each in node.body]
         return node
+
+    def visit_Expr(self, node: ast.Expr) -> Any:
+        """A picture that cannot be drawn does not undo a result."""
+        self.generic_visit(node)
+        called = getattr(node.value, "func", None)
+        if not _DRAWS.search(getattr(called, "id", "") or getattr(called, "attr", "")):
+            return node
+        guarded = _placed("with __tolerating__(): pass", node)
+        guarded.body = [node]
+        return guarded
 
     def visit_arg(self, node: ast.arg) -> Any:
         node.annotation = None
@@ -203,8 +223,6 @@ def _constructor_step(statement: ast.stmt, this: str, constructor: ast.FunctionD
         or any(getattr(node.value, "id", "") != this for node in _stores(statement))
     )
     attributes = None if always else [getattr(node, "attr", "") for node in _stores(statement)]
-    step: Any = ast.parse(_CONSTRUCTOR_STEP.format(this, attributes)).body[0]
-    for node in ast.walk(step):
-        ast.copy_location(node, statement)
+    step = _placed(_CONSTRUCTOR_STEP.format(this, attributes), statement)
     step.body[0].body = [statement]
     return step  # type: ignore[no-any-return]

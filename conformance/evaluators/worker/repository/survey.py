@@ -4,7 +4,7 @@ import ast
 import re
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Dict, Optional, Tuple
+from typing import Any, Dict, Iterator, Optional, Tuple
 
 from .tree import source_files
 from .vocabulary import MPII_ORDER, order_of
@@ -14,6 +14,7 @@ _CONFIGURATIONS = (
     r"(?i)(?<![a-z])(conf|cfg|opts|option|default|setting|arg|param)[^/]*(/(default|base)\w*)?\.(py|ya?ml)$",
 )
 _LITERAL = r"(-?[\d.]+(?:e-?\d+)?|[Tt]rue|[Ff]alse|\[[\d.,\s]+\])\s*(?:[,)#]|$)"
+_IDS = re.compile(r"\b(\w+) *= *(?:\w+\.\w+\()?[\[(]([\d\s,\[\]()]{36,})")
 _MANY_NAMES = re.compile(r"""(?:["'][\w -]+["'](?:\s*:\s*\d+)?\s*,\s*(?:\d+\s*:\s*)?){15,}["'][\w -]+["']""")
 
 
@@ -24,13 +25,18 @@ def _texts(root: Path, wanted: str = r"\.py$") -> Dict[str, str]:
 
 
 @lru_cache(maxsize=None)
-def setting(root: Path, name: str) -> Optional[Tuple[Any, str]]:
+def setting(root: Path, name: str, own_text: str) -> Optional[Tuple[Any, str]]:
     """The number, flag or list that the checkout's configuration gives to `name`, and the file that says so.
 
-    MPII's own configurations come before the defaults. None if they disagree.
+    An option in the scorer's own file comes first, then MPII's configurations, then the defaults.
+    None if they disagree.
     """
     option = re.escape(name).replace("\\_", "_").replace("_", "[-_]")
-    pattern = re.compile(rf"""(?:\b{option}["']?\s*[:=]|-{option}["'][^()]*default\s*=)\s*{_LITERAL}""", re.M)
+    flag = rf"""-{option}["'][^()]*default\s*="""
+    own = re.search(rf"{flag}\s*{_LITERAL}", own_text, re.M)
+    if own:
+        return ast.literal_eval(own.group(1).title()), "the default of its option"
+    pattern = re.compile(rf"""(?:\b{option}["']?\s*[:=]|{flag})\s*{_LITERAL}""", re.M)
     for wanted in _CONFIGURATIONS:
         texts = {file: text for file, text in _texts(root, wanted).items() if name[-3:] in text}
         found = {
@@ -52,11 +58,26 @@ def is_called_with_half(root: Path, function: str) -> bool:
 
 @lru_cache(maxsize=None)
 def named_orders(root: Path, exact: bool = True) -> Dict[Tuple[int, ...], str]:
-    """The other joint orders that lists of names spell out, with their files. If `exact`, of 16 joints."""
+    """The other joint orders that the checkout spells out, with their files. If `exact`, of 16 joints."""
     orders = {}
     for file, text in _texts(root).items():
         for names in _MANY_NAMES.findall(re.sub("#.*", "", text)) if re.search("(?i)thor", text) else ():
             order = order_of(re.findall(r"""["']([\w -]+)["']""", names))
             if order and order != MPII_ORDER and (not exact or sorted(order) == list(MPII_ORDER)):
                 orders[order] = file
+    for file, text in _texts(root).items():
+        for order in _conversions(text) if "mpii" in text.lower() else ():
+            orders.setdefault(order, file)
     return orders
+
+
+def _conversions(text: str) -> Iterator[Tuple[int, ...]]:
+    """The orders in lists of ids such as `from_mpii = [...]`, or in the pairs of ids of `to_mpii()`."""
+    for match in _IDS.finditer(re.sub("#.*", "", text)):
+        ids = [int(each) for each in re.findall(r"\d+", match.group(2))]
+        places, joints = (ids[::2], ids[1::2]) if len(ids) == 32 else (list(MPII_ORDER), ids)
+        function = ["", *re.findall(r"def (\w+)", match.string[: match.start()])][-1]
+        is_conversion = re.search(r"(?i)(from|to|2)_?mpii|mpii_?(to|2)", f"{match.group(1)} {function}")
+        if is_conversion and sorted(places) == sorted(joints) == list(MPII_ORDER) and places != joints:
+            for pairs in (zip(places, joints), zip(joints, places)):  # The probes tell which way it converts.
+                yield tuple(joint for _, joint in sorted(pairs))

@@ -2,14 +2,14 @@
 
 import re
 from functools import lru_cache
-from typing import List, NamedTuple, Optional, Sequence, Tuple
+from typing import Any, List, NamedTuple, Optional, Sequence, Tuple
 
 _ROLES = {
     "config": r"\b(cfgs?|configs?|conf|opts?|options|args|params|hparams|flags|settings)$",
     "logger": r"\b(logger|log|writer)$",
     "path": r"(path|file|filename|fname|dir|directory|folder|root|prefix|\b(mat|json|h5|csv|npy))s?( name)?$",
     "joint_count": r"\b(n|nb|num|number) ?(of )?(joints?|keypoints?|kpts?|kps|parts|points|classes)$",
-    "joint_names": r"\b(joints?|keypoints?|kpts?|parts?) names$|^dataset \w*(joints|points)$",
+    "joint_names": r"\b(joints?|keypoints?|kpts?|parts?|class) names$|^dataset \w*(joints|points)$",
     "count": r"^(n|nb|num|size|length)\b|\b(count|num)$",
     "head_box": r"head ?b?(box|rect)|^(head )?(b?box|rect)(es|s)?$|\bb?box(es)? head",
     "head_size": r"head ?(size|len|seg|diag|norm|scale)|^heads?$",
@@ -29,6 +29,11 @@ _ROLES = {
     "y": r"^ys?( val\w*)?$",
     "samples": r"\b(samples?|batch|data|dataset|records?|items|instances|metadata|metas|metainfo)$",
 }
+ARRAYS = ("gt", "pred", "points", "head_box", "head_size", "scale", "mask", "missing", "x", "y", "ids")
+DATA = (*ARRAYS, "samples")
+"""The roles that a scene fills."""
+TENSOR_METHODS = "norm|unsqueeze|float|long|bool|dim|permute|pow|sqrt|le|lt|ne|eq|clone|layout|to"
+"""What tensors have, and arrays lack."""
 _PARTS = {
     "ankle": (r"ank(les?)?", 0, 5),
     "knee": (r"kne\w*", 1, 4),
@@ -96,6 +101,14 @@ def joint_named(name: str) -> Optional[int]:
             if re.search(rf"\b({side} ?{pattern}|{pattern} {side})\b", words):
                 return joint
     return next((joint for joint, pattern in _MIDDLE.items() if re.search(rf"\b({pattern})\b", words)), None)
+
+
+class JointNames(List[str]):
+    """MPII's joints, in which any spelling of a name is found."""
+
+    def index(self, name: Any, *bounds: Any) -> int:
+        joint = joint_named(name)
+        return super().index(name, *bounds) if joint is None else joint
 
 
 def order_of(names: Sequence[str]) -> Optional[Tuple[int, ...]]:
