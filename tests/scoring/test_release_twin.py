@@ -9,6 +9,9 @@ from tests.scoring import twin as twins
 
 SCORED = [joint for joint in range(16) if joint not in (6, 7)]
 
+# The test people of the twin have their joints at random, which the audit rightly finds implausible.
+RANDOM_LABELS = ["suspect-ground-truth"]
+
 
 def predictions(twin):
     right = np.random.RandomState(2).uniform(size=twin.gt.shape[:2]) < 0.7
@@ -38,7 +41,11 @@ def test_test_rows_with_labels(score, twin, tmp_path):
     results = score(twin.release, *paths, "--labels", twin.labels)
     results += score(twin.release, paths[1], "--labels", twin.labels, "--subset", index)
     for result in results:
-        assert (result["count"], result["total"], result["codes"]) == (7247, total(twin, right, scored), [])
+        assert (result["count"], result["total"], result["codes"]) == (
+            7247,
+            total(twin, right, scored),
+            RANDOM_LABELS,
+        )
 
 
 def test_a_shuffled_subset_by_activity(score, twin, tmp_path):
@@ -76,7 +83,10 @@ def test_a_full_submission(run, score, twin, tmp_path):
     outcome = run("submit", twin.release, files.npy(tmp_path / "pred", pred[~twin.train]))
     assert outcome.out == "wrote pred_keypoints_mpii.mat: 7,247 scored people\n"
     (result,) = score(twin.release, "pred_keypoints_mpii.mat", "--labels", twin.labels)
-    assert (result["total"], result["codes"]) == (total(twin, right & kept, ~twin.train & twin.single), [])
+    assert (result["total"], result["codes"]) == (
+        total(twin, right & kept, ~twin.train & twin.single),
+        RANDOM_LABELS,
+    )
 
 
 def test_the_number_of_test_groups(refusal, twin, tmp_path):
