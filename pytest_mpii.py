@@ -69,7 +69,7 @@ def _cases(root: Path, evaluator: Any, **given: Any) -> list[MpiiCase]:
     from conformance.reports import endings
 
     for name in given.keys() - _OPTIONS:
-        raise TypeError(f"got an unexpected keyword argument {name!r}")
+        raise TypeError(f"got an unexpected keyword argument {name!r}. Choose from {', '.join(_OPTIONS)}.")
     options: Any = {_OPTIONS[name]: value for name, value in given.items() if value not in (None, (), [])}
     for name in options.keys() & {"baseline", "source", "python", "cases"}:
         paths = options[name]

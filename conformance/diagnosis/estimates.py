@@ -80,8 +80,8 @@ def counts(base: Hypothesis, deviations: Sequence[Deviation], on_few_rows: bool)
             low = max((size for size in sizes.values() if size < high), default=1)
         values = (value for value in range(1, high) if count.size or value < 100 or _oddness(value) < 2)
         for value in values:
-            is_unlikely = not low <= value <= _MOST_TIMES_EXAMPLE * count.example
-            ranked.append((_oddness(value) + 2 * is_unlikely, value, deviation))
+            doubt = 2 * (value < low) + (value > _MOST_TIMES_EXAMPLE * count.example)
+            ranked.append((_oddness(value) + doubt, value, deviation))
     return [ConcreteDeviation(each, value) for _, value, each in sorted(ranked, key=lambda each: each[:2])]
 
 

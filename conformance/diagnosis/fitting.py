@@ -31,6 +31,10 @@ class Fitting:
         if self._has_nothing_to_set_aside(found):
             return found.members
         by_output = self._by_output(ordinary, found.members)
+        if not self.hypothesis(by_output, ordinary).unexplained():
+            # The degenerate cases misled the first search. From here, they may be within reach.
+            whole = self.extended(verdicts, by_output, _WORK_FOR_TOTAL)
+            return by_output if self.hypothesis(whole.members, ordinary).unexplained() else whole.members
         return min(found.members, by_output, key=lambda members: self._shortfall(members, ordinary))
 
     @staticmethod

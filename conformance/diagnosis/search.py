@@ -57,7 +57,7 @@ class Search:
                     best = child
                 if not misfit:
                     break
-        return self._borne_out(best) if misfits[best] else self._with_round_values(self.smallest(best))
+        return self._borne_out(best) if misfits[best] else self.smallest(best)
 
     def repaired(self, base: Hypothesis) -> Hypothesis | None:
         """An explanation that has one more deviation, or another in the place of one."""
@@ -92,11 +92,13 @@ class Search:
         rest = explanation.minus(member)
         self._refute_first_with(rest.unexplained())
         # A fixed deviation can be a parameter in disguise: a squared distance is a wider radius.
-        # In the same stage, though, a parameter would only say the same in more words.
+        # In the same stage, though, it would only say the same in more words, unless few cases can tell.
         others = [
             each
             for each in self._completions(rest, max(_freedom(member), 1))
-            if _freedom(each) <= _freedom(member) or each.deviation.stage is not member.deviation.stage
+            if _freedom(each) <= _freedom(member)
+            or each.deviation.stage is not member.deviation.stage
+            or each.deviation.rare_input
         ]
         if isinstance(member.deviation.parameter, Count):
             rivals = (each for each in self._deviations if isinstance(each.parameter, Count))
@@ -192,7 +194,7 @@ class Search:
             freedom = _MOST_FREEDOM if len(removed) == 2 else _freedom(removed[0]) - 1
             for concrete in self._completions(rest, freedom):
                 return self.smallest(rest.plus(concrete))
-        return explanation
+        return self._with_round_values(explanation)
 
     def _with_round_values(self, explanation: Hypothesis) -> Hypothesis:
         """A factor of 0.9998 is a factor of 1 and another deviation, such as `<`, in disguise."""

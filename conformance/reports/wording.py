@@ -153,7 +153,8 @@ def cost_basis(report: Report) -> str:
     sources = dict.fromkeys(cause.cost_data for cause in report.causes if cause.cost)
     stored = "; ".join(source for source in sources if source not in (USER_DATA, BENCHMARK_DATA))
     if USER_DATA not in sources:
-        return f"Costs are in points, as stored for {stored}." if stored else ""
+        unless = "Unless they name the benchmark scene, costs" if BENCHMARK_DATA in sources else "Costs"
+        return f"{unless} are in points, as stored for {stored}." if stored else ""
     others = ", ".join(
         cause.id
         for cause in report.causes

@@ -139,3 +139,16 @@ def cap_on_detections(count):
         return np.where(rank[..., None] < count, poses, np.nan)
 
     return lambda groups: mean_ap({**group, "pred": kept(group["pred"])} for group in groups)
+
+
+def cap_on_all_detections(count):
+    """Of each joint type, only the most confident of all groups are kept."""
+
+    def evaluator(groups):
+        least = np.sort(np.nan_to_num(np.concatenate([each["pred"][..., 2] for each in groups])), axis=0)[
+            -count
+        ]
+        kept = (np.where((each["pred"][..., 2] >= least)[..., None], each["pred"], np.nan) for each in groups)
+        return mean_ap({**each, "pred": pred} for each, pred in zip(groups, kept, strict=True))
+
+    return evaluator

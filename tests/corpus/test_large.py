@@ -135,6 +135,7 @@ def test_lost_repeated_reordered_or_reweighted_rows_move_total(task, name):
         ("single/size/7247", faults.counters(np.float16)),
         ("single/size/7247", faults.counters(np.int16, axis=None)),
         ("single/size/7247", faults.counters(np.uint16, axis=None)),
+        ("multi/size/1758", faults.cap_on_all_detections(4096)),
         ("multi/size/257", faults.true_counts_in(np.uint8)),
         ("multi/size/1758", faults.true_counts_in(np.float16)),
     ],

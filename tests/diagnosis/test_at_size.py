@@ -173,3 +173,27 @@ def test_results_that_are_cut_off_are_not_called_rounded():
     evaluator.decimals = 1
     report = check(evaluator)
     assert (report.conforms, [cause.id for cause in report.causes if cause.confirmed]) == (False, [])
+
+
+@pytest.mark.slow
+def test_five_ordinary_mistakes_are_named_from_total_alone():
+    def evaluator(gt, pred, box):
+        distance = (
+            np.linalg.norm(gt - pred, axis=2) / np.linalg.norm(box[:, 2:] - box[:, :2], axis=1)[:, None]
+        )
+        annotated = ~np.isnan(gt).any(axis=2)
+        return 100 * np.mean(((distance < 0.5) & annotated).sum(axis=0) / annotated.sum(axis=0))
+
+    causes = "strict-threshold total-with-pelvis-and-thorax total-mean-of-joints undefined-distance-wrong"
+    assert_named(check(evaluator), {"head-factor": 1} | dict.fromkeys(causes.split()))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("decimals", [3, 4])
+def test_rounded_distances_are_not_called_float32(decimals):
+    def evaluator(gt, pred, box):
+        error = np.linalg.norm(np.nan_to_num(pred, nan=np.inf, posinf=np.inf, neginf=-np.inf) - gt, axis=2)
+        distance = (error / mpii_ref.head_size(box)[:, None])[:, wrong.SCORED].round(decimals)
+        return 100 * (distance <= 0.5).sum() / (~np.isnan(distance)).sum()
+
+    assert_named(check(evaluator), {"distances-with-few-decimals": decimals})

@@ -41,6 +41,11 @@ def _thresholds() -> Iterator[_Row]:
         ("pixel-inside", "One pixel inside the threshold is correct.", {10: (14, 0), 15: (-14, 0)}),
         ("pixel-outside", "One pixel outside the threshold is wrong.", {10: (16, 0), 15: (0, -16)}),
         ("barely-outside", "A distance of 0.502 is wrong: it is not rounded.", {10: (15.0625, 0)}),
+        (
+            "ever-less-outside",
+            "Distances from 0.5003 down to 0.500004 are all wrong, so their count tells a rounding.",
+            {10: (15 + 2**-7, 0), 11: (15 + 2**-10, 0), 12: (15 + 2**-13, 0)},
+        ),
         ("diagonal-inside", "The error is Euclidean: (10, 10) is within 15 px.", {11: (10, 10)}),
         ("diagonal-outside", "The error is Euclidean: (11, 11) is not within 15 px.", {11: (11, -11)}),
     ):

@@ -18,7 +18,12 @@ _SIZES: list[tuple[Task, Generator, int, str]] = [
     ("multi", "sparse", 101, "Batches of 10, 20, 25, 50 or 100 leave a last batch of one."),
     ("multi", "sparse", 257, "Batches of any power of two up to 256 leave a last batch of one."),
     ("multi", "sparse", 1025, "Batches of any power of two up to 1,024 leave a last batch of one."),
-    ("multi", "dense", 1758, "As many groups as the test set has, with over 2,048 true necks."),
+    (
+        "multi",
+        "dense",
+        1758,
+        "As many groups as the test set has, with over 4,096 necks, half of them true.",
+    ),
 ]
 
 

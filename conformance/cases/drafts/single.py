@@ -6,6 +6,7 @@ import numpy as np
 
 from conformance.cases.case import Draft
 from conformance.cases.figures import ALL, EXACT, INF, NAN, but, core, edge, figure, people
+from conformance.cases.scene import SingleScene
 from mpii_ref.joints import COLUMNS, JOINT_NAMES
 
 
@@ -23,6 +24,11 @@ def _joints() -> Iterator[Draft]:
         yield core(f"joints/{name.replace('_', '-')}", "S5 S6 C3 C6", why, people(figure(miss=[joint])))
     heads = people(figure({10: (20, 1)}), figure({11: (20, 1), 12: (24, 1)}, head=(-15, -40, 45, 40)))
     yield core("joints/own-head", "C1 C5", "Each person is measured by their own head.", heads)
+    once, again = figure(), figure(miss=[0, 10, 11])
+    twins = SingleScene(
+        np.array([once.gt] * 2), np.array([once.pred, again.pred]), np.array([once.head_box] * 2)
+    )
+    yield core("joints/same-person-twice", "C5 S6", "Two rows with the same labels both count.", twins)
     swapped = people(figure(rest=(258, 1)), figure(rest=(-254, 1)))
     yield core(
         "joints/people-swapped", "C5", "Predictions pair with people by position, not by fit.", swapped

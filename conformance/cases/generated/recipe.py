@@ -21,7 +21,7 @@ _GENERATORS: dict[tuple[Task, Generator], Callable[[Dice, int], SingleScene | Mu
     ("single", "dense"): partial(sizes.people, density=0.6),
     ("multi", "benchmark"): benchmark.groups,
     ("multi", "sparse"): partial(sizes.groups, density=0.3),
-    ("multi", "dense"): partial(sizes.groups, density=0.4),
+    ("multi", "dense"): partial(sizes.groups, density=0.4, false_heads=True),
     ("multi", "many-people"): sizes.many_people,
     ("multi", "many-poses"): sizes.many_poses,
     ("multi", "tied-scores"): sizes.tied_scores,

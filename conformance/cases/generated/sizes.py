@@ -34,8 +34,11 @@ def people(dice: Dice, size: int, density: float) -> SingleScene:
     return single_scene(bodies, _guesses(dice, bodies, _hits(dice, accuracy)))
 
 
-def groups(dice: Dice, size: int, density: float) -> MultiScene:
-    """Groups of one or two, more often two where annotation is dense, with a pose for each person."""
+def groups(dice: Dice, size: int, density: float, false_heads: bool = False) -> MultiScene:
+    """Groups of one or two, more often two where annotation is dense, with a pose for each person.
+
+    `false_heads` adds a stray pose for each, so that a cap on detections shows without many more people.
+    """
     accuracy, annotation = _along_the_rows(size, density)
     counts = 1 + dice.chance(annotation, size)
     group, place = places_in_groups(counts)
@@ -44,7 +47,12 @@ def groups(dice: Dice, size: int, density: float) -> MultiScene:
     scores = dice.between(0.2, 0.75, len(group), 16) + 0.2 * hits
     predicted = bodies.annotated | dice.chance(0.03, len(group), 16)
     poses = Poses(group, _guesses(dice, bodies, hits), scores, predicted)
-    return multi_scene(counts, bodies, poses.take(np.lexsort((dice.between(0, 1, len(group)), group))))
+    if false_heads:
+        stray_scores = dice.between(0.2, 0.75, len(group), 16)
+        strays = Poses(group, poses.points + _APART / 2, stray_scores, np.broadcast_to(_HEAD, hits.shape))
+        poses = Poses(*map(np.concatenate, zip(poses, strays, strict=True)))
+    order = np.lexsort((dice.between(0, 1, len(poses.group)), poses.group))
+    return multi_scene(counts, bodies, poses.take(order))
 
 
 def tied_scores(dice: Dice, size: int) -> MultiScene:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from conformance.deviations.pipeline import Run
-from conformance.deviations.record import BOTH, SINGLE, Deviation, Radius
+from conformance.deviations.record import BOTH, SINGLE, Choice, Deviation, Radius
 from mpii_ref import single
 from mpii_ref.arrays import Floats
 from mpii_ref.inputs import People
@@ -108,5 +108,16 @@ DEVIATIONS = [
         "Compare them unrounded.",
         Run.distance,
         then=lambda distance, run: np.round(distance, 2),
+    ),
+    Deviation(
+        "distances-with-few-decimals",
+        BOTH,
+        "C2",
+        "Distances are rounded to {} decimals before they are compared.",
+        "Compare them unrounded.",
+        Run.distance,
+        then=lambda distance, run, decimals: np.round(distance, decimals),
+        parameter=Choice(3, (1, 3, 4, 5, 6)),
+        rare_input="a joint very near the threshold",
     ),
 ]

@@ -121,6 +121,14 @@ def _narrow(name: str, says: str, narrowing: _Narrowing, parameter: Choice) -> I
         )
 
 
+def _true_count_stopping(curves: multi.Curves, run: Run, limit: int) -> multi.Curves:
+    true = np.take_along_axis((run.true & run.detected).T, run.ranking, axis=1)
+    found = np.minimum(true.cumsum(axis=1), limit)
+    return curves._replace(
+        precision=found / curves.detected.cumsum(axis=1), recall=found / run.positives[:, None]
+    )
+
+
 def _stored_as(counts: Ints, kind: str) -> Ints:
     return np.asarray(counts).astype(kind).astype(np.intp)
 
@@ -128,6 +136,16 @@ def _stored_as(counts: Ints, kind: str) -> Ints:
 DEVIATIONS = [
     *_means_of_batches("", weighted=False),
     *_means_of_batches("weighted-", weighted=True),
+    Deviation(
+        "true-count-stops",
+        MULTI,
+        "M7",
+        "The running count of true detections stops rising at {}, as a narrow or half-precision one does.",
+        _WIDE,
+        Run.curves,
+        then=_true_count_stopping,
+        parameter=Choice(2048, _CEILINGS[:4]),
+    ),
     *_narrow("wrap", "wrap around, because they are kept as {}.", _stored_as, Choice("uint8", _INTEGERS)),
     *_narrow(
         "stop",
