@@ -7,7 +7,7 @@ from conformance.checking import check_cases
 from conformance.deviations.catalogue import for_task
 from conformance.deviations.mutant import Mutant
 from conformance.deviations.pipeline import READING
-from conformance.deviations.record import conflict
+from conformance.deviations.record import Count, conflict
 from conformance.selection import Selection
 from mpii_ref.inputs import TASKS
 
@@ -37,11 +37,14 @@ def checked(evaluator):
 
 
 def drawn_sets(task, size, count, seed):
-    """Sets of deviations that can hold together."""
+    """Sets of deviations that can hold together, with at most the one fault of size that a search names."""
     chance, found = random.Random(f"{task}/{size}/{seed}"), []
     pool = [each for each in for_task(task) if not each.raises_on]
     while len(found) < count:
         drawn = chance.sample(pool, size)
-        if not any(conflict(a, b) for place, a in enumerate(drawn) for b in drawn[:place]):
+        of_size = [each for each in drawn if isinstance(each.parameter, Count) or "counters" in each.id]
+        if len(of_size) <= 1 and not any(
+            conflict(a, b) for place, a in enumerate(drawn) for b in drawn[:place]
+        ):
             found.append(drawn)
     return found

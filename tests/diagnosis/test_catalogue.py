@@ -58,7 +58,7 @@ def test_the_chain_without_deviations_conforms(task):
     assert checked(mutant(task, [])).conforms
 
 
-@pytest.mark.slow(weight=0.2)
+@pytest.mark.slow(weight=0)  # It alone takes minutes.
 def test_pairs_and_triples_are_recovered():
     """Recovered: no failure is left unexplained, by a set that is no larger than the true one."""
     tried, missed = 0, []

@@ -48,7 +48,7 @@ def groups(dice: Dice, size: int, density: float, false_heads: bool = False) -> 
     predicted = bodies.annotated | dice.chance(0.03, len(group), 16)
     poses = Poses(group, _guesses(dice, bodies, hits), scores, predicted)
     if false_heads:
-        stray_scores = dice.between(0.2, 0.75, len(group), 16)
+        stray_scores = dice.between(0.4, 0.95, len(group), 16)
         strays = Poses(group, poses.points + _APART / 2, stray_scores, np.broadcast_to(_HEAD, hits.shape))
         poses = Poses(*map(np.concatenate, zip(poses, strays, strict=True)))
     order = np.lexsort((dice.between(0, 1, len(poses.group)), poses.group))
