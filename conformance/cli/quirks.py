@@ -19,9 +19,9 @@ def command(
     ] = None,
     json: Annotated[bool, typer.Option("--json", help="Print a JSON array of full entries.")] = False,
 ) -> None:
-    """Explain where the toolkit departs from the papers.
+    """Explain a quirk, a rule, a deviation or a case.
 
-    With no ID, list the quirks, those that matter most first. A case is printed as a case file.
+    With no ID, list the quirks: where the toolkit departs from the papers. A case is printed as a case file.
     """
 
     found = find_cases(id_) if id_ and "/" in id_ else list(map(lookup, QUIRKS if id_ is None else [id_]))
