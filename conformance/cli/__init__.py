@@ -22,7 +22,7 @@ _COMMANDS = {
     "submit": "Make or check a submission file for the test set.",
     "convert": "Rewrite labels or predictions in another layout.",
     "audit": "Say which labels these are, and what is wrong with them.",
-    "quirks": "Explain where the toolkit departs from the papers.",
+    "quirks": "Explain a quirk, a rule, a deviation or a case.",
     "fuzz": "Search for a scene on which an evaluator is wrong.",
     "toolkit": "Set up the official toolkit for live runs.",
     "record": "Record the live toolkit's answers to the cases.",

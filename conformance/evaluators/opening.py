@@ -2,16 +2,17 @@
 
 import shlex
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 
 from conformance.evaluators.builtin import ADAPTERS, adapter_of, checkout_version, with_environment
-from conformance.evaluators.checkouts import checkout_of, open_checkout
+from conformance.evaluators.checkouts import Checkout, checkout_of, open_checkout
 from conformance.evaluators.interface import Evaluator, Launch
 from conformance.evaluators.official import open_reference, open_toolkit
 from conformance.evaluators.proof import prove
 from conformance.evaluators.protocol import printable
 from conformance.evaluators.remote import connect
+from conformance.evaluators.worker.repository.binding import NOT_PROVEN
 from conformance.evaluators.workers import interpreter_of, open_worker
 from mpii_ref import InputError
 
@@ -29,8 +30,10 @@ def open_evaluator(spec: str | Callable[..., object], launch: Launch) -> Abstrac
     if spec in ADAPTERS:
         return _open_adapter(spec, with_environment(spec, launch))
     if checkout := checkout_of(spec):
-        return open_checkout(checkout, launch)
-    return open_worker(spec, ["function", *_place_and_function(spec), launch.task or ""], launch)
+        return (
+            _open_scorer_or_function(checkout, launch) if checkout.name else open_checkout(checkout, launch)
+        )
+    return _open_function(spec, launch)
 
 
 def open_command(command: str, launch: Launch) -> AbstractContextManager[Evaluator]:
@@ -75,6 +78,26 @@ def _place_and_function(spec: str) -> tuple[str, str]:
             f"or one of {', '.join(BUILTIN_NAMES)}"
         )
     return place, function
+
+
+def _open_function(spec: str, launch: Launch) -> AbstractContextManager[Evaluator]:
+    return open_worker(spec, ["function", *_place_and_function(spec), launch.task or ""], launch)
+
+
+@contextmanager
+def _open_scorer_or_function(checkout: Checkout, launch: Launch) -> Iterator[Evaluator]:
+    """A function can take `(gt, pred, head_box)` under names that suggest something else."""
+    with ExitStack() as stack:
+        try:
+            evaluator = stack.enter_context(open_checkout(checkout, launch))
+        except InputError as declined:
+            if NOT_PROVEN not in str(declined):
+                raise
+            try:
+                prove(evaluator := stack.enter_context(_open_function(checkout.spec, launch)), checkout.spec)
+            except InputError:
+                raise declined from None
+        yield evaluator
 
 
 @contextmanager

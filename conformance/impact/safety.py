@@ -96,7 +96,9 @@ class _Output:
             return bool(differs(alone, measurement.official, tolerance(None))[slot])
 
         is_predicted = not measurement.mispredicted[slot] and self._check.is_whole
-        causes = list(filter(moves_it, self._findings)) if is_predicted else []
+        # Real files can show a cause in an output in which no case does.
+        of_task = (each for each in self._check.findings if each.task == self._task)
+        causes = list(filter(moves_it, of_task)) if is_predicted else []
         values = float(measurement.official[slot]), measurement.observed(slot)
         return Safety(
             self._task, KEYS[slot], "off", printable(measurement.name), *values, _confirmed_ids(causes)

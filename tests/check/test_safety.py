@@ -199,3 +199,14 @@ def test_updates_at_the_same_time_keep_every_entry(tmp_path):
         list(map(step, threads))
     assert list(json.loads((tmp_path / "b.json").read_text())["evaluators"]) == list("abcd")
     assert [path.name for path in tmp_path.iterdir()] == ["b.json"]
+
+
+@pytest.mark.slow(weight=2)
+@pytest.mark.mmeval
+@pytest.mark.data
+def test_a_cause_is_named_for_an_output_in_which_only_real_files_show_it(data):
+    report = conformance.check(
+        "mmeval", data=[data / "val/detections.mat", data / "val/predictions/newell.h5"]
+    )
+    at = report.safety[-1]
+    assert (at.status, round(at.observed, 4), at.causes) == ("off", 21.5873, ["float32-distances"])

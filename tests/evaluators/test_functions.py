@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import conformance
 from conformance.answers import NoAnswer
 from conformance.cases.scene import MultiScene
 from conformance.evaluators import remote
@@ -25,6 +26,15 @@ FUNCTIONS = """
     def odd(gt, pred, head_box): return 1.5
     odd.decimals = "one"
 """
+
+
+def test_a_function_that_calls_its_head_box_a_size_still_gets_the_box(tmp_path):
+    (path := tmp_path / "mine.py").write_text(
+        "import mpii_ref\n"
+        "def pckh(gt, pred, head_size):\n"
+        "    return mpii_ref.pckh(gt, pred, mpii_ref.head_size(head_size)).total\n"
+    )
+    assert conformance.check(f"{path}:pckh", case="single/head/*").conforms
 
 
 def test_a_file_declares_its_task_and_precision(write):
