@@ -289,6 +289,13 @@ def test_without_a_proof_there_is_no_verdict(total, source, message):
 
 
 @slow
+def test_settings_that_scoring_never_uses_are_not_listed(total):
+    source = DATASET.replace("super().__init__(cfg)", "self.turn = cfg.ROT_FACTOR")
+    _, said = total({"mpii.py": source, "mpii.yaml": "ROT_FACTOR: 30"})
+    assert ("PCKH_THRESHOLD" in said, "ROT_FACTOR" in said) == (True, False)
+
+
+@slow
 def test_a_package_reads_its_own_settings(total, write, monkeypatch):
     settings = write("home/.framework/valid.json", '{"floatx": "float64"}')
     monkeypatch.setenv("HOME", str(settings.parents[1]))

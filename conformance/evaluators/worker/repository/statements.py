@@ -213,11 +213,15 @@ class _Rewriter(ast.NodeTransformer):
         return ast.copy_location(ast.Assign([node.target], _call("__divide__", value, node.value)), node)
 
 
+def _calls_or_looks_up(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) or (isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load))
+
+
 def _constructor_step(statement: ast.stmt, this: str, constructor: ast.FunctionDef) -> ast.stmt:
     """The statement, guarded by the attributes for whose sake it runs. None means that it always does."""
     own = {this, "super", "setattr", *(name for each in constructor.body for name in _bound(each))}
     always = (
-        not any(isinstance(node, ast.Call) for node in ast.walk(statement))
+        not any(map(_calls_or_looks_up, ast.walk(statement)))
         or _bound(statement)
         or any(_root(each) in own or "'__init__'" in ast.dump(each) for each in _bare_calls(statement))
         or any(getattr(node.value, "id", "") != this for node in _stores(statement))
