@@ -43,6 +43,16 @@ def compute_pckh(predictions, targets, mask, head_sizes, threshold=0.5):
     return right[:, SCORED].sum() / mask[:, SCORED].sum()
 """
 
+TABLES = """
+def print_tables(predictions, targets, mask, head_sizes):
+    distance = np.linalg.norm(predictions - targets, axis=2) / head_sizes[:, None]
+    for limit in (0.5, 0.1):
+        print("Head Mean")
+        total = compute_pckh(predictions, targets, mask, head_sizes, limit)
+        print(np.mean(distance[:, 8:10] <= limit), total)
+    print("knee_01:", np.mean(distance[:, [1, 4]] <= 0.1))
+"""
+
 METER = """\
 import logging
 import numpy as np

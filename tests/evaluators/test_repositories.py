@@ -5,12 +5,14 @@ import os
 import shutil
 from importlib.util import find_spec
 from pathlib import Path
+from textwrap import indent
 
 import numpy as np
 import pytest
 
 from conformance import check
 from conformance.evaluators import Launch, open_evaluator
+from conformance.evaluators.worker.layouts import JOINT_LABELS
 from mpii_ref import InputError
 from tests.evaluators import scorers
 from tests.evaluators.scenes import ask, people
@@ -41,6 +43,9 @@ def draw_bars(height):
     plt.xlim(0, plt.text(0, height, "").get_window_extent().width / 2)
 """
 OWN_HDF5 = HDF5.replace('"part"', '"joints"').replace("(PART != 0).any(axis=2)", "VISIBLE > 0")
+DIAGONAL = FUNCTION.replace("head_sizes", "head_diagonals").replace("<= threshold", "<= 0.3")
+SCORED_NAMES = f"NAMES = {[*JOINT_LABELS[:6], *JOINT_LABELS[10:], 'neck', 'head']}"
+FOURTEEN = FUNCTION.replace("[:, SCORED]", "") + SCORED_NAMES
 TOTAL = 100 * 51 / 65
 
 
@@ -138,6 +143,16 @@ def style(name, files, decimals, *notes, marks=slow):
             {"mpii.py": DATASET.replace("= preds[:, :, :2]", "= to_mpii(preds)") + scorers.TO_MPII},
             9,
             "predictions have the 16 joints that mpii.py names",
+        ),
+        style("named diagonal", {"m.py": DIAGONAL}, 9, "head_diagonals is the head box's diagonal"),
+        style("14 joints", {"m.py": FOURTEEN}, 9, "the 14 scored joints alone"),
+        style("14 names for a table", {"m.py": FUNCTION + SCORED_NAMES}, 9, "MPII's joint order"),
+        style("under a condition", {"m.py": "if True:\n" + indent(FUNCTION, "    ")}, 9),
+        style(
+            "squeezed",
+            {"m.py": FUNCTION.replace("& mask", "& mask\n    right = right.squeeze()")},
+            9,
+            "It cannot score one person alone",
         ),
         style("by name", {"m.py": scorers.BY_NAME}, 9, "annotations is a mapping from ids to records"),
         style("called meter", {"m.py": scorers.CALLED_METER}, 9, "__call__ gets the people 1 at a time"),
@@ -286,6 +301,37 @@ def test_our_markers_are_not_blamed_on_it(write):
 def test_without_a_proof_there_is_no_verdict(total, source, message):
     with pytest.raises(InputError, match=f"(?s)no verdict on repo.*{message}.*def single"):
         total({"mpii.py": source}, timeout=2 if "hangs" in message else 30)
+
+
+@slow
+@pytest.mark.parametrize(
+    ("right", "wrong", "message"),
+    [
+        (".sum() / mask", ".sum(), mask", "perfect predictions score 98"),
+        (
+            "head_sizes[:, None]",
+            "abs(targets[:, 3:4, 1] - targets[:, 4:5, 1])",
+            "does not follow",
+        ),
+    ],
+    ids=["a count of 98 is no percentage", "a thigh is no head"],
+)
+def test_what_only_looks_like_pckh_gets_no_verdict(total, right, wrong, message):
+    with pytest.raises(InputError, match=message):
+        total({"m.py": FUNCTION.replace(right, wrong)})
+
+
+@slow
+def test_a_scorer_of_any_joints_is_said_to_get_all_16(total):
+    assert "We give it all 16 joints" in total({"m.py": FUNCTION.replace("[:, SCORED]", "")})[1]
+
+
+@slow
+def test_a_column_is_read_at_the_threshold_of_total(write):
+    write("repo/m.py", FUNCTION + scorers.TABLES)
+    with open_evaluator("repo::m.py:print_tables", Launch()) as evaluator:
+        answer = ask(evaluator, scene())
+    assert answer == pytest.approx({"total": TOTAL, "head": 80})
 
 
 @slow

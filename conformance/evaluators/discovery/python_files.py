@@ -37,15 +37,27 @@ class _Body:
                     body.calls.add(name)
                 case ast.Compare(ops=operators):
                     body.compares |= any(isinstance(each, _ORDERINGS) for each in operators)
+                case ast.BinOp(ast.Name(id=first), ast.Mult(), ast.Name(id=second)):
+                    body.has_power |= first == second
                 case ast.Pow():
                     body.has_power = True
         body.compares |= bool(body.calls & {"less", "less_equal", "greater", "le", "lt", "searchsorted"})
         return body
 
 
+def _unwrapped(statements: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
+    """Definitions may stand under an `if` or a `try`. Those under `if __name__` belong to the script."""
+    for node in statements:
+        if isinstance(node, ast.Try) or (isinstance(node, ast.If) and "__name__" not in ast.dump(node.test)):
+            yield from _unwrapped([*node.body, *node.orelse])
+        else:
+            yield node
+
+
 def _definitions(tree: ast.Module) -> dict[str, ast.FunctionDef]:
-    found = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
-    for owner in (node for node in tree.body if isinstance(node, ast.ClassDef)):
+    statements = list(_unwrapped(tree.body))
+    found = {node.name: node for node in statements if isinstance(node, ast.FunctionDef)}
+    for owner in (node for node in statements if isinstance(node, ast.ClassDef)):
         found |= {
             f"{owner.name}.{node.name}": node for node in owner.body if isinstance(node, ast.FunctionDef)
         }

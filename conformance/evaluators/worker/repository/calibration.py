@@ -64,6 +64,11 @@ class Trial:
 
     def _find_order(self) -> None:
         order, evidence = find_order(self.outputs.named, self._root)
+        if "14 joints" in self.feed.facts:
+            if order != MPII_ORDER:
+                raise Unproven("its joints do not move the outputs that its 14 names imply")
+            self.conventions.append("the 14 scored joints alone, in the order in which its file names them")
+            return
         if order != MPII_ORDER:
             self._adopt(order=order)
             self.outputs = Outputs(self.run)

@@ -202,13 +202,22 @@ class Feed:
             else points
         )
 
+    @property
+    def order(self) -> Tuple[int, ...]:
+        """MPII's id of each joint that the scorer gets."""
+        scored = survey.scored_order(self.text)
+        if scored and self.choose("it takes only the scored joints", (True, False)):
+            self.facts.add("14 joints")
+            return scored
+        return self._conventions.order
+
     def annotated(self) -> Array:
-        return masked(self.gt[self.rows])[1][:, self._conventions.order]
+        return masked(self.gt[self.rows])[1][:, self.order]
 
     def points(self, side: str, marker: Optional[float] = None) -> Array:
         """(N, 16, 2). `marker` is for a file whose layout settles how a missing label looks."""
-        origin, order, unannotated, avoids_marker, unpredicted = self._conventions
-        gt, pred = self.gt[self.rows][:, order], self.pred[self.rows][:, order]
+        origin, _, unannotated, avoids_marker, unpredicted = self._conventions
+        gt, pred = self.gt[self.rows][:, self.order], self.pred[self.rows][:, self.order]
         if avoids_marker:
             shift = (gt == unannotated).all(axis=2, keepdims=True) * 2.0**-10
             gt, pred = gt + shift, pred + shift
@@ -222,7 +231,7 @@ class Feed:
         return self._as_its_network_gives(pred - (1 - origin))
 
     def _as_its_network_gives(self, pred: Array) -> Array:
-        order = MPII_ORDER
+        order = MPII_ORDER[: pred.shape[1]]
         if "labels as arrays" not in self.facts and self.choose(
             "the predictions have another order", (False, True)
         ):
@@ -260,10 +269,9 @@ class Feed:
 
     def _sizes(self, name: str, role: str) -> Array:
         # A scorer that has the factor 0.6 in its source may apply it to what it is given.
-        measures = {"the head size": 1.0}
-        measures.update(
-            {"the head box's diagonal": 0.6} if re.search(r"\.6\b|(?i:sc_bias)", bare_code(self.text)) else {}
-        )
+        measures = {} if "diag" in name.lower() else {"the head size": 1.0}
+        if not measures or re.search(r"\.6\b|(?i:sc_bias)", bare_code(self.text)):
+            measures["the head box's diagonal"] = 0.6
         measures.update({"MPII's scale": 25.0} if "scale" in name.lower() else {})
         measure = self.choose(f"what {name} measures", list(measures))
         self.remarks[name] = f"{name} is {measure}"
@@ -307,11 +315,12 @@ class Feed:
             return Setting(
                 self, full_name, self.choose(f"the value of {name}", options) if name != "DATASET" else "mpii"
             )
-        usual = {"threshold": 0.5, "factor": 0.6, "joint_count": 16}
+        usual = {"threshold": 0.5, "factor": 0.6, "joint_count": len(self.order)}
         if role in usual or (not role and not (name.isupper() and "_" not in name)):
             own = None if role == "joint_count" else survey.setting(self.root, name, self.text)
             if own or role:
                 value, origin = (own[0], f"as in {own[1]}") if own else (usual[role], "which we supply")
-                self.remarks.update({full_name: f"{full_name} is {value}, {origin}"} if value != 16 else {})
+                if role != "joint_count":
+                    self.remarks[full_name] = f"{full_name} is {value}, {origin}"
                 return value
         return Setting(self, full_name, "mpii")

@@ -86,9 +86,12 @@ class Outputs:
         scene = probes.mixed()
         mixed = self._run(scene)
         official = 100 * np.mean(abs(scene.pred - scene.gt)[:, SCORED, 0] <= probes.HEAD / 2)
+        near, far = (self._run(probes.moved(pixels, 0)) for pixels in (46, 56))
 
         def preference(entry: Tuple[int, Output], is_total: bool) -> Any:
-            distance = round(abs(entry[1].read(mixed) - official) / 0.7) if is_total else 0
+            # A table may be printed once for each of several thresholds.
+            is_at_half = entry[1].read(near) > 99 and entry[1].read(far) < 1
+            distance = round(abs(entry[1].read(mixed) - official) / 0.7) if is_total else not is_at_half
             return entry[0], distance, entry[1].slot.is_printed, entry[1].slot.repeat
 
         named = {
@@ -136,11 +139,12 @@ class Outputs:
                 )
 
     def drop_other_thresholds(self, inside: Scene, outside: Scene) -> None:
-        """A list of joint rates does not say at which threshold it was taken."""
+        """A list of joint rates does not say at which threshold it was taken. Nor does `wrist_01`."""
         near, far = self._run(inside), self._run(outside)
         for name, output in list(self.named.items()):
             is_listed = name.startswith("joint.") and output.slot.place is not None
-            if is_listed and not (output.read(near) > 99 and output.read(far) < 1):
+            is_numbered = name in COLUMN_JOINTS and any(map(str.isdigit, output.slot.label))
+            if (is_listed or is_numbered) and not (output.read(near) > 99 and output.read(far) < 1):
                 del self.named[name]
 
     def decimals(self) -> Optional[int]:
@@ -186,5 +190,7 @@ def as_result(values: Dict[str, float]) -> Dict[str, Any]:
 
 
 def _factor(full_marks: float) -> float:
+    if full_marks in (98, 99):  # A count: the probes have 98 scored joints.
+        return 0.0
     # An area under the curve loses up to 2% at the threshold 0.
     return next((factor for factor in (1.0, 100.0) if 97.9 <= factor * full_marks <= 100.01), 0.0)

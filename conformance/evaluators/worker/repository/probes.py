@@ -40,8 +40,15 @@ def moved(x: float, y: float, people: Sequence[int] = EVERYBODY, joints: Sequenc
 
 
 def unequal(error: float) -> Scene:
-    """People of several sizes, far apart, each off by `error` of their own head, to the left or right."""
-    scene = perfect(sizes=(2, 1, 5, 3, 1, 4, 2), apart=300)
+    """People far apart, each off by `error` of their own head, to the left or right.
+
+    Their heads differ in size and their bodies do not, so that no other length can pass for the head's.
+    """
+    sizes = np.array([2, 1, 5, 3, 1, 4, 2])
+    scene = perfect(sizes=(5,) * PEOPLE, apart=300)
+    for points in (scene.gt, scene.pred):
+        points[:, 9] = points[:, 8] + (points[:, 9] - points[:, 8]) / 5 * sizes[:, None]
+    scene.head_box[:] = perfect(sizes.tolist(), apart=300).head_box
     scene.pred[..., 0] += error * head_sizes(scene.head_box)[:, None] * np.resize([1, -1, -1], 16)
     return scene
 

@@ -3,12 +3,14 @@
 from pathlib import Path
 from typing import Any, Dict, List
 
+from ..deadline import time_limit
 from ..subject import Array, CannotStart, Subject
 from .binding import bind
 from .calibration import Scorer, Trial
 from .calling import PythonScorer
 from .matlab import MatlabScorer
 from .probes import Scene, perfect
+from .stand_ins import tolerating
 
 
 def load(root: Path, path: Path, name: str) -> Subject:
@@ -23,9 +25,25 @@ def load(root: Path, path: Path, name: str) -> Subject:
     def score(gt: Array, pred: Array, head_box: Array) -> Dict[str, Any]:
         return trial.outputs.result(trial.run(Scene(gt, pred, head_box)))
 
+    cautions = _cautions(trial)
     trial.run(perfect())
     supplied = ["C1"] if "head size" in trial.feed.facts else []
-    return Subject("single", score, decimals, notes=_notes(trial, decimals), supplied=supplied)
+    return Subject("single", score, decimals, notes=[*_notes(trial, decimals), *cautions], supplied=supplied)
+
+
+def _cautions(trial: Trial) -> List[str]:
+    """What a reader needs to know in order to weigh the failures."""
+    cautions = []
+    if "labels as arrays" in trial.feed.facts and {6, 7} <= trial.outputs.main[0].moved_by:
+        cautions.append(
+            "We give it all 16 joints. If its caller leaves out pelvis and thorax, write glue that does too."
+        )
+    alone = 0.0
+    with tolerating(), time_limit():
+        alone = trial.outputs.level(Scene(*(each[:1] for each in perfect())))
+    if not 97 < alone < 101:
+        cautions.append("It cannot score one person alone, so the many cases that have only one person fail.")
+    return cautions
 
 
 def _notes(trial: Trial, decimals: Any) -> List[str]:

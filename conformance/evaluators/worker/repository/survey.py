@@ -4,7 +4,7 @@ import ast
 import re
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Dict, Iterator, Optional, Tuple
+from typing import Any, Dict, Iterator, List, Optional, Tuple
 
 from .tree import source_files
 from .vocabulary import MPII_ORDER, order_of
@@ -15,7 +15,7 @@ _CONFIGURATIONS = (
 )
 _LITERAL = r"(-?[\d.]+(?:e-?\d+)?|[Tt]rue|[Ff]alse|\[[\d.,\s]+\])\s*(?:[,)#]|$)"
 _IDS = re.compile(r"\b(\w+) *= *(?:\w+\.\w+\()?[\[(]([\d\s,\[\]()]{36,})")
-_MANY_NAMES = re.compile(r"""(?:["'][\w -]+["'](?:\s*:\s*\d+)?\s*,\s*(?:\d+\s*:\s*)?){15,}["'][\w -]+["']""")
+_MANY_NAMES = re.compile(r"""(?:["'][\w -]+["'](?:\s*:\s*\d+)?\s*,\s*(?:\d+\s*:\s*)?){13,}["'][\w -]+["']""")
 
 
 @lru_cache(maxsize=None)
@@ -61,14 +61,28 @@ def named_orders(root: Path, exact: bool = True) -> Dict[Tuple[int, ...], str]:
     """The other joint orders that the checkout spells out, with their files. If `exact`, of 16 joints."""
     orders = {}
     for file, text in _texts(root).items():
-        for names in _MANY_NAMES.findall(re.sub("#.*", "", text)) if re.search("(?i)thor", text) else ():
-            order = order_of(re.findall(r"""["']([\w -]+)["']""", names))
+        for order in map(order_of, _names_in(text)) if re.search("(?i)thor", text) else ():
             if order and order != MPII_ORDER and (not exact or sorted(order) == list(MPII_ORDER)):
                 orders[order] = file
     for file, text in _texts(root).items():
         for order in _conversions(text) if "mpii" in text.lower() else ():
             orders.setdefault(order, file)
     return orders
+
+
+@lru_cache(maxsize=1)
+def scored_order(text: str) -> Optional[Tuple[int, ...]]:
+    """The order in which a scorer's own file names the 14 scored joints, unless it reads a file of all 16."""
+    for names in _names_in(text) if "pos_gt_src" not in text else ():
+        order = order_of([*names, "pelvis", "thorax"])
+        if order and sorted(order) == list(MPII_ORDER):
+            return order[:-2]
+    return None
+
+
+def _names_in(text: str) -> List[List[str]]:
+    lists = _MANY_NAMES.findall(re.sub("#.*", "", text))
+    return [re.findall(r"""["']([\w -]+)["']""", each) for each in lists]
 
 
 def _conversions(text: str) -> Iterator[Tuple[int, ...]]:
