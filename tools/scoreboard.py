@@ -29,7 +29,9 @@ def section(report: Report) -> str:
 def scoreboard(old_page: str, sections: dict[str, str]) -> str:
     """An evaluator without a new section keeps its old one, since few people have every checkout."""
     old = {match[1]: match[0] for match in re.finditer(r"^## (\S+)\n.*?(?=^\n## |\Z)", old_page, re.M | re.S)}
-    return template("evaluators").render(sections=[text for _, text in sorted((old | sections).items())])
+    by_name = dict(sorted((old | sections).items()))
+    totals = {name: re.findall(r"^- (Total\b.*?\.)(?: |$)", text, re.M)[0] for name, text in by_name.items()}
+    return template("evaluators").render(sections=by_name.values(), totals=totals)
 
 
 def template(name: str) -> jinja2.Template:

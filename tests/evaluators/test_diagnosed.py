@@ -77,8 +77,4 @@ def test_the_diagnosis_predicts_its_figures_on_real_files(evaluator, data):
 
 def test_the_scoreboard_is_current(evaluator):
     page = (Path(__file__).parents[2] / "docs/evaluators.md").read_text(encoding="utf-8")
-    report = report_on(evaluator)
-    # mmeval's version is pinned, so its section is always compared.
-    if report.name != "mmeval" and f") at {report.version}.\n" not in page:
-        pytest.skip(f"the scoreboard is for another version of {report.name}")
-    assert section(report) in page, "python -m tools.regenerate scoreboard"
+    assert section(report_on(evaluator)) in page, "python -m tools.regenerate scoreboard"

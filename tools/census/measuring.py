@@ -24,7 +24,8 @@ _REASONS = {
     r"found no MPII scorer.*(names no head size)": "Its only PCK uses no head size.",
     r"found no MPII scorer": "No MPII scorer was found.",
     r"scoring needs (\w+)": "Its scoring needs `{}`, which was not installed.",
-    r"passed the proof": "No way of calling it passed the proof.",
+    r"is incomplete": "It holds a part of the toolkit, without an entry point.",
+    r"passed the proof|could not be driven": "No way of calling it passed the proof.",
     r"": "It could not be driven.",
 }
 
@@ -48,7 +49,7 @@ def measure(
     reason = next(
         say.format(*m.groups()) for sign, say in _REASONS.items() if (m := re.search(sign, message, re.S))
     )
-    tried = re.search(r"^(.*, line \d+\)) (?:cannot|could not)", message, re.M)
+    tried = re.search(r"^(.*, line \d+\)) (?:cannot|could not|is incomplete)", message, re.M)
     return Repository(name, commit, tried[1] if tried else "", reason=reason)
 
 
