@@ -50,7 +50,7 @@ def groups(dice: Dice, size: int, density: float, false_heads: bool = False) -> 
     if false_heads:
         stray_scores = dice.between(0.4, 0.95, len(group), 16)
         strays = Poses(group, poses.points + _APART / 2, stray_scores, np.broadcast_to(_HEAD, hits.shape))
-        poses = Poses(*map(np.concatenate, zip(poses, strays, strict=True)))
+        poses = Poses._make(map(np.concatenate, zip(poses, strays, strict=True)))
     order = np.lexsort((dice.between(0, 1, len(poses.group)), poses.group))
     return multi_scene(counts, bodies, poses.take(order))
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from conformance.deviations.pipeline import Run, Step
 from conformance.deviations.record import BOTH, Deviation, Radius
-from mpii_ref.arrays import Floats
+from mpii_ref.arrays import Floats, is_present
 from mpii_ref.geometry import SC_BIAS
 from mpii_ref.joints import HEAD_TOP, UPPER_NECK
 
@@ -21,6 +21,10 @@ def _sides(run: Run) -> Floats:
 def _span(run: Run, first: int, second: int) -> Floats:
     length: Floats = np.hypot(*(run.gt[:, first] - run.gt[:, second]).T)
     return length
+
+
+def _segment_with_zeros(run: Run) -> Floats:
+    return _span(Run(gt=np.where(is_present(run.gt)[..., None], run.gt, 0)), UPPER_NECK, HEAD_TOP)
 
 
 def _joint_box(run: Run) -> Floats:
@@ -66,6 +70,11 @@ DEVIATIONS = [
         "head-segment",
         "the head segment (upper neck to head top)",
         lambda run: _span(run, UPPER_NECK, HEAD_TOP),
+    ),
+    _normaliser(
+        "head-segment-with-zeros",
+        "the head segment, in which an end that is not annotated lies at (0, 0)",
+        _segment_with_zeros,
     ),
     _box_measure("head-longer-side", "longer side", lambda sides: sides.max(axis=1)),
     _box_measure("head-mean-side", "mean side", lambda sides: sides.mean(axis=1)),

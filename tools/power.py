@@ -37,4 +37,5 @@ def _facts(report: Report) -> Iterator[str]:
         yield "explained" if is_whole else "partly explained" if any(confirmed) else "no confirmed cause"
 
 
-main(sys.argv[1:])
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,1 +1,0 @@
-"""Measuring the suite on evaluators that were written without sight of its cases or its catalogue."""
