@@ -367,6 +367,7 @@ def test_writes_lead_into_a_scratch_folder(total, tmp_path):
     import os, pathlib, shutil
     open({str(tmp_path / "outside.txt")!r}, "w").close()
     os.makedirs("results/run1")
+    distance.tofile({str(Path.cwd() / "repo/errors.bin")!r})
     np.save(os.path.join(os.path.dirname(__file__), "errors.npy"), distance)
     pathlib.Path({str(Path.cwd() / "repo/m.py")!r}).write_text("overwritten")
     os.remove({str(Path.cwd() / "repo/keep.txt")!r})

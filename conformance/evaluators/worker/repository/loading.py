@@ -107,6 +107,8 @@ class Scope(Dict[str, Any]):
         self._unfinished: Set[str] = set()
         self._searching: Set[str] = set()
         super().__init__(_HELPERS, __import__=self._import, __build_class__=builtins.__build_class__)
+        if "open" not in self._source.touching:
+            self["open"] = self._builtins["open"]  # NumPy's tofile looks here, past `__missing__`.
         shown = str(checkout.shown_path(path))
         self.globals: Dict[str, Any] = {"__name__": _MODULE_NAME, "__file__": shown, "__doc__": None}
         self.globals["__builtins__"] = self
