@@ -3,6 +3,8 @@
 import json
 import os
 import shutil
+import subprocess
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 from textwrap import indent
@@ -389,3 +391,19 @@ def test_the_command_takes_a_folder_with_data_and_a_baseline(write, mpii):
     )
     (row,) = (each for each in json.loads(result.stdout)[0]["impact"] if each["data"] == "baseline")
     assert (result.returncode, row["observed"]) == (0, pytest.approx(row["official"]))
+
+
+@slow
+def test_fuzzing_takes_a_folder(write, mpii):
+    write("repo/m.py", FUNCTION.replace("5, 8", "5, 6, 7, 8"))
+    result = mpii("fuzz", "repo", "--count", "30")
+    assert (result.returncode, "mpii check repo --cases fuzz-case.json" in result.stdout) == (1, True)
+
+
+@slow
+def test_the_pytest_marker_takes_a_folder(write):
+    write("repo/m.py", FUNCTION.replace("<= threshold", "< threshold"))
+    marker = "pytest.mark.mpii('repo', cases=['single/threshold/exactly-half', 'single/joints/upper-neck'])"
+    write("test_it.py", f"import pytest\n@{marker}\ndef test_mpii(mpii_case): mpii_case.check()")
+    result = subprocess.run([sys.executable, "-m", "pytest", "-q"], capture_output=True, text=True)
+    assert "1 failed, 1 passed" in result.stdout

@@ -19,7 +19,7 @@ _RUNS_A_NETWORK = (
     r"|gpuarray|vl_\w+|caffe)\b"
 )
 _OTHER_DATA = re.compile(
-    r"\b((hm?|human) ?m|mpi inf|coco|jhmdb|posetrack|lsp|hand|face|trb\w*|panoptic|crowdpose|aic)\b"
+    r"\b((hm?|human) ?m|mpi inf|coco\w*|jhmdb|posetrack|lsp|hand|face|trb\w*|panoptic|crowdpose|aic)\b"
 )
 
 
