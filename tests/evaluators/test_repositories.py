@@ -146,6 +146,11 @@ def style(name, files, decimals, *notes, marks=slow):
             9,
             "predictions have the 16 joints that mpii.py names",
         ),
+        style(
+            "a marker that only a list of three shows",
+            {"m.py": scorers.BY_NAME.replace("label != [0.0, 0.0, 0.0]", "repr(label) != '[0.0, 0.0, 0.0]'")},
+            9,
+        ),
         style("named diagonal", {"m.py": DIAGONAL}, 9, "head_diagonals is the head box's diagonal"),
         style("14 joints", {"m.py": FOURTEEN}, 9, "the 14 scored joints alone"),
         style("14 names for a table", {"m.py": FUNCTION + SCORED_NAMES}, 9, "MPII's joint order"),

@@ -24,6 +24,8 @@ MAX_SECONDS = 20.0
 """Of processor time for the search. A scorer that needs longer is declined."""
 SECOND_THOUGHTS = 40
 """Further trials after a proven binding that shows what may be a fault."""
+LONG_THOUGHTS = 200
+"""The same, if it seems to count joints without a label. Telling it of them may take two more picks."""
 
 NOT_PROVEN = "no way of calling it passed the proof"
 _SETTING_UP = ("__init__", "<module>")
@@ -101,13 +103,14 @@ def bind(scorer: Scorer, root: Path, text: str) -> Trial:
         failure = _failure_of(trial)
         is_new = failure is not None and best is None and _kind(failure) not in failures
         if failure is None and (best is None or trial.doubts < best.doubts):
-            best, limit, frontier = trial, tried + SECOND_THOUGHTS, _Frontier()
+            best, frontier = trial, _Frontier()
+            limit = tried + (SECOND_THOUGHTS if best.has_marker else LONG_THOUGHTS)
             frontier.take()
         elif failure is not None and is_new:
             failures[_kind(failure)], limit = failure, tried + PATIENCE
         if tried >= limit or time.process_time() > deadline or (best and not best.doubts):
             break
-        if best in (None, trial):
+        if best is None or best is trial or not best.has_marker:
             frontier.extend(picks, trial.feed.asked, watched.lines, is_new)
         picks = frontier.take()
     watched.is_searching = False

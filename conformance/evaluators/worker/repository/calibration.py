@@ -26,6 +26,8 @@ class Trial:
     """One binding, with what its last call was given."""
 
     outputs: Outputs
+    has_marker: bool
+    """We can tell it that a joint has no label, by a way that we found or by a label file's own."""
 
     def __init__(self, scorer: Scorer, binding: Binding, root: Path, text: str) -> None:
         self._scorer, self.binding, self._root, self._text = scorer, binding, root, text
@@ -56,7 +58,9 @@ class Trial:
             )
         if follows_heads:
             self.outputs.drop_other_thresholds(inside, outside)
-        self.doubts += (not follows_heads) + (not is_half) + (not self._find_marker(facts))
+        is_marked = self._find_marker(facts)
+        self.has_marker = is_marked or "labels as arrays" not in facts
+        self.doubts += (not follows_heads) + (not is_half) + (not is_marked)
         self._find_unpredicted()
 
     def _adopt(self, **conventions: Any) -> None:
