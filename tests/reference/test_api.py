@@ -149,3 +149,20 @@ def test_many_poses_are_ranked_a_joint_at_a_time(monkeypatch):
     np.testing.assert_array_equal(
         [*in_turn.precision, *in_turn.recall], [*at_once.precision, *at_once.recall]
     )
+
+
+def test_another_threshold_holds_for_every_output():
+    """Each error is 9 px, which is 0.3 of the head size of 30 px."""
+    gt, box = np.zeros((1, 16, 2)), [[0, 0, 30, 40]]
+    pred = gt + np.array([9, 0])
+    result = mpii_ref.pckh(gt, pred, mpii_ref.head_size(box), 0.2)
+    assert (result.total, result.upper_body, max(result.joints), result.curve[-1]) == (0, 0, 0, 100)
+    groups = [{"gt": gt, "head_box": box, "pred": np.dstack([pred, np.ones((1, 16))])}]
+    assert [mpii_ref.average_precision(groups, each).total for each in (0.2, 0.4)] == [0, 100]
+
+
+def test_the_origin_holds_for_groups_that_were_read_from_files():
+    """An error of -16 px is outside the radius of 15 px, until 1 is added to the 0-based prediction."""
+    pred = np.tile([-16.0, -1, 1], (1, 16, 1))
+    groups = pack_groups([{"gt": np.zeros((1, 16, 2)), "head_box": [[0, 0, 30, 40]], "pred": pred}])
+    assert [mpii_ref.average_precision(groups, origin=each).total for each in (1, 0)] == [0, 100]
