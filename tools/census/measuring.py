@@ -72,7 +72,7 @@ def _identify(evaluator: Evaluator, scenes: Mapping[Task, Scene], known: dict[st
             _shown(with_thresholds(official) if task == "single" else official),
             [cause.id for cause in report.causes if cause.confirmed],
             [cause.id for cause in report.causes if not cause.confirmed],
-            report.explained,
+            report.explained and not report.unexplained,
         )
     return answers
 
