@@ -5,6 +5,7 @@ import pytest
 
 from mpii_ref import InputError, average_precision, head_size, pckh
 from mpii_ref.arrays import _BLOCK_ROWS
+from mpii_ref.inputs import pack_groups
 
 BOX = [0, 0, 30, 40]  # The head size is 30, so 15 pixels is just correct.
 POINTS = np.zeros((2, 16, 2))
@@ -155,14 +156,14 @@ def test_another_threshold_holds_for_every_output():
     """Each error is 9 px, which is 0.3 of the head size of 30 px."""
     gt, box = np.zeros((1, 16, 2)), [[0, 0, 30, 40]]
     pred = gt + np.array([9, 0])
-    result = mpii_ref.pckh(gt, pred, mpii_ref.head_size(box), 0.2)
+    result = pckh(gt, pred, head_size(box), 0.2)
     assert (result.total, result.upper_body, max(result.joints), result.curve[-1]) == (0, 0, 0, 100)
     groups = [{"gt": gt, "head_box": box, "pred": np.dstack([pred, np.ones((1, 16))])}]
-    assert [mpii_ref.average_precision(groups, each).total for each in (0.2, 0.4)] == [0, 100]
+    assert [average_precision(groups, each).total for each in (0.2, 0.4)] == [0, 100]
 
 
 def test_the_origin_holds_for_groups_that_were_read_from_files():
     """An error of -16 px is outside the radius of 15 px, until 1 is added to the 0-based prediction."""
     pred = np.tile([-16.0, -1, 1], (1, 16, 1))
     groups = pack_groups([{"gt": np.zeros((1, 16, 2)), "head_box": [[0, 0, 30, 40]], "pred": pred}])
-    assert [mpii_ref.average_precision(groups, origin=each).total for each in (1, 0)] == [0, 100]
+    assert [average_precision(groups, origin=each).total for each in (1, 0)] == [0, 100]
