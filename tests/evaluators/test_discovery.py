@@ -40,7 +40,7 @@ def test_other_data_sets_and_comments_are_no_scorers(write):
 
 
 def test_detectors_and_neighbouring_methods_are_no_scorers(write):
-    detector = "def score(self, pred): return self.bbox_head(pred) ** 2 > 1"
+    detector = "def score(self, pred): return self.bbox_head(pred.transpose()) ** 2 > 1"
     write("detector.py", detector)
     write("meter.py", scorers.METER + "    def describe(self, pckh_options): pckh_options.update(unit='%')")
     assert [each.name for each in find(Path.cwd()).candidates] == ["PCKhMeter.update"]

@@ -48,6 +48,9 @@ OWN_HDF5 = HDF5.replace('"part"', '"joints"').replace("(PART != 0).any(axis=2)",
 DIAGONAL = FUNCTION.replace("head_sizes", "head_diagonals").replace("<= threshold", "<= 0.3")
 SCORED_NAMES = f"NAMES = {[*JOINT_LABELS[:6], *JOINT_LABELS[10:], 'neck', 'head']}"
 FOURTEEN = FUNCTION.replace("[:, SCORED]", "") + SCORED_NAMES
+HEADS = FUNCTION.replace("head_sizes[", "0.6 / np.hypot(*(heads[:, 2:] - heads[:, :2]).T)[")
+HEADS = HEADS.replace("head_sizes", "heads")
+HELPED = "from x import f\n" + FUNCTION.replace("np.linalg.norm", "f").replace("distance", "e")
 TOTAL = 100 * 51 / 65
 
 
@@ -151,6 +154,8 @@ def style(name, files, decimals, *notes, marks=slow):
             {"m.py": scorers.BY_NAME.replace("label != [0.0, 0.0, 0.0]", "repr(label) != '[0.0, 0.0, 0.0]'")},
             9,
         ),
+        style("heads", {"m.py": HEADS}, 9, "heads is the head box"),
+        style("a helper of any name", {"m.py": HELPED, "x.py": "from numpy.linalg import norm as f"}, 9),
         style("named diagonal", {"m.py": DIAGONAL}, 9, "head_diagonals is the head box's diagonal"),
         style("14 joints", {"m.py": FOURTEEN}, 9, "the 14 scored joints alone"),
         style("14 names for a table", {"m.py": FUNCTION + SCORED_NAMES}, 9, "MPII's joint order"),
@@ -315,13 +320,14 @@ def test_without_a_proof_there_is_no_verdict(total, source, message):
     ("right", "wrong", "message"),
     [
         (".sum() / mask", ".sum(), mask", "perfect predictions score 98"),
+        ("predictions - targets", "4 * (predictions - targets)", "an input may mean something else"),
         (
             "head_sizes[:, None]",
             "abs(targets[:, 3:4, 1] - targets[:, 4:5, 1])",
             "does not follow",
         ),
     ],
-    ids=["a count of 98 is no percentage", "a thigh is no head"],
+    ids=["a count of 98 is no percentage", "heatmap cells", "a thigh is no head"],
 )
 def test_what_only_looks_like_pckh_gets_no_verdict(total, right, wrong, message):
     with pytest.raises(InputError, match=message):

@@ -12,7 +12,7 @@ RUNNABLE = ("scorer", "function", "adapter", "toolkit")
 
 HEAD = r"head_?(b?box|size|len|rect|seg|diag|norm|scale)|sc_bias|b?box_head"
 HEATMAPS = r"heatmap|get_?(max_)?preds|\bhms?\b"
-_POSES = r"pck|mpii|heatmap|get_?(max_)?preds|joint|jnt|key_?point|kpt|kps|pose|head_?(b?box|size|len|rect)"
+_POSES = rf"pck|mpii|{HEATMAPS}|joint|jnt|key_?point|kpt|kps|(?<!trans)pose|head_?(b?box|size|len|rect)"
 _LABEL_FILE = r"pos_gt_src|headboxes_src"
 _RUNS_A_NETWORK = (
     r"\b(cuda|backward|load_state_dict|load_weights|predict|infer\w*|dataloader|no_grad"

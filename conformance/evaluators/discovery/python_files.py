@@ -82,6 +82,8 @@ def code_in(tree: ast.Module) -> Iterator[Code]:
         reached = [bodies[each] for each in _reached(start, owner, bodies)]
         words = set().union(*(each.words for each in reached))
         has_distance = any(each.has_power for each in reached) or any(map(_DISTANCE.search, words))
+        # The distance may come from a helper of any name.
+        has_distance |= "pck" in name.lower() and any(re.search(HEAD, word) for word in words)
         elsewhere = set().union(*(each.calls for each in reached)) - {
             each.rpartition(".")[2] for each in bodies
         }

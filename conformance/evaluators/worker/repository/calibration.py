@@ -52,7 +52,9 @@ class Trial:
         is_half = abs(radius - 0.5) < 0.015
         if not follows_heads and ("labels as arrays" in facts or "head size" in facts):
             raise Unproven("its threshold does not follow each person's head")
-        if "guessed" in facts and not is_half:
+        # Coordinates in heatmap cells, beside a head in pixels, would put it at 0.125 or 2.
+        is_other_unit = "labels as arrays" in facts and not 0.15 < radius < 1.9
+        if is_other_unit or ("guessed" in facts and not is_half):
             raise Unproven(
                 f"its threshold is at {radius:.2f} of the head, so an input may mean something else"
             )

@@ -180,6 +180,8 @@ class Feed:
         return self._made[key, self.rows.start]
 
     def _make(self, name: str, role: str, people_first: bool) -> Array:
+        if spaced(name) in ("head", "heads"):
+            role = self.choose(f"what {name} is", ("head_size", "head_box"))
         if role in ("head_box", "head_size", "scale"):
             return self._boxes(name) if role == "head_box" else self._sizes(name, role)
         if role == "ids":

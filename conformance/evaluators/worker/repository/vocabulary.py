@@ -15,7 +15,7 @@ _ROLES = {
     "head_size": r"head ?(size|len|seg|diag|norm|scale)|^heads?$",
     "factor": r"\b(sc|score) bias$|head (factor|bias)",
     "threshold": r"\b(thr|thre|thrs|thresh|thres|thresholds?|th|alpha)$",
-    "missing": r"\b(missing|invisible|absent|unannotated|ignore)\b",
+    "missing": r"\b(missing|invalid|invisible|absent|unannotated|ignore)\b",
     "mask": r"\b(vis|visib\w+|valid|masks?|annotated|labell?ed|weights?|present)$|^has ",
     "scale": r"\b(norms?|normali[sz]\w+|scales?|ref|refs|reference|sizes)\b",
     "ids": r"\b(ids?|idxs?|index|indexes|indices|identifier)$",
