@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any, Dict, List, Sequence
 
 import numpy as np
-from scipy.io import savemat
 
 from ..foreign import find_file
 from ..repository.loading import Checkout
@@ -16,6 +15,8 @@ def load(source: Path) -> Subject:
 
 
 def _load_file(root: Path, path: Path) -> Subject:
+    from scipy.io import savemat  # Every search of a folder imports this file, and SciPy is slow to load.
+
     module = Checkout(root).module(path)
     Path("exps/preds/temp").mkdir(parents=True)
 
