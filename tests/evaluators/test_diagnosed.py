@@ -9,7 +9,6 @@ from conformance.cases import as_scene
 from conformance.deviations.catalogue import CATALOGUE
 from conformance.deviations.mutant import Mutant
 from conformance.deviations.record import ConcreteDeviation
-from conformance.evaluators.builtin import ADAPTERS
 from tests.evaluators.scenes import ask
 from tools.costs.public_files import read_public_files
 from tools.scoreboard import full_report, section
@@ -47,7 +46,7 @@ SEEN = {
         "jointless-person-takes-pose",
     },
 }
-pytestmark = pytest.mark.parametrize("evaluator", ADAPTERS, indirect=True, scope="module")
+pytestmark = pytest.mark.parametrize("evaluator", SEEN, indirect=True, scope="module")
 report_on, public_files = cache(full_report), cache(read_public_files)
 
 
