@@ -46,7 +46,7 @@ def defined_in_a_notebook():
 )
 def test_any_callable_is_an_evaluator(evaluator, name, capsys):
     report = conformance.check(evaluator, **FEW)
-    assert (report.conforms, report.name, len(report.cases)) == (True, name, 18)
+    assert (report.conforms, report.name, len(report.cases)) == (True, name, 19)
     assert capsys.readouterr().out == ""
 
 
@@ -69,7 +69,7 @@ def test_the_report_is_the_commands_json_and_is_frozen(check_json, monkeypatch):
 
 def test_a_report_displays_as_text_and_as_escaped_html():
     report = conformance.check(total, name="<b>mine", **FEW)
-    assert "<b>mine conforms on 18 cases." in repr(report)
+    assert "<b>mine conforms on 19 cases." in repr(report)
     assert "&lt;b&gt;mine" in report._repr_html_()
 
 
