@@ -51,6 +51,7 @@ FOURTEEN = FUNCTION.replace("[:, SCORED]", "") + SCORED_NAMES
 HEADS = FUNCTION.replace("head_sizes[", "0.6 / np.hypot(*(heads[:, 2:] - heads[:, :2]).T)[")
 HEADS = HEADS.replace("head_sizes", "heads")
 HELPED = "from x import f\n" + FUNCTION.replace("np.linalg.norm", "f").replace("distance", "e")
+IN_A_PACKAGE = "import pose.data as data\n" + DATASET.replace("cfg.DATASET.ROOT", "list(data.__path__)[0]")
 TOTAL = 100 * 51 / 65
 
 
@@ -154,6 +155,8 @@ def style(name, files, decimals, *notes, marks=slow):
             {"m.py": scorers.BY_NAME.replace("label != [0.0, 0.0, 0.0]", "repr(label) != '[0.0, 0.0, 0.0]'")},
             9,
         ),
+        style("a package's path", {"mpii.py": IN_A_PACKAGE, "pose/data/__init__.py": ""}, 9),
+        style("a missing package's path", {"mpii.py": IN_A_PACKAGE}, 9),
         style("heads", {"m.py": HEADS}, 9, "heads is the head box"),
         style("a helper of any name", {"m.py": HELPED, "x.py": "from numpy.linalg import norm as f"}, 9),
         style("named diagonal", {"m.py": DIAGONAL}, 9, "head_diagonals is the head box's diagonal"),
@@ -418,3 +421,10 @@ def test_the_pytest_marker_takes_a_folder(write):
     write("test_it.py", f"import pytest\n@{marker}\ndef test_mpii(mpii_case): mpii_case.check()")
     result = subprocess.run([sys.executable, "-m", "pytest", "-q"], capture_output=True, text=True)
     assert "1 failed, 1 passed" in result.stdout
+
+
+def test_a_column_that_is_always_nan_is_a_fault_of_a_scorer_that_reads_a_label_file(write):
+    write("repo/mpii.py", DATASET.replace('{"Knee"', '{"Head": np.nan, "Knee"'))
+    with open_evaluator("repo", Launch()) as evaluator:
+        answer = ask(evaluator, scene())
+    assert (answer["total"], answer["head"]) == pytest.approx((TOTAL, np.nan), nan_ok=True)

@@ -42,7 +42,7 @@ class Trial:
 
     def calibrate(self) -> None:
         """Raises Unproven, or whatever the scorer raises."""
-        self.outputs = Outputs(self.run)
+        self.outputs = Outputs(self.run, lambda: "labels as arrays" not in self.feed.facts)
         facts = set(self.feed.facts)
         if "labels as arrays" in facts:
             self._find_order()

@@ -82,6 +82,11 @@ class Module:
     def __getattr__(self, name: str) -> Any:
         if self.__scope and self.__scope.defines(name):
             return self.__scope.value(name)
+        if name in ("__path__", "__file__"):  # Code finds its data files through these.
+            place = self.__path if name == "__path__" else _file_of(self.__path)
+            if place and (name == "__file__" or place.is_dir()):
+                shown = str(self.__checkout.shown_path(place))
+                return [shown] if name == "__path__" else shown
         inner = _module_in(self.__path, name)
         if inner:
             return self.__checkout.module(inner)

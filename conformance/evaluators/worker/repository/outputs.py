@@ -31,7 +31,7 @@ class Output(NamedTuple):
 class Outputs:
     """By name: `total`, a column, `joint.3`, `at.0.1`, `curve.7`, `upper_body` or `auc`."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, reads_label_file: Callable[[], bool] = lambda: False) -> None:
         """Perfect predictions must get full marks, distant ones none, and each joint must count."""
         self._run = run
         best = run(probes.perfect())
@@ -55,6 +55,8 @@ class Outputs:
         self.rivals: List[Slot] = []
         """Numbers that are labelled as plainly as the Total that is read, and differ from it."""
         self.named = self._name()
+        if "total" in self.named and reads_label_file():
+            self._name_undefined_columns(best, worst)
         self._require_the_labelled(best, worst)
         self.main = [self.named[key] for key in self.named if key == "total"] or [
             self.named[key] for key in self.named if key.startswith("joint.")
@@ -126,9 +128,17 @@ class Outputs:
             return f"joint.{min(rate.moved_by)}" if is_joint and meaning.doubt < 4 else ""
         return meaning.output if meaning.threshold == 0.5 or meaning.output == "auc" else ""
 
+    def _name_undefined_columns(self, best: Numbers, worst: Numbers) -> None:
+        """A label file fixes the joints' order, so a column that is always NaN is the scorer's own doing."""
+        for slot, value in best.items():
+            meaning = meaning_of(slot.label)
+            is_column = meaning.output in COLUMN_JOINTS and meaning[1:] == (0.5, 0) and slot.place is None
+            if is_column and math.isnan(value) and math.isnan(worst.get(slot, 0)):
+                self.named.setdefault(meaning.output, Output(slot, self.named["total"].factor, set()))
+
     def _require_the_labelled(self, best: Numbers, worst: Numbers) -> None:
         """A number that is plainly labelled as an output is never passed over for one that behaves better."""
-        plain = {meaning_of(rate.slot.label) for rate in self._rates}
+        plain = {meaning_of(rate.slot.label) for rate in (*self._rates, *self.named.values())}
         for slot, value in best.items():
             meaning = meaning_of(slot.label)
             is_output = meaning.output in ("total", *COLUMN_JOINTS) and meaning[1:] == (0.5, 0)

@@ -41,6 +41,8 @@ class StandIn:
         self._name, self._cause = name, cause
 
     def __getattr__(self, name: str) -> Any:
+        if name in ("__path__", "__file__"):  # A folder of data files, which files.py can answer for.
+            return [self._name] if name == "__path__" else self._name
         if name.startswith("__") and name != "__version__":
             raise AttributeError(name)
         return vars(self).setdefault(name, StandIn(f"{self._name}.{name}", self._cause))
