@@ -50,7 +50,9 @@ def why_skipped(page: str) -> str | None:
 
 def run_examples(page: str) -> Iterator[tuple[Example, subprocess.CompletedProcess[str]]]:
     """Run a page's commands one after the other, in a scratch folder that has a copy of examples/."""
-    environment = os.environ | {
+    # A reader has no checkouts of other people's evaluators.
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("MPII_SOURCE_")}
+    environment |= {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
         "PYTHONPATH": str(ROOT),
         "PYTHONUNBUFFERED": "1",
