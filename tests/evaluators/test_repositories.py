@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -14,7 +15,9 @@ import pytest
 
 from conformance import check
 from conformance.evaluators import Launch, open_evaluator
+from conformance.evaluators.worker.deadline import time_limit
 from conformance.evaluators.worker.layouts import JOINT_LABELS
+from conformance.evaluators.worker.repository import survey
 from mpii_ref import InputError
 from tests.evaluators import scorers
 from tests.evaluators.scenes import ask, people
@@ -428,3 +431,14 @@ def test_a_column_that_is_always_nan_is_a_fault_of_a_scorer_that_reads_a_label_f
     with open_evaluator("repo", Launch()) as evaluator:
         answer = ask(evaluator, scene())
     assert (answer["total"], answer["head"]) == pytest.approx((TOTAL, np.nan), nan_ok=True)
+
+
+def test_our_reading_of_a_checkout_does_not_use_up_the_scorers_time(tmp_path, monkeypatch):
+    timers = []
+    monkeypatch.setattr(
+        survey, "source_files", lambda *_: timers.append(signal.getitimer(signal.ITIMER_REAL)) or ()
+    )
+    with time_limit():
+        survey.setting(tmp_path, "threshold", "")
+        assert signal.getitimer(signal.ITIMER_REAL)[0] > 0
+    assert set(timers) == {(0, 0)}

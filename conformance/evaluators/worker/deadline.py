@@ -21,3 +21,13 @@ def time_limit(more: float = 0) -> Iterator[None]:
         yield
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+@contextmanager
+def uncounted() -> Iterator[None]:
+    """Our own work during a call, such as reading a large checkout, is no hang of the scorer's."""
+    left, interval = signal.setitimer(signal.ITIMER_REAL, 0)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, left, interval)

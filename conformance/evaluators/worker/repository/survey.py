@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Dict, Iterator, List, Optional, Tuple
 
+from ..deadline import uncounted
 from .tree import source_files
 from .vocabulary import MPII_ORDER, order_of
 
@@ -25,6 +26,7 @@ def _texts(root: Path, wanted: str = r"\.py$") -> Dict[str, str]:
 
 
 @lru_cache(maxsize=None)
+@uncounted()
 def setting(root: Path, name: str, own_text: str) -> Optional[Tuple[Any, str]]:
     """The number, flag or list that the checkout's configuration gives to `name`, and the file that says so.
 
@@ -50,6 +52,7 @@ def setting(root: Path, name: str, own_text: str) -> Optional[Tuple[Any, str]]:
 
 
 @lru_cache(maxsize=None)
+@uncounted()
 def is_called_with_half(root: Path, function: str) -> bool:
     """Whether some caller passes 0.5, so that another default threshold is not the one in use."""
     call = re.compile(rf"(?<!def )\b{re.escape(function)}\((?:[^()]|\([^()]*\))*[,=]\s*0?\.50?\s*[,)]")
@@ -57,6 +60,7 @@ def is_called_with_half(root: Path, function: str) -> bool:
 
 
 @lru_cache(maxsize=None)
+@uncounted()
 def named_orders(root: Path, exact: bool = True) -> Dict[Tuple[int, ...], str]:
     """The other joint orders that the checkout spells out, with their files. If `exact`, of 16 joints."""
     orders = {}
