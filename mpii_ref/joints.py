@@ -13,6 +13,8 @@ THORAX, UPPER_NECK, HEAD_TOP = 7, 8, 9
 
 SCORED = [0, 1, 2, 3, 4, 5, 10, 11, 12, 13, 14, 15, 8, 9]
 UPPER_BODY = [10, 11, 12, 13, 14, 15]
+MIRRORED = (5, 4, 3, 2, 1, 0, 6, 7, 8, 9, 15, 14, 13, 12, 11, 10)
+"""Each joint's counterpart on the other side of the body."""
 COLUMNS = {
     "head": (8, 9),
     "shoulder": (12, 13),

@@ -15,12 +15,11 @@ from mpii_ref.arrays import Bools, Floats, Ints, blocks, is_present, ranges
 from mpii_ref.errors import Problem, counted
 from mpii_ref.geometry import THRESHOLD
 from mpii_ref.inputs import Groups, People, take_groups
-from mpii_ref.joints import COLUMNS, JOINT_NAMES, SCORED
+from mpii_ref.joints import COLUMNS, JOINT_NAMES, MIRRORED, SCORED
 
 Scored = People | Groups
 
 _SIDES = {column: list(pair) for column, pair in COLUMNS.items() if column != "head"}
-_MIRRORED = np.array([5, 4, 3, 2, 1, 0, 6, 7, 8, 9, 15, 14, 13, 12, 11, 10])
 _LEAST_ODDS, _LEAST_SIGMAS = 2, 4
 _TRIED_ROWS = 1000
 
@@ -119,7 +118,7 @@ def _joint_order(data: Scored) -> _Mistake | None:
     moved = [joint for joint in sorted(SCORED) if source[joint] != joint and annotated[joint]]
     # Every moved joint must gain. An offset, or a weak model, would help only some.
     found = (after[:, at].sum() >= _FOUND * annotated[at] and _clearly_helps(gains[:, at]) for at in moved)
-    if (source == _MIRRORED)[moved].all() or not all(found):
+    if (source == MIRRORED)[moved].all() or not all(found):
         return None
     places = ", ".join(f"{JOINT_NAMES[joint]} at {source[joint]}" for joint in moved)
     says = f"the joints look out of MPII's order. Counted from 0, the file seems to have {places}."

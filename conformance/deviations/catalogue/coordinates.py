@@ -7,8 +7,8 @@ import numpy as np
 from conformance.deviations.pipeline import Run, Stage
 from conformance.deviations.record import BOTH, Choice, Deviation, Offset, Permutation
 from mpii_ref.arrays import Bools, Floats
+from mpii_ref.joints import MIRRORED
 
-_MIRRORED = (5, 4, 3, 2, 1, 0, 6, 7, 8, 9, 15, 14, 13, 12, 11, 10)
 _AS_GIVEN = "Use the coordinates as they are given, in float64."
 
 
@@ -147,6 +147,6 @@ DEVIATIONS = [
         "Put predictions in MPII's order: right ankle first, left wrist last.",
         Run.order,
         instead=lambda run, order: np.array(order),
-        parameter=Permutation(_MIRRORED),
+        parameter=Permutation(MIRRORED),
     ),
 ]
