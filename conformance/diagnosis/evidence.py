@@ -102,12 +102,12 @@ class Evidence:
         steady = {}
         for each in hypothesis.unexplained():
             low, high = hypothesis.last_bit_range(each)
-            is_excused = (low - each.tolerance <= each.actual) & (each.actual <= high + each.tolerance)
-            if (is_excused := is_excused & hypothesis.wrong(each)).any():
-                steady[each.verdict] = each.verdict.judged.copy()
-                steady[each.verdict][each.slots[is_excused & np.equal(*reference.last_bit_range(each))]] = (
-                    False
-                )
+            is_within = (low - each.tolerance <= each.actual) & (each.actual <= high + each.tolerance)
+            if not (is_excused := is_within & hypothesis.wrong(each)).any():
+                continue
+            is_excused &= np.equal(*reference.last_bit_range(each))  # The reference has no tie there.
+            steady[each.verdict] = each.verdict.judged.copy()
+            steady[each.verdict][each.slots[is_excused]] = False
         if not steady:
             return hypothesis
         verdicts = (each.verdict for each in self.observations)
