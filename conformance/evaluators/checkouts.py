@@ -22,11 +22,15 @@ from conformance.evaluators.workers import open_worker
 from mpii_ref import InputError
 
 _SUFFIXES = (".py", ".m")
-_LISTED, _TRIED = 8, 3
+_LISTED, _TRIED, _CALLERS_TRIED = 8, 3, 2
 _NEARLY_AS_LIKELY, _WORTH_LISTING = 0.7, 3
 _SEEN = {
     "proxy": "{} scores heatmaps during training. That is not PCKh, and it is not checked.",
     "heatmaps": "{} works on heatmaps, not in the image. That is not PCKh, and it is not checked.",
+}
+_OTHERS = {
+    "other_pck": "is a PCK that names no head size",
+    "other_data": "seems to be used for another data set",
 }
 
 
@@ -51,13 +55,27 @@ class Checkout:
         if self.file and self.name is not None and not self.found.unreadable:
             asked = Candidate(PurePosixPath(self.file.relative_to(self.root)), self.name, 1, "scorer")
             known = [each for each in self.found.candidates if each.name == self.name]
-            return [each if each in scorers else replace(each, kind="scorer") for each in known] or [asked]
+            return [each if each in scorers else _as_runnable(each) for each in known] or [asked]
         if not scorers:
             task = f" for the {launch.task} task" if launch.task else ""
             headline = f"found no MPII scorer{task} in {self.spec} (source files read: {self.found.files})."
             advice = "If it has one, name it as FOLDER::file.py:function. See docs/repositories.md."
             raise InputError("\n".join([headline, *self.also_seen([]), advice]))
         return scorers
+
+    def attempts(self, launch: Launch) -> list[Candidate]:
+        """What to try, in order: the likeliest scorer, its callers, and those that are nearly as likely.
+
+        A caller that averages over batches or people goes first, since the Total in a paper is its own.
+        """
+        first, *others = self.scorers(launch)
+        rivals = [
+            each for each in others[: _TRIED - 1] if each.likelihood >= _NEARLY_AS_LIKELY * first.likelihood
+        ]
+        callers = list(first.callers[:_CALLERS_TRIED]) if self.name is None else []
+        in_parts = all(each.passes_parts for each in first.callers)
+        order = [*callers, first, *rivals] if in_parts else [first, *rivals, *callers]
+        return list({each.selector: each for each in order}.values())
 
     def argument(self, candidate: Candidate) -> str:
         """What selects it."""
@@ -67,7 +85,7 @@ class Checkout:
         )
 
     def also_seen(self, used: list[Candidate]) -> list[str]:
-        others = [each for each in self.found.scorers if each not in used]
+        others = [each for each in self.found.scorers if each.selector not in {one.selector for one in used}]
         listed = [each for each in others if each.likelihood >= _WORTH_LISTING][:_LISTED]
         notes = [f"Also found {each}. To check it, give {self.argument(each)}" for each in listed]
         if len(others) > len(listed):
@@ -75,14 +93,16 @@ class Checkout:
         for kind, sentence in _SEEN.items():
             seen = [each for each in self.found.candidates if each.kind == kind and each not in used]
             notes += map(sentence.format, seen[:1])
-        for each in [each for each in self.found.candidates if each.kind == "other_pck" and not used][
-            :_LISTED
-        ]:
-            notes.append(f"{each} is a PCK that names no head size. To try it, give {self.argument(each)}")
+        for each in [each for each in self.found.candidates if each.kind in _OTHERS and not used][:_LISTED]:
+            notes.append(f"{each} {_OTHERS[each.kind]}. To try it, give {self.argument(each)}")
         notes += [
             f"A file that may hold a scorer has a syntax error: {each}." for each in self.found.unreadable[:3]
         ]
         return list(map(printable, notes))
+
+
+def _as_runnable(candidate: Candidate) -> Candidate:
+    return replace(candidate, kind="adapter" if candidate.adapter else "scorer")
 
 
 def checkout_of(spec: str) -> Checkout | None:
@@ -118,12 +138,10 @@ def open_checkout(checkout: Checkout, launch: Launch) -> Iterator[Evaluator]:
         )
     require_posix()
     scorers = checkout.scorers(launch)
-    rivals = [
-        each for each in scorers[1:_TRIED] if each.likelihood >= _NEARLY_AS_LIKELY * scorers[0].likelihood
-    ]
+    attempts = checkout.attempts(launch)
     tried: list[Candidate] = []
     failures: list[str] = []
-    for scorer in [scorers[0], *rivals]:
+    for scorer in attempts:
         tried.append(scorer)
         with ExitStack() as stack:
             try:
@@ -132,12 +150,11 @@ def open_checkout(checkout: Checkout, launch: Launch) -> Iterator[Evaluator]:
                     prove(evaluator, str(scorer))
             except InputError as error:
                 failures.append(str(error))
-                if NOT_PROVEN in str(error) or all(each.file == scorer.file for each in rivals):
+                is_alike = all(each.file == scorer.file for each in attempts)
+                if NOT_PROVEN in str(error) or is_alike or scorer.passes_parts:
                     continue
                 break
-            passed_over = [
-                f"The likelier {each} could not be called, and is not checked." for each in tried[:-1]
-            ]
+            passed_over = _passed_over(scorer, tried[:-1])
             notes = (f"Found {scorer}.", *passed_over, *evaluator.identity.notes, *checkout.also_seen(tried))
             version = checkout_version(checkout.root) or evaluator.identity.version
             evaluator.identity = replace(evaluator.identity, name=checkout.spec, version=version, notes=notes)
@@ -145,6 +162,21 @@ def open_checkout(checkout: Checkout, launch: Launch) -> Iterator[Evaluator]:
             return
     lines = [f"no verdict on {checkout.spec}.", *failures, *checkout.also_seen(tried)]
     raise InputError("\n".join([*lines, *glue_for(checkout.root, scorers[0])]))
+
+
+def _passed_over(scorer: Candidate, tried: list[Candidate]) -> list[str]:
+    callers = {each.selector for each in scorer.callers}
+    notes = [
+        f"The likelier {each} could not be called, and is not checked."
+        for each in tried
+        if each.selector not in callers and scorer.selector not in {one.selector for one in each.callers}
+    ]
+    if scorer.callers and all(each.passes_parts for each in scorer.callers):
+        notes.append(
+            f"It gets all people at once here, but {scorer.callers[0]} seems to give it some at a time. "
+            "How the results are then combined is not checked, and a mean of them has another Total."
+        )
+    return notes
 
 
 def _open(root: Path, scorer: Candidate, launch: Launch) -> AbstractContextManager[Evaluator]:

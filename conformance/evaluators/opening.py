@@ -59,7 +59,8 @@ def dry_run(spec: str, launch: Launch) -> str:
     if checkout is None:
         place, function = _place_and_function(spec)
         return f"{spec}: would import {place} in {interpreter_of(launch)}, and call {function}."
-    first, *others = scorers = checkout.scorers(launch)
+    first, scorers = checkout.attempts(launch)[0], checkout.scorers(launch)
+    others = [each for each in scorers if each.selector != first.selector]
     program = "Octave" if first.file.suffix == ".m" else interpreter_of(launch)
     lines = [
         f"{spec}: would run {first} in {program}, with the code of the checkout that it uses.",

@@ -325,7 +325,7 @@ def test_without_a_proof_there_is_no_verdict(total, source, message):
 @pytest.mark.parametrize(
     ("right", "wrong", "message"),
     [
-        (".sum() / mask", ".sum(), mask", "perfect predictions score 98"),
+        (" / mask[:, SCORED].sum()", "", "perfect predictions score 98"),
         ("predictions - targets", "4 * (predictions - targets)", "an input may mean something else"),
         (
             "head_sizes[:, None]",

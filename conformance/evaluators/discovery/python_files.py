@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from conformance.evaluators.discovery.candidates import HEAD, Code
-from conformance.evaluators.worker.repository.vocabulary import METER_UPDATES, role_of
+from conformance.evaluators.worker.repository.vocabulary import METER_RESULTS, METER_UPDATES, role_of
 
 _DISTANCE = re.compile(r"norm$|sqrt|hypot|dist|euclid|square|einsum")
 _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
@@ -30,6 +30,8 @@ class _Body:
                     body.words.add(word.lower())
                 case ast.Constant(value=str(text)) if len(text) < 120 and text.count("\n") < 3:
                     body.words.add(text.lower())
+                case ast.Constant(value=0.6 | 0.3):
+                    body.words.add("0.6")
                 case ast.Call(func=ast.Attribute(value=ast.Name(id="self" | "cls"), attr=name)):
                     body.calls.add(name)
                     body.own_calls.add(name)
@@ -41,7 +43,9 @@ class _Body:
                     body.has_power |= first == second
                 case ast.Pow():
                     body.has_power = True
-        body.compares |= bool(body.calls & {"less", "less_equal", "greater", "le", "lt", "searchsorted"})
+        body.compares |= bool(
+            body.calls & {"less", "less_equal", "greater", "le", "lt", "gt", "searchsorted"}
+        )
         return body
 
 
@@ -64,11 +68,21 @@ def _definitions(tree: ast.Module) -> dict[str, ast.FunctionDef]:
     return found
 
 
-def code_in(tree: ast.Module) -> Iterator[Code]:
-    definitions = _definitions(tree)
-    bodies = {name: _Body.of([node]) for name, node in definitions.items()}
+def bodies_of(tree: ast.Module) -> Iterator[tuple[str, int, Sequence[ast.stmt]]]:
+    """The name, line and statements of each function and method, and of the script, which has no name."""
+    yield from ((name, node.lineno, [node]) for name, node in _definitions(tree).items())
     script = [node for node in tree.body if not isinstance(node, ast.FunctionDef | ast.ClassDef)]
-    bodies[""] = _Body.of(script)
+    yield "", _first_action(script), script
+
+
+def code_in(tree: ast.Module) -> Iterator[Code]:
+    parts = list(bodies_of(tree))
+    bodies, lines = {name: _Body.of(nodes) for name, _, nodes in parts}, {each[0]: each[1] for each in parts}
+    parents = {
+        node.name: [each.id for each in node.bases if isinstance(each, ast.Name)]
+        for node in tree.body
+        if isinstance(node, ast.ClassDef)
+    }
     takes_input = any(
         re.search(r"load|argv|parse_args|^open$|^file$|^main$", word) for word in bodies[""].words
     )
@@ -76,20 +90,24 @@ def code_in(tree: ast.Module) -> Iterator[Code]:
         owner, _, method = name.rpartition(".")
         if method == "__init__" or not (name or takes_input):
             continue
-        is_meter = owner and method in METER_UPDATES
-        # The work of a meter is spread over its methods.
+        inherits_update = any(f"{a}.{b}" in bodies for a in parents.get(owner, ()) for b in METER_UPDATES)
+        is_meter = owner and (method in METER_UPDATES or (inherits_update and method in METER_RESULTS))
+        is_meter = is_meter and (method != "forward" or bool(re.search("(?i)pck|metric|acc", owner)))
+        # The work of a meter is spread over its methods, and a constructor may find the head sizes.
         start = [each for each in bodies if each.startswith(f"{owner}.")] if is_meter else [name]
         reached = [bodies[each] for each in _reached(start, owner, bodies)]
         words = set().union(*(each.words for each in reached))
         has_distance = any(each.has_power for each in reached) or any(map(_DISTANCE.search, words))
         # The distance may come from a helper of any name.
         has_distance |= "pck" in name.lower() and any(re.search(HEAD, word) for word in words)
+        if has_distance and f"{owner}.__init__" in bodies:
+            words |= {word for word in bodies[f"{owner}.__init__"].words if re.search(HEAD, word)}
         elsewhere = set().union(*(each.calls for each in reached)) - {
             each.rpartition(".")[2] for each in bodies
         }
         yield Code(
             name,
-            definitions[name].lineno if name else _first_action(script),
+            lines[name],
             " ".join(sorted(words)),
             measures=has_distance and any(each.compares for each in reached),
             delegates=any("pck" in each.lower() for each in elsewhere)

@@ -13,16 +13,21 @@ from conformance.evaluators.discovery.candidates import (
     Candidate,
     Code,
     candidate_of,
+    names_other_data,
 )
 from conformance.evaluators.discovery.python_files import code_in, parameters_of
+from conformance.evaluators.discovery.usage import Sources, callers_of, is_for_other_data, users_of
 from conformance.evaluators.worker.repository import python2
 from conformance.evaluators.worker.repository.tree import source_files
 from conformance.evaluators.worker.subject import CannotStart
 from mpii_ref import InputError
 
 _SCORES = re.compile(f"pck|{HEAD}".encode())
+_FACTOR = re.compile(rb"(?<![\d.])0?\.[36] ?\*|\* ?0?\.[36]\b")
 _ACCURACY = re.compile(rb"def \w*acc")
 _TOOLKIT_FILES = ("evaluatePCKh.m", "evaluateAP.m", "assignGTmulti.m")
+_LOOKED_UP = 3
+"""The number of scorers whose users are looked for."""
 _MULTI_LIKELIHOOD = 5
 """Below a clear single-person scorer, and above a doubtful one."""
 
@@ -44,9 +49,11 @@ def find(root: Path, only: Path | None = None) -> Found:
     """Search the checkout, or `only` one file of it."""
     found = Found()
     files = [(only, only.read_bytes())] if only else _sources(root)
+    python: dict[PurePosixPath, bytes] = {}
     for path, source in files:
         found.files += 1
         file = PurePosixPath(path.relative_to(root))
+        python.update({file: source} if path.suffix == ".py" else {})
         try:
             found.candidates += (_in_matlab if path.suffix == ".m" else _in_python)(path, file, source)
         except (SyntaxError, RecursionError) as error:
@@ -57,7 +64,21 @@ def find(root: Path, only: Path | None = None) -> Found:
             )
             found.unreadable += [f"{file}, {where}"] if only or _SCORES.search(source.lower()) else []
     found.candidates.sort(key=lambda each: (-round(each.likelihood, 6), len(each.file.parts)))
+    likeliest = found.scorers[:_LOOKED_UP]
+    found.candidates = [_in_use(each, python) if each in likeliest else each for each in found.candidates]
     return found
+
+
+def _in_use(scorer: Candidate, sources: Sources) -> Candidate:
+    if scorer.kind == "adapter":
+        is_other = names_other_data(str(scorer.file)) and "mpii" not in str(scorer.file).lower()
+        return replace(scorer, kind="other_data") if is_other else scorer
+    if scorer.kind != "scorer" or not scorer.name or b"pos_gt_src" in sources[scorer.file]:
+        return scorer
+    users = users_of(scorer, sources)
+    if is_for_other_data(users):
+        return replace(scorer, kind="other_data")
+    return replace(scorer, callers=tuple(callers_of(scorer, users)))
 
 
 def _sources(root: Path) -> Iterator[tuple[Path, bytes]]:
@@ -75,7 +96,7 @@ def _in_python(path: Path, file: PurePosixPath, source: bytes) -> Iterable[Candi
             return [Candidate(file, entry.function, line, "adapter", _MULTI_LIKELIHOOD, name)]
     lowered = source.lower()
     is_proxy = _ACCURACY.search(lowered) and re.search(HEATMAPS.encode(), lowered)
-    is_mpii = b"mpii" in lowered and b"head" in lowered
+    is_mpii = b"head" in lowered and (b"mpii" in lowered or bool(_FACTOR.search(lowered)))
     # Configurations name metrics by the thousand, and compute nothing.
     if not (_SCORES.search(lowered) or is_proxy or is_mpii) or not re.search(rb"def |print|log", lowered):
         return []

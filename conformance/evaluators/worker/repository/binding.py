@@ -1,27 +1,30 @@
 """Searches the ways of calling a scorer for one that the probes prove."""
 
-import heapq
+import linecache
 import re
 import sys
 import time
 from pathlib import Path
 from types import FrameType
-from typing import Any, Dict, List, Optional, Set, Tuple
+from typing import Any, Dict, List, Optional, Pattern
 
 from ..deadline import Hang, time_limit
 from ..failures import Missing, describe
 from ..subject import CannotStart
+from . import probes
 from .calibration import Scorer, Trial
-from .feeding import Binding, Feed
-from .outputs import Unproven
+from .feeding import PLAIN, Binding, Feed
+from .frontier import UNMARKED, Frontier, Lines
+from .outputs import Outputs, Unproven
+from .python2 import bare_code
 from .reading import Numbers
 from .stand_ins import StandIn
 from .vocabulary import TENSOR_METHODS
 
 PATIENCE = 400
 """Trials in a row that may lead to nothing new."""
-MAX_SECONDS = 20.0
-"""Of processor time for the search. A scorer that needs longer is declined."""
+MAX_SECONDS = 40.0
+"""Of processor time: half to find a binding, or else decline, and half to find a better one."""
 SECOND_THOUGHTS = 40
 """Further trials after a proven binding that shows what may be a fault."""
 LONG_THOUGHTS = 200
@@ -29,7 +32,12 @@ LONG_THOUGHTS = 200
 
 NOT_PROVEN = "no way of calling it passed the proof"
 _SETTING_UP = ("__init__", "<module>")
-_Picks = Tuple[Tuple[str, int], ...]
+_ANY_TEST = re.compile(r"[=!]=|(?<!-)>|\b(is|not|except|isnan|isfinite)\b|\.get\(")
+"""A record has more ways to leave a joint out than we can try."""
+_MARKER_TEST = re.compile(
+    r"((?<!shape)(?<!size)\[[^]]*\]|\b(\w*(gt|true|label|target|point|joint|kp)s?|v\w{0,3}|g?[xy]))"
+    r" *([=!<>]=|[<>]) *[\[(]?(-\d|[01](\.0*)?(?![\d.]))|isnan|isfinite|\] is (not )?None"
+)
 
 
 class _Watched:
@@ -38,7 +46,7 @@ class _Watched:
     def __init__(self, scorer: Scorer, root: Path) -> None:
         self._scorer, self._root = scorer, str(root)
         self.is_searching = True
-        self.lines: Set[Tuple[str, int]] = set()
+        self.lines: Lines = set()
 
     def __call__(self, feed: Feed) -> Numbers:
         if not self.is_searching:
@@ -57,70 +65,61 @@ class _Watched:
         return self._note
 
 
-class _Frontier:
-    """The picks to try next. Two orders take turns, since either alone can lose its way.
-
-    One follows the trial that ran the most lines, and the other the trials that failed in a new way.
-    """
-
-    def __init__(self) -> None:
-        self._queues: List[List[Tuple[float, int, _Picks]]] = [[(0, 0, ())], []]
-        self._costs: Dict[_Picks, List[float]] = {(): [0, 0]}
-        self._taken: Set[_Picks] = set()
-        self._reached: Set[Tuple[str, int]] = set()
-
-    def take(self) -> Optional[_Picks]:
-        while any(self._queues):
-            picks = heapq.heappop(self._queues[len(self._taken) % 2] or max(self._queues, key=len))[2]
-            if picks not in self._taken:
-                self._taken.add(picks)
-                return picks
-        return None
-
-    def extend(self, picks: _Picks, asked: Dict[str, int], lines: Set[Tuple[str, int]], is_new: bool) -> None:
-        by_lines, by_failure = self._costs.get(picks, [0, 0])
-        by_lines = min(by_lines, -len(lines) / 4) if lines - self._reached else by_lines
-        costs = [by_lines - 0.8 * is_new, by_failure / 4 if is_new else by_failure]
-        self._reached |= lines
-        # What was asked for last is nearest to the failure.
-        for question, count in reversed(list(asked.items())):
-            for option in range(1, count) if question not in dict(picks) else ():
-                further = tuple(sorted([*picks, (question, option)]))
-                self._costs[further] = [cost + 1 + option / 20 for cost in costs]
-                for queue, cost in zip(self._queues, self._costs[further]):
-                    heapq.heappush(queue, (cost, len(self._costs), further))
-
-
 def bind(scorer: Scorer, root: Path, text: str) -> Trial:
     """Plain forms come first. Raises CannotStart if none is proven."""
-    watched, frontier = _Watched(scorer, root), _Frontier()
+    watched, frontier = _Watched(scorer, root), Frontier()
     failures: Dict[str, BaseException] = {}
+    outcomes: Dict[str, BaseException] = {}
     best: Optional[Trial] = None
-    tried, limit, deadline = 0, PATIENCE, time.process_time() + MAX_SECONDS
-    picks = frontier.take()
-    while picks is not None:
+    tried, limit, deadline = 0, PATIENCE, time.process_time() + MAX_SECONDS / 2
+    frontier.wish((), PLAIN)
+    for picks in iter(lambda: frontier.take(), None):  # noqa: B023
         trial, tried, watched.lines = Trial(watched, Binding(dict(picks)), root, text), tried + 1, set()
-        failure = _failure_of(trial)
+        failure = _failure_of(trial, outcomes)
         is_new = failure is not None and best is None and _kind(failure) not in failures
         if failure is None and (best is None or trial.doubts < best.doubts):
-            best, frontier = trial, _Frontier()
+            deadline = deadline if best else time.process_time() + MAX_SECONDS / 2
+            best, lines, frontier = trial, watched.lines, Frontier()
             limit = tried + (SECOND_THOUGHTS if best.has_marker else LONG_THOUGHTS)
             frontier.take()
         elif failure is not None and is_new:
             failures[_kind(failure)], limit = failure, tried + PATIENCE
         if tried >= limit or time.process_time() > deadline or (best and not best.doubts):
             break
-        if best is None or best is trial or not best.has_marker:
-            frontier.extend(picks, trial.feed.asked, watched.lines, is_new)
-        picks = frontier.take()
-    watched.is_searching = False
+        if best is trial or (tried > 1 and (best is None or not best.has_marker)):
+            reason = _reason(failure) if failure and not best else UNMARKED * (not (best and best.has_marker))
+            frontier.extend(picks, trial.feed.asked, watched.lines, reason, is_new)
+        if trial.wishes and tried > 1:
+            frontier.wish(picks, trial.wishes)
     if best is None:
         raise _explain(list(failures.values()), tried)
+    if not best.has_marker and "mask" not in best.feed.facts:
+        _refuse_if_it_looks_for_a_marker(lines, _ANY_TEST if "records" in best.feed.facts else _MARKER_TEST)
+    best.simplify()
+    watched.is_searching = False
     return best
 
 
-def _failure_of(trial: Trial) -> Optional[BaseException]:
+def _refuse_if_it_looks_for_a_marker(lines: Lines, test: Pattern[str]) -> None:
+    """Otherwise it would be blamed for counting joints that we failed to tell it about."""
+    for file, number in sorted(lines):
+        line = bare_code(linecache.getline(file, number))
+        if test.search(line):
+            raise CannotStart(
+                f"{NOT_PROVEN}. It seems to test for joints without a label "
+                f"({Path(file).name}, line {number}), and we found no way to mark them."
+            )
+
+
+def _failure_of(trial: Trial, outcomes: Dict[str, BaseException]) -> Optional[BaseException]:
+    """`outcomes` spares the proof of a binding that behaves as an earlier one did."""
+    fingerprint = ""
     try:
+        Outputs.require_full_marks(trial.run(probes.perfect()))
+        fingerprint = trial.fingerprint()
+        if fingerprint in outcomes:
+            return outcomes[fingerprint]
+        outcomes[fingerprint] = Unproven("it behaves as before")
         trial.calibrate()
     except Hang:
         raise CannotStart(
@@ -129,8 +128,9 @@ def _failure_of(trial: Trial) -> Optional[BaseException]:
     except CannotStart:
         raise
     except (Exception, SystemExit, Missing) as error:
-        has_no_result = isinstance(error, Unproven) and "no number" in str(error)
-        return StandIn.called.missing() if has_no_result and StandIn.called else error
+        has_no_result = isinstance(error, Unproven) and re.search("no number|predictions score", str(error))
+        outcomes[fingerprint] = StandIn.called.missing() if has_no_result and StandIn.called else error
+        return outcomes[fingerprint]
     return None
 
 
@@ -138,7 +138,8 @@ def _kind(error: BaseException) -> str:
     """The same for failures that differ only in shapes and values."""
     if isinstance(error, Unproven):
         return str(error)[:20]
-    return describe(error).partition(":")[0] + describe(error).rpartition("(")[2]
+    text = describe(error)
+    return text.partition(":")[0] + text.rpartition("(")[2]
 
 
 def _explain(failures: List[BaseException], tried: int) -> CannotStart:

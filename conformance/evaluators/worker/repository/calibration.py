@@ -5,18 +5,19 @@ A convention is only what data could fairly differ in. Anything else is left for
 
 import math
 import re
+from itertools import product
 from pathlib import Path
-from typing import Any, Callable, List
+from typing import Any, Callable, Dict, List
 
 from . import probes
-from .feeding import Binding, Feed
+from .feeding import PLAIN, Binding, Feed
 from .joint_order import find_order
 from .outputs import Outputs, Unproven
 from .probes import FAR, HEAD, Scene
 from .python2 import bare_code
 from .reading import Numbers
 from .stand_ins import tolerating
-from .vocabulary import MPII_ORDER
+from .vocabulary import MPII_ORDER, meaning_of
 
 Scorer = Callable[[Feed], Numbers]
 _MARKERS = (math.nan, 0.0, -1.0, -1e9)
@@ -33,17 +34,53 @@ class Trial:
         self._scorer, self.binding, self._root, self._text = scorer, binding, root, text
         self.feed = Feed(probes.perfect(), binding, root, text)
         self.conventions: List[str] = []
+        self.wishes: Dict[str, int] = {}
         self.doubts = 0
         """Signs that are a fault under the right binding, and so make another binding worth trying."""
 
     def run(self, scene: Scene) -> Numbers:
         self.feed = Feed(scene, self.binding, self._root, self._text)
+        self.feed.wishes = self.wishes
         return self._scorer(self.feed)
+
+    def fingerprint(self) -> str:
+        """Equal for bindings that differ only in what the scorer never notices. Raises what it raises."""
+        scenes = (probes.mixed(), probes.unequal(0.47), probes.unequal(0.53))
+        results: List[Any] = [*map(self.run, scenes), sorted(self.feed.facts), self.wishes]
+        plain = self.binding
+        for marker in _MARKERS[:3]:
+            self._adopt(unannotated=marker)
+            with tolerating():
+                results.append(self.run(probes.incomplete("gt")))
+        self.binding = plain
+        return repr(results)
+
+    def simplify(self) -> None:
+        """Undo each pick that changes no number, and use ordinary arrays if they will do."""
+        scenes: Any = (probes.mixed(), probes.incomplete("gt"), probes.unequal(0.47), probes.unequal(0.53))
+        expected: List[str] = []
+        changes = [{question: 0} for question in self.binding.picks if question not in PLAIN]
+        scenes += (probes.crowd(slice(5)),) * bool(self.feed.skips or "meter" in self.feed.facts)
+        for change in [*changes, PLAIN]:
+            proven = self.binding
+            if any(proven.picks.get(question, 0) != option for question, option in change.items()):
+                expected = expected or [self._read(each) for each in scenes]
+                self.binding = proven._replace(picks={**proven.picks, **change})
+                if any(self._read(each) != before for each, before in zip(scenes, expected)) or self.wishes:
+                    self.binding = proven
+                    self.wishes.clear()
+
+    def _read(self, scene: Scene) -> str:
+        with tolerating():
+            return repr(self.outputs.result(self.run(scene)))
+        return ""
 
     def calibrate(self) -> None:
         """Raises Unproven, or whatever the scorer raises."""
         self.outputs = Outputs(self.run, lambda: "labels as arrays" not in self.feed.facts)
         facts = set(self.feed.facts)
+        if self.wishes:
+            raise Unproven("it asks for its input in another form")
         if "labels as arrays" in facts:
             self._find_order()
         radius = self._find_origin() / HEAD
@@ -60,10 +97,22 @@ class Trial:
             )
         if follows_heads:
             self.outputs.drop_other_thresholds(inside, outside)
+        self._try_a_crowd(facts)
         is_marked = self._find_marker(facts)
         self.has_marker = is_marked or "labels as arrays" not in facts
         self.doubts += (not follows_heads) + (not is_half) + (not is_marked)
+        self.doubts += "labels as arrays" in facts and {6, 7} <= self.outputs.main[0].moved_by
+        self.doubts += meaning_of(self.outputs.main[0].slot.label).doubt >= 4
         self._find_unpredicted()
+
+    def _try_a_crowd(self, facts: "set[str]") -> None:
+        """Where the batches or the place of the result are our doing, the first and last must count."""
+        if self.feed.skips or "meter" in facts:
+            levels = [self._level(probes.crowd(wrong)) for wrong in (slice(0), slice(5), slice(-5, None))]
+            if not (levels[0] > 97 and all(50 < each < levels[0] for each in levels[1:])):
+                if self.feed.skips or "attributes" in facts:
+                    raise Unproven("its Total is not that of all batches")
+                self.doubts += 1
 
     def _adopt(self, **conventions: Any) -> None:
         self.binding = self.binding._replace(conventions=self.binding.conventions._replace(**conventions))
@@ -117,18 +166,21 @@ class Trial:
         """Find what tells it that a joint has no label. That joint is then neither right nor wrong."""
         literals = [float(each) for each in re.findall(r"[=<>] *(-\d+(?:\.\d*)?(?:e\d+)?)\b", self._text)]
         markers = (0.0, math.nan) if "mask" in facts else (*_MARKERS, *dict.fromkeys(literals))
-        for marker in markers if "labels as arrays" in facts else (0.0,):
-            self._adopt(unannotated=marker)
+        flags = (0.0, 2.0, -1.0, 3.0) if "flags" in facts else (0.0,)
+        for flag, marker in product(flags, markers if "labels as arrays" in facts else (0.0,)):
+            self._adopt(unannotated=marker, absent_flag=flag)
             scene = probes.incomplete("gt")
             level = self._level(scene)
             scene.pred[scene.gt != scene.gt] = 0.0 if math.isnan(marker) else marker
             all_wrong = Scene(scene.gt, scene.pred + FAR, scene.head_box)
             if 80 < level == self._level(scene) and self._level(all_wrong) == 0:
-                if "labels as arrays" in facts and "mask" not in facts:
+                if flag:
+                    self.conventions.append(f"{flag:g} as the third value of a joint without a label")
+                elif "labels as arrays" in facts and "mask" not in facts:
                     self.conventions.append(f"{marker:g} as the coordinates of a joint without a label")
                     self._adopt(avoids_marker=self._takes_only(marker))
                 return True
-        self._adopt(unannotated=0.0)
+        self._adopt(unannotated=0.0, absent_flag=0.0)
         if "mask" not in facts:
             self.conventions.append(
                 "no way found to say that a joint has no label, so it gets (0, 0) as in the public files"

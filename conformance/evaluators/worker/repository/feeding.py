@@ -3,22 +3,24 @@
 Names say what is wanted. Where they leave the form open, `choose` picks. binding.py searches the picks.
 """
 
+import copy
 import re
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Callable, Dict, List, NamedTuple, Optional, Sequence, Set, Tuple, TypeVar
+from typing import Any, Callable, Dict, NamedTuple, Optional, Sequence, Set, Tuple, TypeVar
 
 import numpy as np
 
 from ..failures import Missing
-from ..layouts import JOINT_LABELS, head_sizes, masked
+from ..layouts import head_sizes, masked
 from ..subject import Array
-from . import survey
+from . import settings, survey, tables
+from .fields import field_of
+from .network import BATCH, SKIPS, Loader, Unseen
+from .places import KIND, Place
 from .python2 import bare_code
-from .records import ById, Record
-from .settings import Setting
-from .stand_ins import StandIn
-from .vocabulary import ARRAYS, MPII_ORDER, TENSOR_METHODS, JointNames, role_of, side_of, spaced
+from .records import Keyed, placed
+from .vocabulary import ARRAYS, MPII_ORDER, TENSOR_METHODS, JointIds, side_of, spaced
 
 T = TypeVar("T")
 _AXES = {
@@ -30,14 +32,29 @@ _AXES = {
     "people, 1, joints, xy": (0, 1, 2),
     "people, joints times xy": (0, 1, 2),
 }
-_GUESSES = {"gt": "the labels", "pred": "the predictions", "zero": "0"}
-_FORMS = ("an array", "a record for each person", "a list of batches", "one record", "a file")
-_MORE_FORMS = (
-    "a list of records for each person",
-    "a mapping from ids to arrays",
-    "a mapping from ids to records",
+_GUESSES = {
+    **{"gt": "the labels", "pred": "the predictions", "points": "poses", "zero": "0"},
+    **{"head_size": "the head size", "head_box": "the head box"},
+}
+_FORMS = (
+    *("an array", "a record for each person", "a list of batches", "one record", "a file"),
+    *("a list of records for each person", "a mapping from ids to arrays", "a mapping from ids to records"),
     "a tuple for each person",
 )
+_CORNER_FROM_CORNER = re.compile(r"(\w+)\[(?::, ?)?[01](?:, ?:)*\] ?- ?\1\[(?::, ?)?[01](?:, ?:)*\]")
+_BOX_PARTS: Dict[str, Callable[[Array, Array, Array, Array], Array]] = {
+    "x1": lambda x1, y1, x2, y2: x1.copy(),
+    "y1": lambda x1, y1, x2, y2: y1.copy(),
+    "x2": lambda x1, y1, x2, y2: x2.copy(),
+    "y2": lambda x1, y1, x2, y2: y2.copy(),
+    "width": lambda x1, y1, x2, y2: abs(x2 - x1),
+    "height": lambda x1, y1, x2, y2: abs(y2 - y1),
+    "first corner": lambda x1, y1, x2, y2: np.stack([x1, y1], axis=1),
+    "second corner": lambda x1, y1, x2, y2: np.stack([x2, y2], axis=1),
+}
+ARGUMENT_KIND = "the kind of array"
+PLAIN = {ARGUMENT_KIND: 1, KIND: 1}
+"""The picks for ordinary NumPy arrays, in place of those that take any key."""
 
 
 class Conventions(NamedTuple):
@@ -52,31 +69,13 @@ class Conventions(NamedTuple):
     avoids_marker: bool = False
     """It takes only that very point for the marker, so a real label there is moved off it."""
     unpredicted: float = np.nan
+    absent_flag: float = 0.0
+    """The third value of a joint without a label."""
 
 
 class Binding(NamedTuple):
     picks: Dict[str, int]
     conventions: Conventions = Conventions()
-
-
-class Tensor(np.ndarray):
-    """An array for code that only unwraps tensors."""
-
-    def numpy(self) -> Array:
-        return np.asarray(self)
-
-    def cpu(self) -> "Tensor":
-        return self
-
-    detach = cpu
-
-
-def _as_array(value: Array) -> Array:
-    return value
-
-
-def _as_list(value: Array) -> Any:
-    return value.tolist()
 
 
 @lru_cache(maxsize=1)
@@ -92,9 +91,15 @@ class Feed:
         """The people of the present batch."""
         self.is_one_person = False
         """Arrays have no axis for people."""
+        self.skips = False
+        """Statements that need the network are skipped."""
         self.root, self.text, self._picks, self._conventions = root, text, *binding
         self.asked: Dict[str, int] = {}
         """The number of options at each choice that this call came to."""
+        self.wishes: Dict[str, int] = {}
+        """Picks that the scorer's behaviour calls for."""
+        self.latest: Dict[str, Any] = {"batch": self}
+        """The batch and the person that it has come to."""
         self.remarks: Dict[str, str] = {}
         self.facts: Set[str] = set()
         self._made: Dict[Any, Array] = {}
@@ -103,95 +108,162 @@ class Feed:
         self.asked[question] = len(options)
         return options[self._picks.get(question, 0) % len(options)]
 
+    def wish(self, question: str, option: int) -> None:
+        if question in self.asked and not self._picks.get(question):
+            self.wishes[question] = option
+
+    def part(self, start: int, count: int, is_one_person: bool = False) -> "Feed":
+        """Some of the people. What is noted of them is noted here."""
+        part = copy.copy(self)
+        part.rows, part.is_one_person = slice(start, start + count), is_one_person
+        return part
+
+    def note_batch(self, start: int, count: int) -> None:
+        self.latest["batch"] = self.part((self.rows.start or 0) + start, count)
+
+    def note_person(self, index: int) -> None:
+        self.latest["person"] = (self.rows.start or 0) + index
+
     @property
     def count(self) -> int:
         return len(self.gt[self.rows])
 
     def argument(self, name: str) -> Any:
         """The value for a parameter, or for an attribute that no constructor sets."""
-        role = role_of(name)
-        if role in ("", "points", "x", "y"):
-            options = (
-                ("gt", "pred", "joint_ids")
-                if role
-                else ("", "gt", "pred", "head_size", "head_box", "mask", "zero")
-            )
-            role = self.choose(f"what {name} is", options)
-            self.facts |= {"guessed"} if role in (*ARRAYS, "zero") else set()
-            self.remarks.update({name: f"{name} is taken for {_GUESSES[role]}"} if role in _GUESSES else {})
+        field = field_of(name, self.text)
+        role = "" if re.fullmatch(r"meta\d", name) else self.role_for(name, field.role)
+        if field.part and (field.side or role == "head_box"):
+            return self._contained(self.array(name, field.side or role, part=field.part), None)
+        if spaced(name) in ("batch idx", "batch nb"):
+            return (self.rows.start or 0) // BATCH
+        if role in ("network", "loader"):
+            self.wish(SKIPS, 1)
+            return Unseen(name, self) if role == "network" else Loader(self, name)
+        if role in ("", "points"):
+            others = ("", "gt", "pred", "head_size", "head_box", "mask", "zero")
+            role = self.choose(f"what {name} is", ("gt", "pred", "joint_ids") if role else others)
+            self.guess(name, role)
         if role in ("gt", "pred", "samples"):
-            return self._poses(name, role)
-        if role in ARRAYS:
-            return self._contained(self.array(name, role))
+            return self.poses(name, role)
+        if role in (*ARRAYS, "occluded", "confidence"):
+            return self._contained(self.array(name, role), Place(self, role=role))
         if role == "joint_ids":
-            return {label: joint for joint, label in enumerate(JOINT_LABELS)}
-        return 0 if role == "zero" else self.setting(name, name)
+            return self.joint_ids()
+        return 0 if role == "zero" else settings.setting(self, name, name)
 
-    def _poses(self, name: str, role: str) -> Any:
-        side = side_of(name) if role == "samples" else role
-        form = self.choose(f"the form of {name}", (*_FORMS, *_MORE_FORMS)[role == "samples" :])
+    def joint_ids(self) -> JointIds:
+        return JointIds((label, joint) for joint, label in enumerate(survey.joint_names(self.text)))
+
+    def role_for(self, name: str, role: str) -> str:
+        """`head` may be a size or a box. Code with the factor 0.6 or a corner is likely to want the box."""
+        if role != "head_size" or not re.fullmatch("(gt |all )?heads?", spaced(name)):
+            return role
+        roles = ("head_size", "head_box")
+        has_corners = re.search(r"\.[36]\b|x_?(2|max)", bare_code(self.text))
+        return self.choose(f"what {name} is", roles[::-1] if has_corners else roles)
+
+    def guess(self, name: str, role: str) -> None:
+        self.facts |= {"guessed"} if role in (*ARRAYS, "zero") else set()
+        self.remarks.update({name: f"{name} is taken for {_GUESSES[role]}"} if role in _GUESSES else {})
+
+    def poses(self, name: str, role: str) -> Any:
+        place = Place(self, side_of(name) if role == "samples" else role)
+        forms = list(_FORMS[role == "samples" :])
+        if "pandas" in self.text or "df" in spaced(name).split():
+            forms.insert(0 if "df" in spaced(name).split() else len(forms), "a table")
+        form = self.choose(f"the form of {name}", forms)
         self.remarks.update({name: f"{name} is {form}"} if form != "an array" else {})
         if form == "a file":
-            return self.path(name)
-        if form in ("a list of batches", "one record"):
-            return (
-                Record(self, side, 0 if self.is_one_person else None)
-                if form == "one record"
-                else [Record(self, side)]
-            )
-        if "record" in form:
-            records = self.records(side, self.choose("the values in a record", (_as_array, _as_list)))
-            if "mapping" in form:
-                return ById(enumerate(records))
-            return [[each] for each in records] if form in _MORE_FORMS else records
-        poses = self._contained(self.array(name, role))
+            return settings.path(self, name)
+        if form == "one record" or (self.is_one_person and form == _FORMS[1]):
+            return self.record(place.side)
+        if form == "a list of batches":
+            return [place.record()]
+        if form == "a table":
+            return tables.frame(self, place.side)
+        people = place.people() if "record" in form or role == "samples" else None
+        if form == "a list of records for each person":
+            return [[each] for each in people or ()]
+        poses = people or self._contained(self.array(name, role), place._replace(role=role))
         if "tuple" in form:
             others = [None] * self.choose(f"the other items in a tuple of {name}", (3, 2, 1, 4))
             return [(pose, *others) for pose in poses]
-        return poses if form == "an array" else ById(enumerate(poses))
+        return Keyed(enumerate(poses, self.rows.start or 0), place) if "mapping" in form else poses
 
-    def records(self, side: str, convert: Callable[[Array], Any]) -> List[Record]:
-        return [Record(self, side, person, convert) for person in range(self.count)]
+    def record(self, side: str = "gt") -> Any:
+        return Place(self, side, person=0 if self.is_one_person else None).record()
 
-    def _contained(self, array: Array) -> Any:
-        array = np.asarray(array[0]) if self.is_one_person else array
-        tensors = ["torch"] if _may_take_tensors(self.text) else []
-        kind = self.choose("the kind of array", ["NumPy", "unwrapped", *tensors, "list", "float32"])
+    def _contained(self, array: Array, place: Optional[Place]) -> Any:
+        kind = self.kind_of_array(ARGUMENT_KIND)
+        if not self.is_one_person:
+            return self.converted(array, kind, place)
+        if (
+            place
+            and place.role in ("gt", "pred")
+            and kind in ("flexible", "list")
+            and self.has_people_first()
+        ):
+            return place.item(0, self.converted(array[0], kind, None))
+        return self.converted(np.asarray(array[0]), kind, place and place._replace(person=0))
+
+    def kind_of_array(self, question: str) -> str:
+        if _may_take_tensors(self.text) and self.choose("arrays are tensors", (False, True)):
+            return "torch"
+        return self.choose(question, ["flexible", "NumPy", "list", "float32"])
+
+    def converted(self, array: Array, kind: str, place: Optional[Place]) -> Any:
         if kind == "float32" and array.dtype == float:
             self.remarks[kind] = "arrays are float32, since it refuses float64"
             return array.astype(np.float32)
         if kind == "torch":
             try:
-                return __import__("torch").from_numpy(np.ascontiguousarray(array))
+                return __import__("torch").from_numpy(np.array(array, order="C"))
             except ImportError as error:
                 raise Missing("torch", error) from None
-        return array.tolist() if kind == "list" else array.view(Tensor) if kind == "unwrapped" else array
+        if kind == "list":
+            return placed(array.tolist(), place and place._replace(kind=kind))
+        return placed(array, place) if kind == "flexible" else array
 
-    def array(self, name: str, role: str, people_first: bool = False) -> Array:
+    def has_people_first(self) -> bool:
+        return not self._picks.get("the axes")
+
+    def array(self, name: str, role: str, people_first: bool = False, part: str = "") -> Array:
+        """`part` is x or y of the points, or a part of the head box."""
+
         def make() -> Array:
-            return np.array(self._make(name, role, people_first), order="C")
+            if not part:
+                return np.array(self._make(name, role, people_first), order="C")
+            if role == "head_box":
+                return _BOX_PARTS[part](*self.head_box[self.rows].T)
+            values = self.points(role)[..., "xy".index(part)]
+            is_turned = not people_first and not self.choose("the axes", list(_AXES)).startswith("people")
+            return values.T.copy() if is_turned else values
 
-        return self.once((name, role), make) if people_first else make()
+        return self.once((name, role, part), make) if people_first else make()
 
     def once(self, key: Any, make: Callable[[], Array]) -> Array:
         """For an array from which each person's record takes a row."""
-        if (key, self.rows.start) not in self._made:
-            self._made[key, self.rows.start] = make()
-        return self._made[key, self.rows.start]
+        key = (key, self.rows.start, self.rows.stop)
+        if key not in self._made:
+            self._made[key] = make()
+        return self._made[key]
 
     def _make(self, name: str, role: str, people_first: bool) -> Array:
-        if spaced(name) in ("head", "heads"):
-            role = self.choose(f"what {name} is", ("head_size", "head_box"))
         if role in ("head_box", "head_size", "scale"):
             return self._boxes(name) if role == "head_box" else self._sizes(name, role)
         if role == "ids":
             return np.arange(len(self.gt))[self.rows]
         axes = "people, joints, xy" if people_first else self.choose("the axes", list(_AXES))
+        if role in ("occluded", "confidence"):
+            flags = self.occluded(name) if role == "occluded" else np.ones(self.annotated().shape)
+            return flags if axes.startswith("people") else flags.T
         if role in ("mask", "missing"):
             return self._mask(name, role, axes)
         points = self.points(role)
         if self.choose(f"a third value in {name}", (False, True)):
-            flags = self.annotated() if role == "gt" else np.ones(points.shape[:2])
+            self.facts |= {"flags"} if role == "gt" else set()
+            absent = self._conventions.absent_flag
+            flags = np.where(self.annotated(), 1, absent) if role == "gt" else np.ones(points.shape[:2])
             points = np.dstack([points, flags])
         if not people_first:
             self.remarks["axes"] = f"arrays have the axes ({axes})"
@@ -216,9 +288,18 @@ class Feed:
     def annotated(self) -> Array:
         return masked(self.gt[self.rows])[1][:, self.order]
 
+    def occluded(self, name: str) -> Array:
+        """A scene has no occlusion. Without some, a scorer that drops occluded joints would look right."""
+        self.remarks[name] = (
+            f"{name} is taken to speak of occlusion, which we give one annotated joint in five"
+        )
+        people = np.arange(len(self.gt))[self.rows]
+        hidden: Array = self.annotated() & (np.add.outer(people, range(len(self.order))) % 5 == 4)
+        return hidden
+
     def points(self, side: str, marker: Optional[float] = None) -> Array:
         """(N, 16, 2). `marker` is for a file whose layout settles how a missing label looks."""
-        origin, _, unannotated, avoids_marker, unpredicted = self._conventions
+        origin, _, unannotated, avoids_marker, unpredicted, _ = self._conventions
         gt, pred = self.gt[self.rows][:, self.order], self.pred[self.rows][:, self.order]
         if avoids_marker:
             shift = (gt == unannotated).all(axis=2, keepdims=True) * 2.0**-10
@@ -228,6 +309,7 @@ class Feed:
             # Below 0.5, `x - 1 + 1` can lose x's last bit. The labels take that trip too.
             gt = gt - (1 - origin) + (1 - origin)
             return np.where(self.annotated()[..., None], gt, unannotated if marker is None else marker)
+        self.facts.add("predictions")
         if not np.isnan(unpredicted):
             pred = np.where(np.isnan(pred).any(axis=2, keepdims=True), unpredicted, pred)
         return self._as_its_network_gives(pred - (1 - origin))
@@ -265,7 +347,10 @@ class Feed:
             "x1, y1, x2, y2, with people last": boxes.T,
             "x, y, width, height": np.hstack([corners.min(axis=1), abs(corners[:, 1] - corners[:, 0])]),
         }
-        layout = self.choose(f"the layout of {name}", list(layouts))
+        is_cornered = "corner" in name or _CORNER_FROM_CORNER.search(self.text)
+        suggested = "x, y, width, height" if "xywh" in name else "two corners" if is_cornered else ""
+        likeliest = sorted(layouts, key=lambda each: each != suggested)
+        layout = self.choose(f"the layout of {name}", likeliest)
         self.remarks[name] = f"{name} is the head box, as {layout}"
         return layouts[layout]
 
@@ -275,9 +360,12 @@ class Feed:
         if not measures or re.search(r"\.6\b|(?i:sc_bias)", bare_code(self.text)):
             measures["the head box's diagonal"] = 0.6
         measures.update({"MPII's scale": 25.0} if "scale" in name.lower() else {})
+        # MPII's scale is a height in units of 200 pixels.
+        is_mpiis = role == "scale" and "scale" in name.lower() and re.search(r"\b200\b", bare_code(self.text))
+        measures = {"MPII's scale": 25.0} if is_mpiis else measures
         measure = self.choose(f"what {name} measures", list(measures))
         self.remarks[name] = f"{name} is {measure}"
-        self.facts |= {"guessed"} if role == "scale" else set()
+        self.facts |= {"guessed"} if role == "scale" and not is_mpiis else set()
         sizes = self.sizes(measures[measure])
         width = self.choose(f"the shape of {name}", (0, 1, 2, 16))
         return sizes[:, None].repeat(width, axis=1) if width else sizes
@@ -286,43 +374,3 @@ class Feed:
         self.facts.add("head size")
         boxes = self.head_box[self.rows]
         return head_sizes(boxes, factor=1.0) if divisor == 0.6 else head_sizes(boxes) / divisor
-
-    def path(self, name: str) -> Setting:
-        """A file is answered by its name, and its suffix matters only to code that looks at it."""
-        if re.search(r"dir|folder|root|prefix|save", name.lower()) or not side_of(name):
-            return Setting(self, name, "folder")
-        suffixes = [
-            each for each in (".mat", ".json", ".csv", ".npy", ".h5", ".pkl") if each[1:] in name.lower()
-        ]
-        suffix = self.choose(
-            f"the suffix of {name}", suffixes or (".mat", ".json", ".csv", ".npy", ".h5", ".pkl")
-        )
-        return Setting(self, name, ("pred" if side_of(name) == "pred" else "gt_valid") + suffix)
-
-    def setting(self, name: str, full_name: str) -> Any:
-        """A value that is no part of the scene: the checkout's own if it has one, or else MPII's."""
-        role = role_of(name)
-        if role == "path":
-            return self.path(name)
-        if role == "logger":
-            return StandIn("logger", NameError(name))
-        if role == "joint_names":
-            return JointNames(JOINT_LABELS)
-        if role == "count":
-            return self.choose(
-                f"the value of {name}", (0, self.count) if "train" in name else (self.count, 0)
-            )
-        if role == "split" or role == "dataset" or spaced(name) == "dataset":
-            options = ("valid", "val") if role == "split" else ("mpii", "MPII")
-            return Setting(
-                self, full_name, self.choose(f"the value of {name}", options) if name != "DATASET" else "mpii"
-            )
-        usual = {"threshold": 0.5, "factor": 0.6, "joint_count": len(self.order)}
-        if role in usual or (not role and not (name.isupper() and "_" not in name)):
-            own = None if role == "joint_count" else survey.setting(self.root, name, self.text)
-            if own or role:
-                value, origin = (own[0], f"as in {own[1]}") if own else (usual[role], "which we supply")
-                if role != "joint_count":
-                    self.remarks[full_name] = f"{full_name} is {value}, {origin}"
-                return value
-        return Setting(self, full_name, "mpii")

@@ -5,26 +5,44 @@ label file in the checkout is never read in place of the scene.
 """
 
 import argparse
+import csv
 import io
 import json
 import os
 import pickle
 import re
 import sys
+from functools import partial
 from pathlib import Path
-from typing import Any, Callable, Dict, List
+from typing import Any, Callable, Dict, List, Optional
 
 import numpy as np
 
 from ..layouts import JOINT_LABELS, gt_mat_variables
+from . import settings, tables
 from .feeding import Feed
 from .loading import Checkout
-from .records import Record
+from .places import Place
+from .records import Items, Keyed, Record
 from .scratch import Scratch
 from .stand_ins import StandIn
 from .vocabulary import ARRAYS, role_of, side_of
 
-_DATA_SUFFIXES = (".mat", ".json", ".csv", ".npy", ".npz", ".h5", ".hdf5", ".pkl", ".pickle")
+_DATA_SUFFIXES = (
+    ".mat",
+    ".json",
+    ".csv",
+    ".npy",
+    ".npz",
+    ".h5",
+    ".hdf5",
+    ".pkl",
+    ".pickle",
+    ".p",
+    ".pk",
+    ".pckl",
+    ".jsonl",
+)
 _CONSTANT_FIELDS = {"center": (1.0, 1.0), "objpos": (1.0, 1.0), "isValidation": 1.0}
 _INSTALLED = (sys.prefix, sys.base_prefix, os.path.expanduser("~/."))  # noqa: PTH111
 """Where packages keep their own data and settings, such as ~/.keras/keras.json."""
@@ -35,15 +53,18 @@ class Variables(Record):
     """The contents of a MAT, HDF5 or NPZ file. The public files' variables have their real layouts."""
 
     def __init__(self, feed: Feed, side: str, is_mat: bool, squeezes: bool = False) -> None:
-        super().__init__(feed, side)
-        self._is_mat, self._squeezes = is_mat, squeezes
+        super().__init__(Place(feed, side))
+        self._feed, self._side, self._is_mat, self._squeezes = feed, side, is_mat, squeezes
 
     def __contains__(self, key: object) -> bool:
         role = role_of(str(key))
         is_other_side = self._side == "pred" and role not in ("pred", "points", "ids")
         return not is_other_side and super().__contains__(key)
 
-    def _field(self, key: str, role: str) -> Any:
+    def __missing__(self, key: Any) -> Any:
+        return self.setdefault(key, self._squeezed(key, role_of(key)))
+
+    def _squeezed(self, key: str, role: str) -> Any:
         if self._squeezes and role == "joint_names":
             return np.array(JOINT_LABELS, dtype=object)
         value = self._variable(key, role)
@@ -65,11 +86,8 @@ class Variables(Record):
         if key == "normalize":
             return feed.sizes()
         if key == "visible" and not self._is_mat and re.search("[\"']part[\"']", feed.text):
-            feed.remarks[key] = (
-                "visible hides one annotated joint in five, since in valid.h5 it marks occlusion"
-            )
-            return (feed.annotated() & (np.add.outer(range(feed.count), range(16)) % 5 != 4)).astype(float)
-        value = super()._field(key, role)
+            return (feed.annotated() & ~feed.occluded(key)).astype(float)
+        value = self._field(key)
         if not isinstance(value, np.ndarray):
             return value
         value = value.astype(np.uint8) if value.dtype == bool and self._is_mat else value
@@ -87,17 +105,17 @@ class Variables(Record):
 class Annotation(Record):
     """A person in a JSON file. The fields of the public files have their real meanings."""
 
-    def _field(self, key: str, role: str) -> Any:
-        feed = self._feed
+    def _field(self, key: str) -> Any:
+        feed = self._place.feed
         makers: Dict[str, Callable[[], Any]] = {
             "joints": lambda: feed.points("gt", marker=-1.0),
             "joints_vis": lambda: feed.annotated().astype(int),
             "scale": lambda: feed.sizes(25.0),
             "scale_provided": lambda: feed.sizes(25.0),
         }
-        if self._side == "gt" and key in makers:
-            return feed.once(key, makers[key])[self._person].tolist()
-        return super()._field(key, role)
+        if self._place.side == "gt" and key in makers and feed.choose("it reads valid.json", (True, False)):
+            return feed.once(key, makers[key])[self._place.person].tolist()
+        return super()._field(key)
 
     def __missing__(self, key: Any) -> Any:
         return _CONSTANT_FIELDS[key] if key in _CONSTANT_FIELDS else super().__missing__(key)
@@ -115,12 +133,17 @@ class FedCheckout(Checkout):
 
     def adapt(self, name: str, value: Any) -> Any:
         if isinstance(value, StandIn) and role_of(name) == "config":
-            return self.feed.setting("config", name)
+            return settings.setting(self.feed, "config", name)
         if name in ("scipy", "h5py", "hdf5storage", "mat73"):
             owner, reader = (value, "File" if name == "h5py" else "loadmat")
             owner = getattr(value, "io") if name == "scipy" else owner  # noqa: B009
             if not hasattr(getattr(owner, reader), "__fed__"):
                 setattr(owner, reader, _variable_reader(getattr(owner, reader), is_mat=name != "h5py"))
+        if name == "pandas" and not isinstance(value, StandIn) and not hasattr(value.read_csv, "__fed__"):
+            for reader in ("read_csv", "read_table", "read_pickle", "read_json", "read_hdf", "read_parquet"):
+                setattr(value, reader, _table_reader(getattr(value, reader)))
+        if name in ("torch", "joblib", "mmcv", "mmengine") and not hasattr(value.load, "__fed__"):
+            value.load = _object_reader(value.load)
         return value
 
     def outside(self, name: str) -> Any:
@@ -135,6 +158,9 @@ def _side(path: Any, is_data: bool = False) -> str:
     installed = path.startswith(_INSTALLED) and not path.startswith(str(FedCheckout.feed.root))
     if not path or installed or FedCheckout.scratch.written(path) or "cache" in Path(path).name:
         return ""
+    if path.endswith(".txt") and not is_data:
+        side = side_of(Path(path).name)
+        return side and FedCheckout.feed.choose(f"what {Path(path).name} is", (side, ""))
     if not (is_data or path.endswith(_DATA_SUFFIXES)):
         return ""
     return side_of(Path(path).name) or FedCheckout.feed.choose(
@@ -169,38 +195,87 @@ def _variable_reader(real: Callable[..., Any], is_mat: bool) -> Callable[..., An
     return read
 
 
-def _document(path: str, side: str, convert: Callable[[Any], Any]) -> Any:
-    feed, name = _mention(path, side), Path(path).name
-    forms = ["records", "array", "fields"] if side == "gt" else ["array", "records", "fields"]
-    form = feed.choose(f"the form of {name}", forms)
+def _table_reader(real: Callable[..., Any]) -> Callable[..., Any]:
+    def read(path: Any, *arguments: Any, **options: Any) -> Any:
+        side = _side(path, is_data=True)
+        if not side:
+            return real(_real(path), *arguments, **options)
+        feed, name = _mention(path, side), Path(getattr(path, "fed_path", path)).name
+        is_bare = options.get("header", 0) is None or "names" in options
+        if name.endswith((".csv", ".txt")) and feed.choose(
+            f"{name} is read by place", (is_bare, not is_bare)
+        ):
+            return real(io.StringIO(tables.text(feed, name, side)), *arguments, **options)
+        table, index = tables.frame(feed, side), options.get("index_col")
+        return table.set_index(index) if isinstance(index, (str, list)) else table
+
+    vars(read)["__fed__"] = True
+    return read
+
+
+def _object_reader(real: Callable[..., Any]) -> Callable[..., Any]:
+    def read(path: Any, *arguments: Any, **options: Any) -> Any:
+        is_weights = re.search("model|check|ckpt|weight|best|epoch", Path(str(path)).name)
+        side = "" if is_weights else _side(path, is_data=True)
+        kind = "list" if str(path).endswith(".json") else ""
+        return _document(path, side, kind) if side else real(path, *arguments, **options)
+
+    vars(read)["__fed__"] = True
+    return read
+
+
+def _document(path: Any, side: str, kind: str = "") -> Any:
+    feed, name = _mention(path, side), Path(getattr(path, "fed_path", path)).name
+    place, forms = Place(feed, side, kind), ["records", "array", "fields", "by id"]
+    form = feed.choose(f"the form of {name}", forms if side == "gt" else [forms[1], forms[0], *forms[2:]])
     if form == "records":
-        return [Annotation(feed, side, person, convert) for person in range(feed.count)]
-    return Record(feed, side, None, convert) if form == "fields" else convert(_array(path, side))
+        return Items([Annotation(place._replace(person=person)) for person in range(feed.count)], place)
+    if form == "fields":
+        return place.record()
+    people = _array(path, side, kind)
+    return Keyed(enumerate(people), place) if form == "by id" else people
 
 
-def _array(path: Any, side: str) -> Any:
+def _array(path: Any, side: str, kind: str = "") -> Any:
     name = Path(getattr(path, "fed_path", path)).stem
-    return _mention(path, side).array(name, role_of(name) if role_of(name) in ARRAYS[3:] else side)
-
-
-def _table(path: str, side: str) -> str:
-    feed = _mention(path, side)
-    rows = feed.array(Path(path).stem, side, people_first=True).reshape(feed.count, -1).tolist()
-    name = feed.choose(f"a name opens each row of {Path(path).name}", (["image"], []))
-    return "".join(",".join([*name, *map(repr, row)]) + "\n" for row in rows)
+    role = FedCheckout.feed.role_for(name, role_of(name)) if role_of(name) in ARRAYS[3:] else side
+    return Place(_mention(path, side), side, kind, role=role).value(name)
 
 
 class _File(io.StringIO):
+    """Text is made only if it is read as text. JSON and pickles hold a token for the readers below."""
+
     def __init__(self, path: str, side: str) -> None:
-        super().__init__(_table(path, side) if path.endswith(".csv") else _TOKEN + path)
+        super().__init__()
         self.fed_path = self.name = path
+        self._side, self._is_filled = side, False
+
+    def _fill(self, by_line: bool) -> None:
+        feed, path = FedCheckout.feed, self.fed_path
+        if not self._is_filled:
+            if path.endswith((".csv", ".txt")):
+                self.write(tables.text(_mention(path, self._side), Path(path).name, self._side))
+            elif by_line or path.endswith(".jsonl"):
+                self.writelines(f"{_TOKEN}{path}\0{person}\n" for person in range(feed.count))
+            else:
+                self.write(_TOKEN + path)
+            self.seek(0)
+        self._is_filled = True
+
+    def read(self, size: Optional[int] = -1) -> str:
+        self._fill(by_line=False)
+        return super().read(size)
+
+    def readline(self, size: int = -1) -> str:  # type: ignore[override]
+        self._fill(by_line=True)
+        return super().readline(size)
 
 
 def answer_readers(scratch: Scratch) -> None:
     """From now on, this process reads the scene in place of any data file."""
     FedCheckout.scratch = scratch
-    loads, unpickle, load_array, load_text = json.loads, pickle.load, np.load, np.loadtxt
-    parse = argparse.ArgumentParser.parse_known_args
+    loads, unpickle, load_array = json.loads, pickle.load, np.load
+    parse, dict_reader = argparse.ArgumentParser.parse_known_args, csv.DictReader
 
     def open_fed(path: str) -> Any:
         side = _side(path)
@@ -208,12 +283,15 @@ def answer_readers(scratch: Scratch) -> None:
 
     def read_json(text: Any, **options: Any) -> Any:
         if isinstance(text, str) and text.startswith(_TOKEN):
-            return _document(text[len(_TOKEN) :], _side(text[len(_TOKEN) :]), lambda value: value.tolist())
+            path, _, person = text[len(_TOKEN) :].partition("\0")
+            if person:
+                return Annotation(Place(_mention(path, _side(path)), _side(path), "list", int(person)))
+            return _document(path, _side(path), "list")
         return loads(text, **options)
 
     def read_pickle(file: Any, **options: Any) -> Any:
         if isinstance(file, _File):
-            return _document(file.fed_path, _side(file), lambda value: value)
+            return _document(file, _side(file))
         return unpickle(file, **options)
 
     def read_array(path: Any, *arguments: Any, **options: Any) -> Any:
@@ -222,12 +300,19 @@ def answer_readers(scratch: Scratch) -> None:
             return Variables(_mention(path, side), side, is_mat=False)
         return _array(path, side) if side else load_array(_real(path), *arguments, **options)
 
-    def read_text_array(path: Any, *arguments: Any, **options: Any) -> Any:
+    def read_text(load_text: Callable[..., Any], path: Any, *arguments: Any, **options: Any) -> Any:
         side = _side(path, is_data=True)
         if not side:
             return load_text(_real(path), *arguments, **options)
-        values = _array(path, side)
-        return values.reshape(len(values), -1) if values.ndim > 2 else values
+        name = Path(getattr(path, "fed_path", path)).stem
+        if role_of(name) in ARRAYS[3:]:
+            return np.asarray(_array(path, side))
+        return tables.numbers(_mention(path, side), name, side)
+
+    def read_rows(file: Any, *arguments: Any, **options: Any) -> Any:
+        if not isinstance(file, _File):
+            return dict_reader(file, *arguments, **options)
+        return iter(tables.dict_rows(_mention(file, _side(file)), _side(file)))
 
     def parse_options(parser: argparse.ArgumentParser, *arguments: Any, **options: Any) -> Any:
         """As if run with its defaults, and with a value for each option that needs one."""
@@ -237,9 +322,9 @@ def answer_readers(scratch: Scratch) -> None:
             if action.nargs != 0 and (action.required or (action.default in (None, "") and is_file)):
                 role = role_of(action.dest)
                 value = (
-                    FedCheckout.feed.path(action.dest)
+                    settings.path(FedCheckout.feed, action.dest)
                     if role in ARRAYS
-                    else FedCheckout.feed.setting(action.dest, action.dest)
+                    else settings.setting(FedCheckout.feed, action.dest, action.dest)
                 )
                 given += [
                     *action.option_strings[:1],
@@ -253,6 +338,7 @@ def answer_readers(scratch: Scratch) -> None:
 
     scratch.redirect(open_fed)
     vars(json)["loads"], vars(pickle)["load"], vars(np)["load"] = read_json, read_pickle, read_array
-    vars(np)["loadtxt"] = read_text_array
+    vars(np).update(loadtxt=partial(read_text, np.loadtxt), genfromtxt=partial(read_text, np.genfromtxt))
+    vars(csv)["DictReader"] = read_rows
     argparse.ArgumentParser.parse_known_args = parse_options  # type: ignore[assignment,method-assign]
     argparse.ArgumentParser.parse_args = lambda *arguments, **options: parse_options(arguments[0])[0]  # type: ignore[method-assign]

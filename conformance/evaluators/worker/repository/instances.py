@@ -1,12 +1,15 @@
 """Builds a scorer's object with only as much of its constructor as scoring needs.
 
-statements.py guards each statement of a constructor with `step` and `needs`.
+rewriting.py guards each statement of a constructor with `step`, `needs` and `withdraw`.
 """
 
-from contextlib import ExitStack
-from typing import Any, Callable, ContextManager, Dict, List, Optional, Set
+import dis
+import linecache
+import re
+import traceback
+from typing import Any, Callable, ContextManager, Dict, Iterator, List, Optional, Set
 
-from .stand_ins import tolerating
+from .stand_ins import StandIn, tolerating
 
 
 class StartAgain(BaseException):
@@ -38,8 +41,34 @@ def has_settings(kind: type) -> bool:
     return any(not hasattr(value, "__get__") for value in values)
 
 
+class _Strict:
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *details: Any) -> None:
+        pass
+
+
 def step(instance: Any) -> ContextManager[Any]:
-    return tolerating() if hasattr(type(instance), "__wanted__") else ExitStack()
+    """Gives the failures. An object of the scorer's own making tolerates none."""
+    return tolerating() if hasattr(type(instance), "__wanted__") else _Strict()
+
+
+def withdraw(instance: Any, attributes: List[str], failure: BaseException) -> None:
+    """One that was still empty is supplied like one that was never set. Any other may not be used."""
+    for name in {*attributes, *_left_undone(instance, failure)} & set(vars(instance)):
+        value = vars(instance).pop(name)
+        if value is not None and (type(value) not in (list, dict) or value):
+            vars(instance)[name] = StandIn(f"self.{name}", failure)
+
+
+def _left_undone(instance: Any, failure: BaseException) -> Iterator[str]:
+    """The attributes that a method of the object would have gone on to change."""
+    for frame, line in traceback.walk_tb(failure.__traceback__):
+        if frame.f_locals.get("self") is instance and frame.f_code.co_name != "__init__":
+            last = max(each or 0 for _, each in dis.findlinestarts(frame.f_code))
+            rest = linecache.getlines(frame.f_code.co_filename)[line - 1 : last]
+            yield from re.findall(r"self\.(\w+)(?:\[.*\])? *[-+*/&|]?= ", "".join(rest))
 
 
 def needs(instance: Any, attributes: Optional[List[str]]) -> bool:

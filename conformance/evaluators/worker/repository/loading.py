@@ -28,11 +28,16 @@ _HELPERS = {
     "__tolerating__": tolerating,
     "__step__": instances.step,
     "__needs__": instances.needs,
+    "__withdraw__": instances.withdraw,
+    "__stand_in__": StandIn,
 }
 
 
 class Checkout:
     """One load of a checkout. A new one shares no state with the last."""
+
+    skipping: Optional[Dict[str, Any]] = None
+    """With these helpers, statements that need the network are skipped."""
 
     def __init__(self, root: Path, folders: Sequence[Path] = ()) -> None:
         """`folders` are more places in which to look for its modules."""
@@ -73,9 +78,21 @@ class Checkout:
         return __import__(_SAME_AS.get(name, name))
 
 
+class _Members(Dict[str, Any]):
+    """A module's `__dict__`, in which code may look a data set or a metric up by its name."""
+
+    def __init__(self, module: "Module") -> None:
+        super().__init__()
+        self._module = module
+
+    def __missing__(self, name: str) -> Any:
+        return getattr(self._module, str(name))
+
+
 class Module:
     def __init__(self, checkout: Checkout, path: Path) -> None:
         file = _file_of(path)
+        object.__setattr__(self, "__dict__", _Members(self))
         self.__path, self.__checkout = path, checkout
         self.__scope = Scope(checkout, file) if file else None
 
@@ -105,13 +122,15 @@ class Scope(Dict[str, Any]):
     """A module's builtins. Python asks here for each global that is not set yet."""
 
     def __init__(self, checkout: Checkout, path: Path) -> None:
-        self._checkout, self._path, self._source = checkout, path, read_source(path)
+        self._checkout, self._path = checkout, path
+        self._source = read_source(path, True) if checkout.skipping else read_source(path)
         self._builtins = {**vars(builtins), **(python2.BUILTINS if self._source.is_python2 else {})}
         self._started: Set[int] = set()
         self._running: List[int] = []
         self._unfinished: Set[str] = set()
         self._searching: Set[str] = set()
         super().__init__(_HELPERS, __import__=self._import, __build_class__=builtins.__build_class__)
+        self.update(checkout.skipping or {})
         if "open" not in self._source.touching:
             self["open"] = self._builtins["open"]  # NumPy's tofile looks here, past `__missing__`.
         shown = str(checkout.shown_path(path))

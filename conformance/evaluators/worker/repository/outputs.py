@@ -35,11 +35,7 @@ class Outputs:
         """Perfect predictions must get full marks, distant ones none, and each joint must count."""
         self._run = run
         best = run(probes.perfect())
-        if not any(map(_factor, best.values())):
-            shown = ", ".join(f"{value:.4g}" for value in list(best.values())[:9])
-            raise Unproven(
-                f"perfect predictions score {shown}" if best else "it returns and prints no number"
-            )
+        self.require_full_marks(best)
         worst = run(probes.moved(FAR, FAR))
         rates = {slot: _factor(value) for slot, value in best.items() if abs(worst.get(slot, 1)) < 1e-3}
         rates = {slot: factor for slot, factor in rates.items() if factor}
@@ -63,6 +59,14 @@ class Outputs:
         ]
         if "total" not in self.named and len(self.main) < 14:
             raise Unproven("none of its numbers is a Total over people and joints, at a threshold of 0.5")
+
+    @staticmethod
+    def require_full_marks(best: Numbers) -> None:
+        if not any(map(_factor, best.values())):
+            shown = ", ".join(f"{value:.4g}" for value in list(best.values())[:9])
+            raise Unproven(
+                f"perfect predictions score {shown}" if best else "it returns and prints no number"
+            )
 
     def level(self, scene: Scene) -> float:
         """Its Total or, if it has none, the mean of its joints."""

@@ -53,6 +53,15 @@ def unequal(error: float) -> Scene:
     return scene
 
 
+def crowd(wrong: slice) -> Scene:
+    """More people than two batches hold."""
+    scene = Scene(*(np.concatenate([each] * 20) for each in perfect()))
+    for part in scene:
+        part += np.arange(len(part)).reshape(-1, *[1] * (part.ndim - 1)) * 100.0
+    scene.pred[wrong] += FAR
+    return scene
+
+
 def mixed() -> Scene:
     """Errors from nothing to a whole head, which differ between joints."""
     scene = perfect()

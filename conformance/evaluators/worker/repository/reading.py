@@ -5,6 +5,7 @@ import numbers
 import re
 from collections import Counter
 from collections.abc import Mapping
+from itertools import permutations
 from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple
 
 import numpy as np
@@ -57,10 +58,26 @@ def read_numbers(returned: Any, printed: str = "", names: Sequence[str] = ()) ->
     return slots
 
 
+def ratios(returned: Sequence[Any], names: Sequence[str]) -> Numbers:
+    """For a scorer that returns counts, and leaves the division to its caller."""
+    names = names if len(names) == len(returned) else [""] * len(returned)
+    counts = [
+        {place: value for _, place, value in _in_value(part, "", depth=0)}
+        for part in returned[:_LONGEST_LIST]
+    ]
+    found = {}
+    for (i, right), (j, others) in permutations(enumerate(counts), 2):
+        for place in set(right) & set(others):
+            total = others[place] + right[place] * bool(re.search("fail|miss|wrong|incorrect", names[j]))
+            slot = Slot(False, f"ratio of items {i + 1} and {j + 1}", place, 0)
+            found[slot] = right[place] / total if total else math.nan
+    return found
+
+
 def _in_value(value: Any, label: str, depth: int) -> Iterator[_Found]:
     if isinstance(value, (StandIn, bool, type)) or depth < 0:
         return
-    if hasattr(value, "detach"):
+    if hasattr(type(value), "detach"):
         value = value.detach().cpu().numpy()
     is_list = isinstance(value, (list, tuple)) and not hasattr(value, "_asdict")
     if is_list and all(isinstance(each, numbers.Real) or each is np.ma.masked for each in value):
@@ -120,6 +137,8 @@ def _in_text(text: str) -> Iterator[_Found]:
         elif len(pairs) == 1 or any(label for label, _ in pairs[1:]):
             part = heading if meaning_of(heading).doubt >= 4 else ""
             yield from ((f"{part} {label}".strip(), None, value) for label, value in pairs)
+        elif re.search(r"\d ?%? *[(\[]", line):  # As in `PCKh: 88.4 (33983/38430)`.
+            yield pairs[0][0], None, pairs[0][1]
 
 
 def _pairs(line: str) -> List[Tuple[str, float]]:

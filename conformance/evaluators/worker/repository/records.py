@@ -1,78 +1,223 @@
-"""The dicts and objects in which a scorer may want its people."""
+"""The arrays, lists, dicts and objects in which a scorer may want its people.
 
-from typing import TYPE_CHECKING, Any, Callable, Dict, Optional
+Each stands at a place in the scene, and has whichever field is asked for. So nesting needs no search.
+"""
 
-from ..subject import Array
-from .vocabulary import ARRAYS, role_of
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, Dict, Iterator, List, Optional
+
+import numpy as np
+
+from .unpacking import names_unpacked
 
 if TYPE_CHECKING:
-    from .feeding import Feed
+    from .places import Place
+
+_INDEX = (int, np.integer)
 
 
-class Record(Dict[str, Any]):
-    """A dict or an object, for one person or for all, that has whichever field is asked for."""
+class _AtPlace:
+    _place: "Optional[Place]" = None
 
-    def __init__(
-        self,
-        feed: "Feed",
-        side: str,
-        person: Optional[int] = None,
-        convert: Callable[[Array], Any] = lambda value: value,
-    ) -> None:
-        super().__init__()
-        self._feed, self._side, self._person, self._convert = feed, side, person, convert
-        self._rows = feed.rows
+    def _field(self, key: str) -> Any:
+        if self._place is None:
+            raise KeyError(key)
+        fields = vars(self).setdefault("_fields", {})
+        if key not in fields:
+            fields[key] = self._place.field(key)
+        return fields[key]
+
+    def __getattr__(self, name: str) -> Any:
+        place = self._place
+        if place and name in ("items", "keys", "values"):
+            return getattr(self._as_mapping(place), name)
+        is_method = place and f".{name}(" in place.feed.text
+        if place and not name.startswith("_") and (place.knows(name) or not is_method):
+            with suppress(KeyError):
+                value = self[name]  # type: ignore[index]
+                return (lambda *arguments: value) if is_method else value
+        kind = (
+            "numpy.ndarray" if isinstance(self, np.ndarray) else "list" if isinstance(self, list) else "dict"
+        )
+        raise AttributeError(f"{kind!r} object has no attribute {name!r}")
+
+    def _as_mapping(self, place: "Place") -> Any:
+        if place.person is not None:
+            return place.by_joint()
+        rows = range(len(place.feed.gt))[place.feed.rows]
+        return Keyed({row: self._person(index) for index, row in enumerate(rows)}, place)
+
+    def _person(self, index: int) -> Any:
+        return self[index]  # type: ignore[index]
+
+    def _has(self, key: Any) -> bool:
+        place = self._place
+        if place is None or place.person is None:
+            return place is not None and place.knows(str(key))
+        joint = place.joint_of(key)
+        return place.knows(str(key)) if joint is None else joint in place.joints()
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        return self[key] if self._has(key) else default  # type: ignore[index]
+
+    def _each(self, count: int) -> Iterator[Any]:
+        for index in range(count):
+            yield self[index]  # type: ignore[index]
+        if self._place and self._place.person is None:
+            self._place.feed.latest.pop("person", None)
+
+    def _unpacked(self, natural: Optional[int]) -> Optional[List[Any]]:
+        """Its items if the scorer is unpacking it, in which case the names say what they are."""
+        names = names_unpacked(depth=2)
+        return self._place.unpacked(names, natural) if names and self._place else None
+
+
+class Values(_AtPlace, np.ndarray):
+    """An array. It also passes for a tensor in code that only unwraps tensors."""
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, str):
+            row = self._place and self._place.person_named(key)
+            return self._field(key) if row is None else self[row]
+        item = super().__getitem__(key)
+        if self._place and self._place.person is None and isinstance(key, slice) and key.start is not None:
+            self._place.feed.note_batch(key.start, len(item))
+        if self._place is None or not isinstance(key, _INDEX):
+            return item
+        return self._place.item(int(key), item)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        if isinstance(key, str):
+            vars(self).setdefault("_fields", {})[key] = value
+        else:
+            super().__setitem__(key, value)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._unpacked(len(self)) or self._each(len(self)))
+
+    def __contains__(self, key: Any) -> bool:
+        return self._has(key) if self._place else key in np.asarray(self)
+
+    def __bool__(self) -> bool:
+        return bool(self._place and self.size > 1) or bool(np.asarray(self))
+
+    def __array_wrap__(self, result: Any, *details: Any) -> Any:
+        return result.view(Values) if result.ndim else np.asarray(result)[()]
+
+    @property
+    def diagonal(self) -> Any:
+        is_box = self._place and self._place.role == "head_box"
+        return self.__getattr__("diagonal") if is_box else np.asarray(self).diagonal
+
+    def item(self, *index: Any) -> Any:
+        """A dict that NumPy has saved is taken out in this way."""
+        return self if self._place and self.size > 1 and not index else super().item(*index)
+
+    def cpu(self, *arguments: Any, **options: Any) -> "Values":
+        return self
+
+    detach = numpy = cuda = to = cpu
+
+
+class Items(_AtPlace, List[Any]):
+    def __init__(self, items: Any, place: "Optional[Place]" = None) -> None:
+        super().__init__(items)
+        self._place = place
+
+    def __getitem__(self, key: Any) -> Any:
+        place = self._place
+        if isinstance(key, str):
+            row = place and place.person_named(key)
+            return self._field(key) if row is None else self[row]
+        item = super().__getitem__(key)
+        if place and isinstance(key, _INDEX) and type(item) is list:
+            self[key] = item = place.item(int(key), item)
+        elif place and isinstance(key, _INDEX) and place.person is None:
+            place.feed.note_person(int(key))
+        return item
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._unpacked(len(self)) or self._each(len(self)))
+
+    def __contains__(self, key: Any) -> bool:
+        is_key = self._place and isinstance(key, (str, *_INDEX)) and np.ndim(self[:1] or 0) != 1
+        return self._has(key) if is_key or isinstance(key, str) else super().__contains__(key)
+
+
+class Keyed(_AtPlace, Dict[Any, Any]):
+    """A real mapping, of people or of joints, in which any spelling of a key is found."""
+
+    def __init__(self, items: Any, place: "Place") -> None:
+        super().__init__(items)
+        self._place: Place = place
 
     def __missing__(self, key: Any) -> Any:
-        if not isinstance(key, str) or key not in self:
+        place = self._place
+        row, joint = place.person_named(key), place.joint_of(key)
+        if row is not None:
+            return list(self.values())[row]
+        if joint is not None and joint not in place.joints():
             raise KeyError(key)
-        rows, self._feed.rows = self._feed.rows, self._rows  # A meter may keep a record until the end.
-        try:
-            return self.setdefault(key, self._field(key, role_of(key)))
-        finally:
-            self._feed.rows = rows
+        return self._field(str(key))
 
-    def _field(self, key: str, role: str) -> Any:
-        feed, person = self._feed, self._person
-        side = role if role in ("gt", "pred") else self._side or "gt"
-        if role == "samples" or "instances" in key or (role == "gt" and key.startswith(("meta", "anno"))):
-            is_list = person is None and not key.startswith("meta")
-            return feed.records(side, self._convert) if is_list else Record(feed, side, person, self._convert)
-        if role in ("name", "path"):
-            people = range(len(feed.gt))[feed.rows]
-            return [f"{each:09}.jpg" for each in people] if person is None else f"{people[person]:09}.jpg"
-        if role not in ARRAYS:
-            return feed.setting(key, key)
-        values = feed.array(
-            key, side if role in ("points", "x", "y") else role, person is not None or role in ("x", "y")
-        )
-        values = values[..., "xy".index(role)] if role in ("x", "y") else values
-        if person is None:
-            return self._convert(values)
-        is_batch = role in ("gt", "pred", "points", "mask", "head_size") and feed.choose(
-            "each record is a batch of one", (False, True)
-        )
-        return self._convert(values[person : person + 1] if is_batch else values[person])
+    def __contains__(self, key: Any) -> bool:
+        return self._has(key)
 
-    def __contains__(self, key: object) -> bool:
-        return super().__contains__(key) or bool(role_of(str(key)))
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._unpacked(None) or self.keys())
+
+
+class Record(_AtPlace, Dict[Any, Any]):
+    """A dict or an object, for everybody or for one person."""
+
+    def __init__(self, place: "Place") -> None:
+        super().__init__()
+        self._place: Place = place
+
+    def __missing__(self, key: Any) -> Any:
+        place = self._place
+        if isinstance(key, _INDEX) and place.person is None and place.feed.skips:
+            return self._field(place.feed.choose(f"item {key} of a batch", [*_BATCH[key:], *_BATCH[:key]]))
+        if not isinstance(key, (str, *_INDEX)):
+            raise KeyError(key)
+        return self._field(str(key))
+
+    def __contains__(self, key: Any) -> bool:
+        return super().__contains__(key) or self._has(key)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._unpacked(None) or (self.values() if self._place.person is None else self.keys()))
 
     def __bool__(self) -> bool:
         return True
 
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name not in self:
-            raise AttributeError(name)
-        return self[name]
+    def _person(self, index: int) -> Any:
+        return self._place.item(index)
 
-    def get(self, key: str, default: Any = None) -> Any:
-        return self[key] if key in self else default  # noqa: SIM401
+    def items(self) -> Any:
+        return self._as_mapping(self._place).items()
+
+    def keys(self) -> Any:
+        return self._as_mapping(self._place).keys()
+
+    def values(self) -> Any:
+        return self._as_mapping(self._place).values()
 
 
-class ById(Dict[Any, Any]):
-    """Each person's item, under their index or the name of their image."""
+_BATCH = ("image", "joints", "mask", "head_size", "meta", "head_box")
 
-    def __missing__(self, key: Any) -> Any:
-        if not (isinstance(key, str) and key.partition(".")[0].isdigit()):
-            raise KeyError(key)
-        return self[int(key.partition(".")[0])]
+
+def objects(items: List[Any], place: "Place") -> Any:
+    array = np.empty(len(items), dtype=object)
+    for index, item in enumerate(items):
+        array[index] = item
+    return placed(array, place)
+
+
+def placed(value: Any, place: "Optional[Place]") -> Any:
+    if isinstance(value, list):
+        return Items(value, place)
+    if isinstance(value, np.ndarray):
+        value = value.view(Values)
+        value._place = place
+    return value

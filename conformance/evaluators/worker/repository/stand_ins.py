@@ -59,9 +59,11 @@ class StandIn:
             return _Table(*arguments)
         if "resource" in self._name and arguments and isinstance(arguments[-1], str):
             return arguments[-1]  # The name of a package's data file, which files.py can answer.
-        if action == "is_tensor":
+        if action in ("is_tensor", "is_available", "is_initialized"):
             return False
-        if _PRINTS.match(action) and arguments:
+        if action in ("add_scalar", "log_metric", "scalar") and arguments[1:]:
+            _Base().log(*arguments[:2])
+        elif _PRINTS.match(action) and arguments:
             with tolerating():
                 print(_message(*arguments))
         elif not (DISPLAYS.match(self._name) or _SHOWS.search(self._name.lower())):
@@ -102,11 +104,13 @@ class StandIn:
 
 
 _ARITHMETIC = [
-    side + name for name in ["add", "sub", "mul", "truediv", "floordiv", "pow", "and"] for side in ("", "r")
+    side + name
+    for name in ["add", "sub", "mul", "truediv", "floordiv", "pow", "and", "mod", "matmul"]
+    for side in ("", "r")
 ]
 for _use in (
     *_ARITHMETIC,
-    *["lt", "le", "gt", "ge", "eq", "ne", "neg", "float", "int", "index", "len", "array", "fspath"],
+    *["lt", "le", "gt", "ge", "eq", "ne", "neg", "abs", "float", "int", "index", "len", "array", "fspath"],
 ):
     setattr(StandIn, f"__{_use}__", StandIn.refuse)
 
@@ -166,6 +170,13 @@ class _Base:
     def add_state(self, name: str, default: Any, *arguments: Any, **options: Any) -> None:
         """As in torchmetrics."""
         setattr(self, name, default)
+
+    register_buffer = add_state
+
+    def log(self, name: str, value: Any, *arguments: Any, **options: Any) -> None:
+        """As in Lightning."""
+        with tolerating():
+            print(f"{name}: {float(value)!r}")
 
 
 def base(parent: Any) -> Any:

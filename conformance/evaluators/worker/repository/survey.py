@@ -8,55 +8,77 @@ from typing import Any, Dict, Iterator, List, Optional, Tuple
 
 from ..deadline import uncounted
 from .tree import source_files
-from .vocabulary import MPII_ORDER, order_of
+from .vocabulary import MPII_ORDER, joint_named, order_of, spaced
 
 _CONFIGURATIONS = (
     r"(?i)mpii.*\.ya?ml$",
-    r"(?i)(?<![a-z])(conf|cfg|opts|option|default|setting|arg|param)[^/]*(/(default|base)\w*)?\.(py|ya?ml)$",
+    r"(?i)(?<![a-z])(conf|cfg|opts|option|default|setting|arg|param)[^/]*(/(default|base)\w*)?\.(py|ya?ml|json|toml)$",
+    r"\.ya?ml$",
 )
-_LITERAL = r"(-?[\d.]+(?:e-?\d+)?|[Tt]rue|[Ff]alse|\[[\d.,\s]+\])\s*(?:[,)#]|$)"
+_LITERAL = r"(-?[\d.]+(?:e-?\d+)?|[Tt]rue|[Ff]alse|\[[\d.,\s]*\]|\([\d.,\s]*\)|(?:- +[\d.]+\s+)*- +[\d.]+)"
+_WORD = r"""(["'][\w-]+["']|[a-z][\w-]*)"""
+_USUAL_NAMES = """r_ankle r_knee r_hip l_hip l_knee l_ankle pelvis thorax upper_neck head_top
+    r_wrist r_elbow r_shoulder l_shoulder l_elbow l_wrist""".split()  # noqa: SIM905
 _IDS = re.compile(r"\b(\w+) *= *(?:\w+\.\w+\()?[\[(]([\d\s,\[\]()]{36,})")
 _MANY_NAMES = re.compile(r"""(?:["'][\w -]+["'](?:\s*:\s*\d+)?\s*,\s*(?:\d+\s*:\s*)?){13,}["'][\w -]+["']""")
 
 
 @lru_cache(maxsize=None)
-def _texts(root: Path, wanted: str = r"\.py$") -> Dict[str, str]:
+def texts_of(root: Path, wanted: str = r"\.py$") -> Dict[str, str]:
     files = source_files(root, wanted)
     return {path.relative_to(root).as_posix(): data.decode("latin-1") for path, data in files}
 
 
 @lru_cache(maxsize=None)
 @uncounted()
-def setting(root: Path, name: str, own_text: str) -> Optional[Tuple[Any, str]]:
+def setting(root: Path, name: str, own_text: str, texts: bool = False) -> Optional[Tuple[Any, str]]:
     """The number, flag or list that the checkout's configuration gives to `name`, and the file that says so.
 
     An option in the scorer's own file comes first, then MPII's configurations, then the defaults.
-    None if they disagree.
+    None if they disagree. With `texts`, a word is looked for instead.
     """
     option = re.escape(name).replace("\\_", "_").replace("_", "[-_]")
     flag = rf"""-{option}["'][^()]*default\s*="""
-    own = re.search(rf"{flag}\s*{_LITERAL}", own_text, re.M)
+    literal = (_WORD if texts else _LITERAL) + r"[ \t]*(?:[,)}#]|$)"
+    own = re.search(rf"{flag}\s*{literal}", own_text, re.M)
     if own:
-        return ast.literal_eval(own.group(1).title()), "the default of its option"
-    pattern = re.compile(rf"""(?:\b{option}["']?\s*[:=]|{flag})\s*{_LITERAL}""", re.M)
+        return _value(own.group(1)), "the default of its option"
+    typed = rf"\b{option}\s*:[\w\[\]., ]+=\s*(?:field\(default_factory=lambda:)?"
+    pattern = re.compile(rf"""(?:{typed}|\b{option}["']?\s*[:=]|{flag})\s*{literal}""", re.M)
     for wanted in _CONFIGURATIONS:
-        texts = {file: text for file, text in _texts(root, wanted).items() if name[-3:] in text}
         found = {
-            value.title(): file
-            for file, text in texts.items()
+            repr(_value(value)): file
+            for file, text in texts_of(root, wanted).items()
+            if name[-3:] in text
             for value in pattern.findall(re.sub("#.*", "", text))
+            if not (texts and file.endswith(".py") and value[0] not in "'\"")
         }
         if found:
             return (ast.literal_eval(min(found)), min(found.values())) if len(found) == 1 else None
     return None
 
 
-@lru_cache(maxsize=None)
-@uncounted()
-def is_called_with_half(root: Path, function: str) -> bool:
-    """Whether some caller passes 0.5, so that another default threshold is not the one in use."""
-    call = re.compile(rf"(?<!def )\b{re.escape(function)}\((?:[^()]|\([^()]*\))*[,=]\s*0?\.50?\s*[,)]")
-    return any(map(call.search, _texts(root).values()))
+def _value(text: str) -> Any:
+    if re.match(r"-\s", text):
+        return [float(each) if "." in each else int(each) for each in re.findall(r"[\d.]+", text)]
+    try:
+        return ast.literal_eval(text.title() if text in ("true", "false") else text)
+    except (ValueError, SyntaxError):
+        return text
+
+
+@lru_cache(maxsize=1)
+def joint_names(text: str) -> List[str]:
+    """MPII's joints, each as the scorer's file spells it if it does."""
+    words = [*re.findall(r"""["']([\w -]+)["']\.split\(\)""", text), ""][0].split()
+    words += re.findall(r"""["']([\w -]{3,20})["']""", text)
+    spelled = {joint_named(word): word for word in reversed(words) if _is_only_a_joint(word)}
+    head = "head" if 9 not in spelled and "head" in words and len(spelled) > 12 else "head_top"
+    return [spelled.get(joint, head if joint == 9 else name) for joint, name in enumerate(_USUAL_NAMES)]
+
+
+def _is_only_a_joint(word: str) -> bool:
+    return joint_named(word) is not None and len(spaced(word).split()) <= 2
 
 
 @lru_cache(maxsize=None)
@@ -64,11 +86,11 @@ def is_called_with_half(root: Path, function: str) -> bool:
 def named_orders(root: Path, exact: bool = True) -> Dict[Tuple[int, ...], str]:
     """The other joint orders that the checkout spells out, with their files. If `exact`, of 16 joints."""
     orders = {}
-    for file, text in _texts(root).items():
+    for file, text in texts_of(root).items():
         for order in map(order_of, _names_in(text)) if re.search("(?i)thor", text) else ():
             if order and order != MPII_ORDER and (not exact or sorted(order) == list(MPII_ORDER)):
                 orders[order] = file
-    for file, text in _texts(root).items():
+    for file, text in texts_of(root).items():
         for order in _conversions(text) if "mpii" in text.lower() else ():
             orders.setdefault(order, file)
     return orders

@@ -2,34 +2,44 @@
 
 import re
 from functools import lru_cache
-from typing import Any, List, NamedTuple, Optional, Sequence, Tuple
+from typing import Any, Dict, List, NamedTuple, Optional, Sequence, Tuple
 
 _ROLES = {
     "config": r"\b(cfgs?|configs?|conf|opts?|options|args|params|hparams|flags|settings)$",
     "logger": r"\b(logger|log|writer)$",
-    "path": r"(path|file|filename|fname|dir|directory|folder|root|prefix|\b(mat|json|h5|csv|npy))s?( name)?$",
+    "network": r"\b(model|net|network|sess|session|predictor|estimator|criterion|loss fn|interpreter)$",
+    "loader": r"(loader|iterator|generator)$|^(val\w*|test|eval|data) (dl|gen|iter|seq|sequence|batches)$",
+    "path": r"(path|file|filename|fname|dir|directory|folder|root|prefix"
+    r"|\b(mat|jsonl?|h5|csv|np[yz]|pkl|txt))s?( name)?$",
     "joint_count": r"\b(n|nb|num|number) ?(of )?(joints?|keypoints?|kpts?|kps|parts|points|classes)$",
     "joint_names": r"\b(joints?|keypoints?|kpts?|parts?|class) names$|^dataset \w*(joints|points)$",
+    "joint_set": r"\b(joint|kp|kpt|keypoint)s? (ids|idxs?|indices|indexes|subset|list|to \w+)$"
+    r"|^(ignored?|excluded?|skip|eval|used?|scored|selected|keep) (joints|ids|idxs?|kps|keypoints)$",
     "count": r"^(n|nb|num|size|length)\b|\b(count|num)$",
-    "head_box": r"head ?b?(box|rect)|^(head )?(b?box|rect)(es|s)?$|\bb?box(es)? head",
-    "head_size": r"head ?(size|len|seg|diag|norm|scale)|^heads?$",
-    "factor": r"\b(sc|score) bias$|head (factor|bias)",
-    "threshold": r"\b(thr|thre|thrs|thresh|thres|thresholds?|th|alpha)$",
+    "head_box": r"head ?(b?box|rect|bb\b|corner|xy(wh|xy)|coords?$)|^(h|head |gt )?(b?box|rect|bb)(es|s)?$"
+    r"|\bb?box(es)? head|^hbs?$",
+    "head_size": r"head ?(size|len|seg|diag|norm|scale|sz|dist|ref)|^(gt |all )?heads?$|^(hs|hsizes?)$",
+    "factor": r"\b(sc|score) bias$|head (factor|bias|ratio)",
+    "threshold": r"\b(thr|thre|thrs|thresh|thres|thresholds?|th|alpha|tau|tol|tolerance)$",
     "missing": r"\b(missing|invalid|invisible|absent|unannotated|ignore)\b",
-    "mask": r"\b(vis|visib\w+|valid|masks?|annotated|labell?ed|weights?|present)$|^has ",
+    "mask": r"\b(vis|visib\w+|valid|masks?|annotated|labell?ed|weights?|present"
+    r"|exists?|flags?|available|known|v)$"
+    r"|^has |\b(vis|visible|valid) (gt|joints?|kps|keypoints)$",
+    "occluded": r"\bocc(l\w*)?$",
+    "confidence": r"\b(scores?|confidences?|confs|maxvals?|probs?|sigmas?)$",
     "scale": r"\b(norms?|normali[sz]\w+|scales?|ref|refs|reference|sizes)\b",
     "ids": r"\b(ids?|idxs?|index|indexes|indices|identifier)$",
     "split": r"\b(set|split|subset|phase|mode)( name)?$",
     "dataset": r"^(dataset|data|db) (name|type)$",
     "name": r"\b(names?|title|tag|method|imgname|image|epoch)$",
-    "pred": r"\b(pred\w*|outputs?|out|results?|res|dets?|dts?|detect\w*|est|estimat\w+|hat)\b",
-    "gt": r"\b(gts?|ground ?truths?|truths?|true|targets?|labels?|ann|anns|anno\w*|db)\b",
-    "points": r"\b(joints?|key ?points?|kpts?|kps?|coord\w*|points|pts|poses?|parts?|pos|xy|locs?)\b",
-    "x": r"^xs?( val\w*)?$",
-    "y": r"^ys?( val\w*)?$",
-    "samples": r"\b(samples?|batch|data|dataset|records?|items|instances|metadata|metas|metainfo)$",
+    "pred": r"\b(pred\w*|outputs?|out|results?|res|dets?|dts?|detect\w*|est|estimat\w+"
+    r"|y?hat|guess\w*|inferred|mu)\b",
+    "gt": r"\b(gts?|ground ?truths?|truths?|true|targets?|labels?|ann|anns|anno\w*|db|gold|real|actual)\b",
+    "points": r"\b(joints?|key ?points?|kpts?|kps?|coord\w*|points?|pts|poses?|parts?|pos|xy|locs?)\b",
+    "samples": r"\b(samples?|batch|data|dataset|records?|items|instances|metadata|metas?|metainfo"
+    r"|people|persons?|humans|pairs|frames|rows|entries|examples|info|infos|ds|df)$",
 }
-ARRAYS = ("gt", "pred", "points", "head_box", "head_size", "scale", "mask", "missing", "x", "y", "ids")
+ARRAYS = ("gt", "pred", "points", "head_box", "head_size", "scale", "mask", "missing", "ids")
 DATA = (*ARRAYS, "samples")
 """The roles that a scene fills."""
 TENSOR_METHODS = "norm|unsqueeze|float|long|bool|dim|permute|pow|sqrt|le|lt|ne|eq|clone|layout|to"
@@ -56,10 +66,12 @@ METER_UPDATES = (
     "feed",
     "step",
     "append",
+    *("forward", "update_samples", "add_sample", "push", "collect", "record"),
 )
 METER_RESULTS = (
     *("compute", "compute_metrics", "evaluate", "result", "results", "get_result", "get_results", "summary"),
     *("summarize", "report", "get", "value", "accumulate", "finalize", "get_metrics", "print_results", "log"),
+    *("get_value", "eval", "on_validation_epoch_end"),
 )
 
 _TOTAL_WORDS = {"total", "mean", "avg", "average", "overall", "pckh", "mpckh"}
@@ -94,6 +106,10 @@ def side_of(name: str) -> str:
     return "gt" if re.search(r"\b(val|valid|validation|test|mpii)\b|head", words) else ""
 
 
+def is_picture(name: str) -> bool:
+    return bool(re.search(r"\b(imgs?|images?|inputs?|inp|crops?|heatmaps?|hms?)$", spaced(name)))
+
+
 def joint_named(name: str) -> Optional[int]:
     words = spaced(name)
     for pattern, right, left in _PARTS.values():
@@ -107,8 +123,13 @@ class JointNames(List[str]):
     """MPII's joints, in which any spelling of a name is found."""
 
     def index(self, name: Any, *bounds: Any) -> int:
-        joint = joint_named(name)
+        joint = 9 if name == "head" else joint_named(name)
         return super().index(name, *bounds) if joint is None else joint
+
+
+class JointIds(Dict[str, int]):
+    def __missing__(self, name: str) -> int:
+        return JointNames(self).index(name)
 
 
 def order_of(names: Sequence[str]) -> Optional[Tuple[int, ...]]:

@@ -1,0 +1,266 @@
+"""A place in a scene: everybody, one person or one joint. Keys and indices lead from one to the next."""
+
+import re
+from typing import TYPE_CHECKING, Any, Dict, List, NamedTuple, Optional, Sequence
+
+import numpy as np
+
+from ..subject import Array
+from . import records, settings, survey
+from .fields import Field, field_of
+from .network import Unseen
+from .vocabulary import ARRAYS, is_picture, joint_named, spaced
+
+if TYPE_CHECKING:
+    from .feeding import Feed
+
+KIND = "the kind of array in a record"
+LONG = "a row for each joint"
+_SPARSE = "a list of the annotated joints"
+_ROWS = "a row of id, x and y for each annotated joint"
+_POSE_FORMS = ("an array", "a mapping from joints", _SPARSE, "a list with None", "points of None", _ROWS)
+_GUESSES = ("nothing", "points", "mask", "head_box", "head_size", "missing", "zero")
+_PEOPLE = r"people|persons|humans|annorects?|instances|objects|annotations|anns"
+
+
+class Place(NamedTuple):
+    feed: "Feed"
+    side: str = ""
+    """Whose poses a neutral name such as `joints` means."""
+    kind: str = ""
+    """`list` in JSON, `text` in CSV, and otherwise left to the search."""
+    person: Optional[int] = None
+    joint: Optional[int] = None
+    role: str = ""
+    """Of the array that is at this place, if one is."""
+
+    def knows(self, key: str) -> bool:
+        return bool(self._field_of(key).role) or self.person_named(key) is not None
+
+    def person_named(self, key: Any) -> Optional[int]:
+        """People go by their row, and their images by that number too."""
+        digits = re.match(r"(?:.*/)?(\d+)(?:\D|$)", str(key)) if self.person is None else None
+        row = int(digits.group(1)) - (self.feed.rows.start or 0) if digits else -1
+        return row if 0 <= row < self.feed.count else None
+
+    def joint_of(self, key: Any) -> Optional[int]:
+        """The joint of this person that a number or a name means."""
+        field = self._field_of(str(key))
+        is_joint = self.person is not None and field.joint is not None and not field.part
+        return self._place_of(str(key), field.joint or 0) if is_joint and field.role == "points" else None
+
+    def _field_of(self, key: str) -> Field:
+        if self.role == "head_box":
+            field = field_of(f"head box {key}", self.feed.text)
+            is_size = re.search("diag|size", key.lower())
+            return Field("head_size") if is_size else field if field.part else field_of(key, self.feed.text)
+        field, is_point = field_of(key, self.feed.text), self.joint is not None
+        if key.isdigit() and self.person is not None:
+            return Field("points", joint=int(key))
+        if spaced(key) == "head" and self._means_the_head_top():
+            return Field("points", joint=9)
+        if is_point and key.lower() in ("id", "idx", "index", "jid", "name"):
+            return Field("joint_name" if key.lower() == "name" else "joint_id")
+        return field
+
+    def _means_the_head_top(self) -> bool:
+        has_name = self.role in ("gt", "pred") and "head" in survey.joint_names(self.feed.text)
+        return has_name and self.feed.choose("head is a joint", (True, False))
+
+    def field(self, key: str) -> Any:
+        """Raises KeyError if there is no telling what is meant."""
+        feed, field = self.feed, self._field_of(key)
+        if self.person_named(key) is not None:
+            return self.item(self.person_named(key) or 0)
+        if feed.skips and self.kind != "text" and is_picture(key) and not self._is_json():
+            return Unseen(key, feed)
+        field = field if field.role else self._guess(key)
+        role, side = feed.role_for(key, field.role), field.side or self.side
+        if self.person is not None and re.fullmatch(_PEOPLE, key):
+            feed.remarks["images"] = "each image has one person"
+            return records.Items([self.record()], self._replace(role=""))
+        if role == "unseen":
+            return Unseen(key, feed)
+        if role == "samples" or (key == "images" and self._is_json()):
+            inner = self._replace(side=side, role="")
+            return (
+                inner.people()
+                if self.person is None and not re.fullmatch("meta(info|data)?", key)
+                else inner.record()
+            )
+        if role in ("name", "path"):
+            names = [f"{each:09}.jpg" for each in range(len(feed.gt))[feed.rows]]
+            return names if self.person is None else names[self.person]
+        if role in ("joint_id", "joint_name"):
+            return self._joint_label(role)
+        if role not in (*ARRAYS, "occluded", "confidence"):
+            return 0 if role == "zero" else settings.setting(feed, key, key)
+        feed.facts |= {"records"} if self.person is not None and role in ("gt", "points") else set()
+        is_table = key == "joints" and self.person is None and f"{key}['" in feed.text.replace('"', "'")
+        if is_table and feed.choose("what joints is", (True, False)):
+            return feed.joint_ids()
+        if role == "points":
+            role = side or feed.choose(f"whose {key} is", ("gt", "pred"))
+        joint = self.joint if field.joint is None else self._place_of(key, field.joint)
+        is_pose = role in ("gt", "pred")
+        inner = self._replace(role=role, joint=joint, side=role if is_pose else side)
+        return inner.value(key, field.part)
+
+    def _is_json(self) -> bool:
+        return self.kind == "list" and not self.feed.rows.stop
+
+    def _guess(self, key: str) -> Field:
+        role = self.feed.choose(f"what {key} is", _GUESSES)
+        if role == "nothing" and self.feed.skips:
+            return Field("unseen")
+        if role == "nothing":
+            raise KeyError(key)
+        self.feed.guess(key, role)
+        return Field(role)
+
+    def _place_of(self, key: str, joint: int) -> int:
+        if joint_named(key) is not None or "head" in key.lower():
+            return self.feed.order.index(joint)
+        return joint - self.feed.choose("the first joint's number", (0, 1))
+
+    def _joint_label(self, role: str) -> Any:
+        if self.joint is None:
+            self.feed.wish(LONG, 1)
+            raise KeyError(role)
+        self.feed.wish(f"each pose of {self.side or 'gt'}", _POSE_FORMS.index(_SPARSE))
+        name = survey.joint_names(self.feed.text)[self.feed.order[self.joint]]
+        return self._shown(np.int64(self.joint)) if role == "joint_id" else name
+
+    def value(self, name: str, part: str = "") -> Any:
+        feed, is_pose = self.feed, self.role in ("gt", "pred")
+        is_whole = self.person is None and self.joint is None
+        if self.role == "mask" and spaced(name) == "is visible" and "sparse" in feed.facts:
+            values = feed.annotated() & ~feed.occluded(name)
+        else:
+            values = feed.array(name, self.role, people_first=not is_whole, part=part)
+        if is_whole:
+            return self._shown(values, has_parts=not part)
+        if self.joint is not None and values.ndim > 1 and self.role != "head_box":
+            values = values[:, self.joint]
+        if self.person is None:
+            return self._shown(values, has_parts=False)
+        if is_pose and not part and self.joint is None:
+            return self._pose(values[self.person])
+        is_batch = self.role in ("mask", "head_size") and self._is_batch_of_one()
+        return self._shown(values[self.person : self.person + 1] if is_batch else values[self.person])
+
+    def _is_batch_of_one(self) -> bool:
+        return not self.kind and self.feed.choose(f"each {self.role} is a batch of one", (False, True))
+
+    def _pose(self, pose: Array, natural: Any = None) -> Any:
+        feed = self.feed
+        form = feed.choose(f"each pose of {self.role}", _POSE_FORMS)
+        if form == "a mapping from joints":
+            return self.by_joint()
+        if form != "an array":
+            feed.remarks[f"{self.role} pose"] = f"each pose of {self.role} is {form}"
+            return self._listed(pose, form)
+        layout = feed.choose(f"the axes of a pose of {self.role}", ("joints, xy", "flat", "xy, joints"))
+        if layout != "joints, xy":
+            return self._replace(role="")._shown(pose.ravel() if layout == "flat" else pose.T.copy())
+        if self._is_batch_of_one():
+            return self._replace(role="")._shown(pose[None])
+        return self._shown(pose) if natural is None else records.placed(natural, self)
+
+    def _listed(self, pose: Array, form: str) -> Any:
+        points: List[Any] = [self._replace(joint=j)._shown(pose[j]) for j in range(len(pose))]
+        present = self.joints()
+        if form == _ROWS:
+            return self._shown(np.column_stack([present, pose[present]]), has_parts=False)
+        if form == _SPARSE:
+            self.feed.facts.add("sparse")
+            points = [points[joint] for joint in present]
+            if "atleast_1d" in self.feed.text:  # As SciPy gives a struct array.
+                return records.objects(points, self._replace(role=""))
+        else:
+            absent = None if form == "a list with None" else [None] * pose.shape[1]
+            points = [point if joint in present else absent for joint, point in enumerate(points)]
+        return records.Items(points, self._replace(role=""))
+
+    def joints(self) -> List[int]:
+        """Those of this person that a layout without gaps lists."""
+        if self.side == "pred":
+            return list(range(len(self.feed.order)))
+        self.feed.facts.add("mask")
+        return [
+            int(each)
+            for each in np.flatnonzero(self.feed.once("annotated", self.feed.annotated)[self.person])
+        ]
+
+    def by_joint(self) -> Any:
+        feed, side = self.feed, self.side or "gt"
+        names = survey.joint_names(feed.text)
+        options = ("ids", "names", "ids as text")
+        keys = feed.choose("the keys of a pose", options[::-1] if self.kind == "list" else options)
+        feed.remarks[f"{side} pose"] = f"each pose of {side} maps the joints' {keys} to points"
+        place = self._replace(role=side, side=side)
+        points: Dict[Any, Any] = {}
+        for joint in place.joints():
+            key = {"ids": joint, "names": names[feed.order[joint]], "ids as text": str(joint)}[keys]
+            points[key] = place._replace(joint=joint).value(side)
+        return records.Keyed(points, place)
+
+    def _shown(self, values: Any, has_parts: bool = True) -> Any:
+        if self.kind == "text":
+            return _as_text(values, self.feed) if np.ndim(values) == 0 else values.tolist()
+        kind = self.kind or self.feed.kind_of_array(KIND)
+        place = self if has_parts else None
+        if np.ndim(values) == 0 and kind != "torch":
+            return values.item() if kind == "list" else values
+        return self.feed.converted(np.asarray(values), kind, place)
+
+    def item(self, index: int, natural: Any = None) -> Any:
+        """A person of everybody, or a joint of a pose. `natural` is the array's own item."""
+        if self.person is None and self.feed.has_people_first():
+            index %= self.feed.count
+            self.feed.note_person(index)
+            inner = self._replace(person=index)
+            if natural is None:
+                return inner.record()
+            if self.role in ("gt", "pred") and np.ndim(natural) == 2:
+                return inner._pose(np.asarray(natural), natural)
+        elif self.joint is None and self.role in ("gt", "pred") and np.shape(natural) in ((2,), (3,)):
+            inner = self._replace(joint=index % len(self.feed.order))
+        else:
+            return natural
+        return records.placed(natural, inner)
+
+    def record(self) -> Any:
+        return records.Record(self._replace(role=""))
+
+    def people(self) -> Any:
+        everybody = self._replace(role="")
+        return records.Items([self._replace(person=i).record() for i in range(self.feed.count)], everybody)
+
+    def unpacked(self, names: Sequence[str], natural: Optional[int]) -> Optional[List[Any]]:
+        """For `a, b = value`. None if its own `natural` number of items is what is meant."""
+        roles = [self._field_of(name).role for name in names]
+        if self.role == "head_box" and self.person is not None and natural != len(names):
+            parts = {2: ("tl", "br"), 4: ("x1", "y1", "x2", "y2")}.get(len(names), ())
+            return [self.field(each) for each in parts]
+        if self.joint is not None:
+            if roles[0] == "joint_id" and len(names) > 2:
+                return [self.field(each) for each in ("joint_id", "x", "y", "visible")[: len(names)]]
+            return [self.field(each) for each in ("x", "y", "visible")] if len(names) == 3 else None
+        if natural == len(names) and (self.person is not None or not all(roles)):
+            return None
+        if self.feed.skips and names[0].lower() in ("x", "data"):
+            names = ["image", *("target" if name.lower() == "y" else name for name in names[1:])]
+        return [self._named(name) for name in names]
+
+    def _named(self, name: str) -> Any:
+        try:
+            return self.field(name) if name else self.record()
+        except KeyError:
+            return Unseen(name, self.feed)
+
+
+def _as_text(value: Any, feed: "Feed") -> str:
+    if value != value:
+        return feed.choose("how NaN is written", ("", "nan"))
+    return str(int(value)) if value.dtype.kind in "bi" else repr(float(value))
