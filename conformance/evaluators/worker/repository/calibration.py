@@ -81,6 +81,8 @@ class Trial:
         facts = set(self.feed.facts)
         if self.wishes:
             raise Unproven("it asks for its input in another form")
+        if "counts" in facts and "total" not in self.outputs.named:
+            raise Unproven("it returns counts for each joint, and leaves Total to its caller")
         if "labels as arrays" in facts:
             self._find_order()
         radius = self._find_origin() / HEAD
@@ -148,6 +150,10 @@ class Trial:
     def _find_origin(self) -> float:
         """Only adding 1 to both coordinates is a convention. Returns the threshold in pixels."""
         right, left, down, up = (self._reach(*each) for each in ((1, 0), (-1, 0), (0, 1), (0, -1)))
+        if max(up + down, left + right) > 3 * min(up + down, left + right):
+            if any("pose" in each or "axes" in each for each in self.binding.picks):
+                raise Unproven("x and y do not count alike, so the axes may mean something else")
+            self.doubts += 1
         adds_one = left - right == up - down == 2
         self._adopt(origin=0 if adds_one else 1)
         self.conventions.append(

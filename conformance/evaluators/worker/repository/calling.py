@@ -63,6 +63,7 @@ class PythonScorer:
             StandIn.called = None
             printed, skipper = io.StringIO(), Skipper(feed)
             checkout = FedCheckout(self._root)
+            feed.latest["checkout"] = checkout
             checkout.skipping = skipper.helpers() if feed.skips else None
             try:
                 with redirect_stdout(printed), redirect_stderr(printed):
@@ -82,6 +83,7 @@ class PythonScorer:
             reports = [each.read_text(errors="replace") for each in self._scratch.reports()]
             numbers = read_numbers(returned, "\n".join([*reports, printed.getvalue()]), self._returned)
             if isinstance(returned, tuple) and feed.choose("it returns counts", (False, True)):
+                feed.facts.add("counts")
                 feed.remarks["counts"] = "it returns counts, which we divide"
                 return ratios(returned, self._returned)
             return numbers
@@ -99,7 +101,7 @@ class PythonScorer:
             found.refuse()
         if found is None:
             raise CannotStart(f"{self._path.name} has no {owner}")
-        return self._use(found, method, feed) if isinstance(found, type) else _call(found, feed)
+        return self._use(found, method, feed) if isinstance(found, type) else _function(found, feed)
 
     def _use(self, kind: type, method: str, feed: Feed) -> Any:
         updates = [name for name in METER_UPDATES if _required(getattr(kind, name, None))]
@@ -143,6 +145,12 @@ class PythonScorer:
             _call(getattr(instance, update), batch)
         feed.latest["batch"] = feed
         return _member(instance, result, feed, vars(instance)) if result else vars(instance)
+
+
+def _function(function: Callable[..., Any], feed: Feed) -> Any:
+    """It may be a factory, which takes the labels and returns the scorer."""
+    returned = _call(function, feed)
+    return _call(returned, feed) if inspect.isfunction(returned) else returned
 
 
 def _member(instance: Any, name: str, feed: Feed, kept: Any = ()) -> Any:
@@ -196,7 +204,8 @@ def _call(function: Callable[..., Any], feed: Feed, kept: Any = (), name: str = 
 def _argument(function: str, position: int, parameter: inspect.Parameter, feed: Feed) -> Any:
     name, default, role = parameter.name, parameter.default, role_of(parameter.name)
     is_required = default is parameter.empty
-    if spaced(name) == "dataset" and isinstance(default, str):
+    is_text = isinstance(default, str) or re.search(rf"\b{name}( ==| in [(\[]|\.lower)", feed.text)
+    if spaced(name) == "dataset" and is_text:
         role = "dataset"
     if role == "dataset" and not (isinstance(default, str) and default.lower() == "mpii"):
         return settings.setting(feed, "dataset name", name)

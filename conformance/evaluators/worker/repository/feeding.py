@@ -16,11 +16,11 @@ from ..layouts import head_sizes, masked
 from ..subject import Array
 from . import settings, survey, tables
 from .fields import field_of
-from .network import BATCH, SKIPS, Loader, Unseen
+from .network import BATCH, SKIPS, Loader, Network, Unseen
 from .places import KIND, Place
 from .python2 import bare_code
 from .records import Keyed, placed
-from .vocabulary import ARRAYS, MPII_ORDER, TENSOR_METHODS, JointIds, side_of, spaced
+from .vocabulary import ARRAYS, MPII_ORDER, TENSOR_METHODS, JointIds, is_picture, side_of, spaced
 
 T = TypeVar("T")
 _AXES = {
@@ -136,9 +136,11 @@ class Feed:
             return self._contained(self.array(name, field.side or role, part=field.part), None)
         if spaced(name) in ("batch idx", "batch nb"):
             return (self.rows.start or 0) // BATCH
+        if self.skips and is_picture(name) and "heat" not in name:
+            return Unseen(name, self)
         if role in ("network", "loader"):
             self.wish(SKIPS, 1)
-            return Unseen(name, self) if role == "network" else Loader(self, name)
+            return Network(name, self) if role == "network" else Loader(self, name)
         if role in ("", "points"):
             others = ("", "gt", "pred", "head_size", "head_box", "mask", "zero")
             role = self.choose(f"what {name} is", ("gt", "pred", "joint_ids") if role else others)
@@ -260,7 +262,7 @@ class Feed:
         if role in ("mask", "missing"):
             return self._mask(name, role, axes)
         points = self.points(role)
-        if self.choose(f"a third value in {name}", (False, True)):
+        if self.choose(f"a third value in {name} of {role}", (False, True)):
             self.facts |= {"flags"} if role == "gt" else set()
             absent = self._conventions.absent_flag
             flags = np.where(self.annotated(), 1, absent) if role == "gt" else np.ones(points.shape[:2])

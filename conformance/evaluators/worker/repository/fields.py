@@ -45,7 +45,8 @@ def field_of(key: str, source: str) -> Field:
     role, side, axis = role_of(key), side_of(key.replace("head", "")), _AXIS.search(words)
     # `y_true` is a coordinate only if there is an `x_true` too.
     sibling = re.sub("[xy](?![a-rt-z]{2})", lambda match: "xy"[match.group() == "x"], key.lower())
-    is_paired = key not in source or sibling in source.lower()
+    is_paired = len(key) == 1 or key not in source or sibling in source.lower()
+    is_paired = is_paired and not re.fullmatch("[xy] (val|valid|test|train|batch)", words)
     if axis and is_paired and role in ("", "gt", "pred", "points"):
         letter = axis.group(1) or axis.group(4) or ""
         side, role = side or ("pred" if letter[:1] == "p" else "gt" if letter else ""), "points"

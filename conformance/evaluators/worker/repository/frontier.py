@@ -25,7 +25,9 @@ _REMEDIES = {
     UNMARKED: r"each pose|third value|NaN is|valid\.json|is given|kind of array",
 }
 """For a failure that matches, the questions that are likeliest to be at fault."""
-_SUBJECT = re.compile(r"(?:the (?:form|shape|layout|type) of|a third value in|what) (\w+)(?: is)?")
+_SUBJECT = re.compile(
+    r"(?:the (?:form|shape|layout|type) of|a third value in|what) (\w+)(?: is| of gt| of pred)?"
+)
 _NEVER_RAISES = re.compile("y before x|measures|hides|returns counts")
 
 
@@ -97,7 +99,16 @@ def _suspects(failure: str, lines: Lines) -> Dict[str, int]:
     """The names in the line that raised, and those that they come from, by the number of steps between."""
     place = re.search(r"\(([^(]+), line (\d+)\)$", failure)
     texts = {(Path(file).name, str(number)): linecache.getline(file, number) for file, number in lines}
-    found = dict.fromkeys(re.findall(r"\w+", texts.get((place.group(1), place.group(2)), "") if place else ""), 0)
+    file = next((each for each, _ in lines if place and Path(each).name == place.group(1)), "")
+    above = "".join(linecache.getlines(file)[: int(place.group(2))]) if place and file else ""
+    function = "".join(re.findall(r"def (\w+)", above)[-1:])
+    found = dict.fromkeys(
+        re.findall(r"\w+", texts.get((place.group(1), place.group(2)), "") if place else ""), 0
+    )
+    for text in texts.values() if function else ():
+        found.update(
+            {name: 2 for name in re.findall(r"\w+", text) if f"{function}(" in text and name not in found}
+        )
     flows = [_flow(text) for text in texts.values()]
     for steps in range(1, 7):
         sources = [name for targets, names in flows if targets & set(found) for name in names]

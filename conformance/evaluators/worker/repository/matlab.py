@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import Any, List
+from typing import Any, Dict, List
 
 import numpy as np
 
@@ -15,8 +15,10 @@ from ..subject import CannotStart
 from .feeding import Feed
 from .reading import Numbers, read_numbers
 from .tree import source_files
+from .vocabulary import ARRAYS, role_of
 
 _SIGNATURE = re.compile(r"\A(?:\s|%.*)*function\s+(?:\[?([\w,\s]*?)\]?\s*=)?\s*\w+\s*(?:\(([^)]*)\))?")
+_BUILT_IN = {"norm", "true", "real", "box", "index"}
 _IDLE = """save mkdir delete rmdir copyfile movefile csvwrite dlmwrite imwrite saveas print clc close
     figure hold plot axis grid legend title xlabel ylabel xlim ylim drawnow pause fclose diary"""
 _BODIES = {
@@ -71,9 +73,7 @@ class MatlabScorer:
         values = np.empty(len(self._parameters), dtype=object)
         for place, name in enumerate(self._parameters):
             value = feed.argument(name)
-            is_column = (
-                isinstance(value, np.ndarray) and value.ndim == 1 and feed.choose("columns", (True, False))
-            )
+            is_column = isinstance(value, np.ndarray) and value.ndim == 1 and _vectors(feed) == "column"
             values[place] = str(value) if isinstance(value, str) else np.asarray(value, dtype=float)
             values[place] = values[place][:, None] if is_column else values[place]
         call = {"values": values, "returns": float(len(self._returns)), "is_script": self._is_script}
@@ -87,13 +87,32 @@ class MatlabScorer:
             )
             savemat(str(self._exchange / "gt.mat"), labels)
         if re.search(r"load|h(df)?5read", feed.text):
-            poses = feed.array("preds", "pred")
-            savemat(str(self._exchange / "pred.mat"), dict.fromkeys(("preds", "pred", "predictions"), poses))
+            own = {} if "pos_gt_src" in feed.text else self._own_variables(feed)
+            poses = {name: own.pop(name) for name in list(own) if role_of(name) == "pred"}
+            if not poses or "read" in feed.text:
+                poses.update(dict.fromkeys(("preds", "pred", "predictions"), feed.array("preds", "pred")))
+            if own:
+                neutral = [name for name in own if role_of(name) == "points"]
+                poses.update({name: feed.array(name, "pred") for name in neutral})
+                savemat(str(self._exchange / "gt.mat"), {**poses, **own}, oned_as=_vectors(feed))
+            savemat(str(self._exchange / "pred.mat"), poses)
         printed = self._run()
         result = loadmat(str(self._exchange / "result.mat"), simplify_cells=False)
         if result["failure"].size:
             raise RuntimeError(result["failure"][0])
         return read_numbers(tuple(map(_plain, result["returned"].ravel())), printed, self._returns)
+
+    def _own_variables(self, feed: Feed) -> Dict[str, Any]:
+        """What it reads from a file of its own layout: the fields, and the variables that it never sets."""
+        code = re.sub(r"%.*", "", re.sub(r"(?<![\w)\]}.])'[^'\n]*'", "", feed.text))
+        set_here = {*re.findall(r"(?<![\w.])(\w+)(?:[({].*?[)}])? *=[^=]", code), *self._parameters}
+        names = {*re.findall(r"\w\.([A-Za-z]\w*)", code), *(set(re.findall(r"[A-Za-z]\w*", code)) - set_here)}
+        variables = {}
+        for name in sorted(names - _BUILT_IN):
+            role = feed.role_for(name, role_of(name))
+            if role in ARRAYS:
+                variables[name] = feed.array(name, "gt" if role == "points" else role) * 1.0
+        return variables
 
     def _run(self) -> str:
         self._octave.stdin.write(b"run\n")
@@ -104,6 +123,10 @@ class MatlabScorer:
                 raise CannotStart("Octave ended in the middle of the script")
             printed = printed[-(1 << 20) :] + chunk
         return printed.decode(errors="replace")[: -len("mpii: done\n")]
+
+
+def _vectors(feed: Feed) -> str:
+    return feed.choose("the shape of vectors", ("column", "row"))
 
 
 def _plain(value: Any) -> Any:

@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 BATCH = 32
 """People in each batch of a meter or a loader. One batch of everybody would hide a mean of batches."""
 SKIPS = "it runs a network"
-RUNS_A_NETWORK = re.compile(r"(model|net|network|predict\w*|infer\w*|forward|sess\w*\.run)\(|[lL]oader\b")
+RUNS_A_NETWORK = re.compile(
+    r"(model|net|network|backbone|self|predict\w*|infer\w*|forward|sess\w*\.run)\(|[lL]oader\b"
+)
 _RESULTS = re.compile(r"err|dist|acc|pck|loss|correct|diff|hit|result|^res$|count|rate")
 
 
@@ -64,6 +66,31 @@ class Unseen(StandIn):
         for person in range(len(self)):
             self._feed.note_person(person)
             yield self[person]
+
+
+class Network(Unseen):
+    """One that regresses coordinates may give the predictions itself."""
+
+    def __getattr__(self, name: str) -> Any:
+        is_itself = re.match(r"predict|forward$|run$|infer|to$|cuda$|eval$", name)
+        return Network(f"{self._name}.{name}", self._feed) if is_itself else super().__getattr__(name)
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        feed, name = self._feed, self._name.partition(".")[0]
+        if re.search(r"\.(to|cuda|eval)$", self._name):
+            return Network(name, feed)
+        if feed.skips and feed.choose(f"the predictions are what {name} returns", (False, True)):
+            return _enter(feed, "output", f"what {name} returns")
+        return super().__call__()
+
+
+def _enter(feed: "Feed", name: str, entry: str) -> Any:
+    feed.facts.add("guessed")
+    feed.remarks["entry"] = f"the network is not run, and the predictions enter as {entry}"
+    batch, is_one = feed.latest["batch"], "person" in feed.latest
+    if feed.choose(f"{entry} is one person", (is_one, not is_one)):
+        batch = feed.part(feed.latest.get("person", 0), 1, is_one_person=True)
+    return batch.poses(name, "pred")
 
 
 class Loader:
@@ -113,7 +140,7 @@ class Skipper:
         }
 
     def _unseen(self, name: str) -> Unseen:
-        return Unseen(name, self._feed.latest["batch"])
+        return (Network if role_of(name) == "network" else Unseen)(name, self._feed.latest["batch"])
 
     def _spoil(self, variables: Dict[str, Any], name: str) -> None:
         if isinstance(variables.get(name), (list, dict, np.ndarray)):
@@ -161,13 +188,7 @@ class Skipper:
             self._likeliest = entry if role and not _RESULTS.search(name.lower()) else self._likeliest
             return value
         self._entry = entry
-        feed.facts.add("guessed")
-        feed.remarks["entry"] = f"the network is not run, and the predictions enter as {entry}"
-        batch = feed.latest["batch"]
-        is_one = "person" in feed.latest
-        if feed.choose(f"{entry} is one person", (is_one, not is_one)):
-            batch = feed.part(feed.latest.get("person", 0), 1, is_one_person=True)
-        return batch.poses(name, "pred")
+        return _enter(feed, name, entry)
 
     def finish(self) -> None:
         """The last variable that looks like the predictions is the likeliest, since decoding is then done."""

@@ -37,6 +37,12 @@ class Place(NamedTuple):
     def knows(self, key: str) -> bool:
         return bool(self._field_of(key).role) or self.person_named(key) is not None
 
+    def own_member(self, name: str) -> Any:
+        """The checkout's own method or property of that name. It may hold a part of the metric."""
+        owner = self.person is not None and survey.owner_of(self.feed.root, name)
+        kind = owner and getattr(self.feed.latest["checkout"].module(owner[0]), owner[1], None)
+        return vars(kind).get(name) if isinstance(kind, type) else None
+
     def person_named(self, key: Any) -> Optional[int]:
         """People go by their row, and their images by that number too."""
         digits = re.match(r"(?:.*/)?(\d+)(?:\D|$)", str(key)) if self.person is None else None
@@ -70,6 +76,8 @@ class Place(NamedTuple):
     def field(self, key: str) -> Any:
         """Raises KeyError if there is no telling what is meant."""
         feed, field = self.feed, self._field_of(key)
+        if self.person is not None:
+            feed.note_person(self.person)
         if self.person_named(key) is not None:
             return self.item(self.person_named(key) or 0)
         if feed.skips and self.kind != "text" and is_picture(key) and not self._is_json():
@@ -92,7 +100,7 @@ class Place(NamedTuple):
             names = [f"{each:09}.jpg" for each in range(len(feed.gt))[feed.rows]]
             return names if self.person is None else names[self.person]
         if role in ("joint_id", "joint_name"):
-            return self._joint_label(role)
+            return self._joint_label(key, role)
         if role not in (*ARRAYS, "occluded", "confidence"):
             return 0 if role == "zero" else settings.setting(feed, key, key)
         feed.facts |= {"records"} if self.person is not None and role in ("gt", "points") else set()
@@ -123,12 +131,15 @@ class Place(NamedTuple):
             return self.feed.order.index(joint)
         return joint - self.feed.choose("the first joint's number", (0, 1))
 
-    def _joint_label(self, role: str) -> Any:
+    def _joint_label(self, key: str, role: str) -> Any:
         if self.joint is None:
             self.feed.wish(LONG, 1)
             raise KeyError(role)
         self.feed.wish(f"each pose of {self.side or 'gt'}", _POSE_FORMS.index(_SPARSE))
         name = survey.joint_names(self.feed.text)[self.feed.order[self.joint]]
+        is_named = bool(re.search("[\"']pelvis", self.feed.text))
+        if key in ("joint", "keypoint") and self.feed.choose(f"what {key} is", (is_named, not is_named)):
+            return name
         return self._shown(np.int64(self.joint)) if role == "joint_id" else name
 
     def value(self, name: str, part: str = "") -> Any:
@@ -154,7 +165,7 @@ class Place(NamedTuple):
 
     def _pose(self, pose: Array, natural: Any = None) -> Any:
         feed = self.feed
-        form = feed.choose(f"each pose of {self.role}", _POSE_FORMS)
+        form = feed.choose(f"each pose of {self.role}", _POSE_FORMS[: 3 if self.role == "pred" else None])
         if form == "a mapping from joints":
             return self.by_joint()
         if form != "an array":
@@ -207,7 +218,7 @@ class Place(NamedTuple):
 
     def _shown(self, values: Any, has_parts: bool = True) -> Any:
         if self.kind == "text":
-            return _as_text(values, self.feed) if np.ndim(values) == 0 else values.tolist()
+            return as_text(values, self.feed) if np.ndim(values) == 0 else values.tolist()
         kind = self.kind or self.feed.kind_of_array(KIND)
         place = self if has_parts else None
         if np.ndim(values) == 0 and kind != "torch":
@@ -251,7 +262,12 @@ class Place(NamedTuple):
             return None
         if self.feed.skips and names[0].lower() in ("x", "data"):
             names = ["image", *("target" if name.lower() == "y" else name for name in names[1:])]
-        return [self._named(name) for name in names]
+        # In `poses, labels = ...`, the poses are not the labels.
+        side = "pred" if "gt" in roles and "pred" not in roles and not self.feed.skips else self.side
+        return [
+            self._replace(side=side if role == "points" else self.side)._named(name)
+            for name, role in zip(names, roles)
+        ]
 
     def _named(self, name: str) -> Any:
         try:
@@ -260,7 +276,7 @@ class Place(NamedTuple):
             return Unseen(name, self.feed)
 
 
-def _as_text(value: Any, feed: "Feed") -> str:
+def as_text(value: Any, feed: "Feed") -> str:
     if value != value:
-        return feed.choose("how NaN is written", ("", "nan"))
+        return feed.choose("how NaN is written", ("nan", ""))
     return str(int(value)) if value.dtype.kind in "bi" else repr(float(value))

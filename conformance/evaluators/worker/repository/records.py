@@ -31,6 +31,10 @@ class _AtPlace:
         place = self._place
         if place and name in ("items", "keys", "values"):
             return getattr(self._as_mapping(place), name)
+        member = place and not name.startswith("_") and place.own_member(name)
+        if member:
+            with suppress(AttributeError, KeyError):
+                return member.__get__(self)
         is_method = place and f".{name}(" in place.feed.text
         if place and not name.startswith("_") and (place.knows(name) or not is_method):
             with suppress(KeyError):

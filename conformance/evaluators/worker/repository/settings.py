@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _READERS = {
     ".mat": "loadmat",
     ".json": r"json\.load",
+    ".jsonl": "splitlines",
     ".csv": "csv",
     ".npy": r"\b(np|numpy)\.load\(",
     ".npz": "npz",
@@ -99,7 +100,7 @@ def path(feed: "Feed", name: str) -> Setting:
 def setting(feed: "Feed", name: str, full_name: str) -> Any:
     """A value that is no part of the scene: the checkout's own if it has one, or else MPII's."""
     role = role_of(name)
-    if role == "path":
+    if role in ("path", "gt", "pred") and (role == "path" or not name.isupper()):
         return path(feed, name)
     if re.search(r"\b(epoch|step|iteration)$", spaced(name)):
         return 0

@@ -5,6 +5,7 @@ from typing import Any, Dict, List
 
 from ..deadline import time_limit
 from ..subject import Array, CannotStart, Subject
+from . import survey
 from .binding import bind
 from .calibration import Scorer, Trial
 from .calling import PythonScorer
@@ -19,7 +20,7 @@ def load(root: Path, path: Path, name: str) -> Subject:
         scorer: Scorer = MatlabScorer(root, path) if path.suffix == ".m" else PythonScorer(root, path, name)
     except SyntaxError as error:
         raise CannotStart(f"{path.name} has a syntax error in line {error.lineno}: {error.msg}") from None
-    trial = bind(scorer, root, path.read_text(encoding="latin-1"))
+    trial = bind(scorer, root, survey.scoring_text(root, path))
     decimals = trial.outputs.decimals()
 
     def score(gt: Array, pred: Array, head_box: Array) -> Dict[str, Any]:

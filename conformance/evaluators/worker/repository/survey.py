@@ -15,10 +15,13 @@ _CONFIGURATIONS = (
     r"(?i)(?<![a-z])(conf|cfg|opts|option|default|setting|arg|param)[^/]*(/(default|base)\w*)?\.(py|ya?ml|json|toml)$",
     r"\.ya?ml$",
 )
-_LITERAL = r"(-?[\d.]+(?:e-?\d+)?|[Tt]rue|[Ff]alse|\[[\d.,\s]*\]|\([\d.,\s]*\)|(?:- +[\d.]+\s+)*- +[\d.]+)"
+_LITERAL = (
+    r"(-?[\d.]+(?:e-?\d+)?|None|[Tt]rue|[Ff]alse|\[[\d.,\s]*\]|\([\d.,\s]*\)|(?:- +[\d.]+\s+)*- +[\d.]+)"
+)
 _WORD = r"""(["'][\w-]+["']|[a-z][\w-]*)"""
 _USUAL_NAMES = """r_ankle r_knee r_hip l_hip l_knee l_ankle pelvis thorax upper_neck head_top
     r_wrist r_elbow r_shoulder l_shoulder l_elbow l_wrist""".split()  # noqa: SIM905
+_MEASURES = re.compile(r"norm\(|sqrt|hypot|\*\* ?0?\.5|dist\(|euclidean")
 _IDS = re.compile(r"\b(\w+) *= *(?:\w+\.\w+\()?[\[(]([\d\s,\[\]()]{36,})")
 _MANY_NAMES = re.compile(r"""(?:["'][\w -]+["'](?:\s*:\s*\d+)?\s*,\s*(?:\d+\s*:\s*)?){13,}["'][\w -]+["']""")
 
@@ -44,6 +47,9 @@ def setting(root: Path, name: str, own_text: str, texts: bool = False) -> Option
     if own:
         return _value(own.group(1)), "the default of its option"
     typed = rf"\b{option}\s*:[\w\[\]., ]+=\s*(?:field\(default_factory=lambda:)?"
+    own = re.search(rf"^ +{typed}\s*{literal}", own_text, re.M)
+    if own and not (texts and own.group(1)[0] not in "'\""):
+        return _value(own.group(1)), "its own file"
     pattern = re.compile(rf"""(?:{typed}|\b{option}["']?\s*[:=]|{flag})\s*{literal}""", re.M)
     for wanted in _CONFIGURATIONS:
         found = {
@@ -121,3 +127,33 @@ def _conversions(text: str) -> Iterator[Tuple[int, ...]]:
         if is_conversion and sorted(places) == sorted(joints) == list(MPII_ORDER) and places != joints:
             for pairs in (zip(places, joints), zip(joints, places)):  # The probes tell which way it converts.
                 yield tuple(joint for _, joint in sorted(pairs))
+
+
+@lru_cache(maxsize=None)
+@uncounted()
+def owner_of(root: Path, member: str) -> Optional[Tuple[Path, str]]:
+    """The file and the name of the one class, such as `Person`, that defines this method or property."""
+    found = [
+        (root / file, re.findall(r"^class (\w+)", text[: text.index(f"def {member}(self")], re.M)[-1:])
+        for file, text in texts_of(root).items()
+        if f"def {member}(self" in text
+    ]
+    if len(found) != 1 or not found[0][1] or re.search("(?i)data|eval|metric|meter|net", found[0][1][0]):
+        return None
+    return found[0][0], found[0][1][0]
+
+
+@uncounted()
+def scoring_text(root: Path, path: Path) -> str:
+    """The scorer's file. If that measures no distance, the files whose functions do it are added."""
+    text = path.read_text(encoding="latin-1")
+    if path.suffix != ".py" or _MEASURES.search(text):
+        return text
+    imported = set(re.findall(r"^from [\w.]*?(\w+) import|^import (\w+)", text, re.M))
+    stems = {name for pair in imported for name in pair}
+    helpers = [
+        source
+        for file, source in texts_of(root).items()
+        if Path(file).stem in stems and _MEASURES.search(source) and "head" in source.lower()
+    ]
+    return "\n".join([text, *helpers]) if len(helpers) <= 2 else text

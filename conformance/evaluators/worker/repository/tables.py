@@ -7,13 +7,14 @@ import numpy as np
 
 from ..failures import Missing
 from .fields import field_of
-from .places import LONG, Place
+from .places import LONG, Place, as_text
 
 if TYPE_CHECKING:
     from .feeding import Feed
 
 _COLUMNS: List[str] = []
 """Those that the scorer has asked a table for. A real table cannot make them as they are asked for."""
+_PEOPLE = ("person", "sample")
 _LACKS_A_COLUMN = re.compile(r"'(DataFrame\w*|Series|Pandas)' object has no attribute|Usecols do not match")
 
 
@@ -27,7 +28,7 @@ def numbers(feed: "Feed", name: str, side: str) -> Any:
 
 
 def text(feed: "Feed", name: str, side: str) -> str:
-    rows = [list(map(repr, row)) for row in numbers(feed, name, side).tolist()]
+    rows = [[as_text(each, feed) for each in row] for row in numbers(feed, name, side)]
     if feed.choose(f"a name opens each row of {name}", (True, False)):
         rows = [[f"{person:09}.jpg", *row] for person, row in enumerate(rows)]
     if feed.choose(f"{name} has a header", (False, True)):
@@ -71,7 +72,7 @@ def _belongs(role: str, owner: str, side: str) -> bool:
 
 
 def _column(rows: List[Place], name: str) -> List[Any]:
-    values = [row.field(name) for row in rows]
+    values = [row.field("person_id" if name in _PEOPLE else name) for row in rows]
     return [str(each) if isinstance(each, str) else each for each in values]
 
 
@@ -87,4 +88,4 @@ def learns_columns(feed: "Feed", error: BaseException) -> bool:
 
 
 def _is_column(name: str, source: str) -> bool:
-    return field_of(name, source).role not in ("", "samples")
+    return field_of(name, source).role not in ("", "samples") or name in _PEOPLE

@@ -7,7 +7,7 @@ from typing import Any, Dict, List, NamedTuple, Optional, Sequence, Tuple
 _ROLES = {
     "config": r"\b(cfgs?|configs?|conf|opts?|options|args|params|hparams|flags|settings)$",
     "logger": r"\b(logger|log|writer)$",
-    "network": r"\b(model|net|network|sess|session|predictor|estimator|criterion|loss fn|interpreter)$",
+    "network": r"\b(model|net|network|sess|session|predictor|estimator|criterion|interpreter|backbone)$",
     "loader": r"(loader|iterator|generator)$|^(val\w*|test|eval|data) (dl|gen|iter|seq|sequence|batches)$",
     "path": r"(path|file|filename|fname|dir|directory|folder|root|prefix"
     r"|\b(mat|jsonl?|h5|csv|np[yz]|pkl|txt))s?( name)?$",
@@ -16,7 +16,8 @@ _ROLES = {
     "joint_set": r"\b(joint|kp|kpt|keypoint)s? (ids|idxs?|indices|indexes|subset|list|to \w+)$"
     r"|^(ignored?|excluded?|skip|eval|used?|scored|selected|keep) (joints|ids|idxs?|kps|keypoints)$",
     "count": r"^(n|nb|num|size|length)\b|\b(count|num)$",
-    "head_box": r"head ?(b?box|rect|bb\b|corner|xy(wh|xy)|coords?$)|^(h|head |gt )?(b?box|rect|bb)(es|s)?$"
+    "head_box": r"head ?(b?box|rect|bb\b|corner|xy(wh|xy)|yxyx|coords?$)"
+    r"|^(h|head |gt )?(b?box|rect|bb)(es|s)?$"
     r"|\bb?box(es)? head|^hbs?$",
     "head_size": r"head ?(size|len|seg|diag|norm|scale|sz|dist|ref)|^(gt |all )?heads?$|^(hs|hsizes?)$",
     "factor": r"\b(sc|score) bias$|head (factor|bias|ratio)",
@@ -28,13 +29,14 @@ _ROLES = {
     "occluded": r"\bocc(l\w*)?$",
     "confidence": r"\b(scores?|confidences?|confs|maxvals?|probs?|sigmas?)$",
     "scale": r"\b(norms?|normali[sz]\w+|scales?|ref|refs|reference|sizes)\b",
-    "ids": r"\b(ids?|idxs?|index|indexes|indices|identifier)$",
+    "ids": r"\b(u?ids?|idxs?|index|indexes|indices|identifier)$",
     "split": r"\b(set|split|subset|phase|mode)( name)?$",
     "dataset": r"^(dataset|data|db) (name|type)$",
     "name": r"\b(names?|title|tag|method|imgname|image|epoch)$",
     "pred": r"\b(pred\w*|outputs?|out|results?|res|dets?|dts?|detect\w*|est|estimat\w+"
-    r"|y?hat|guess\w*|inferred|mu)\b",
-    "gt": r"\b(gts?|ground ?truths?|truths?|true|targets?|labels?|ann|anns|anno\w*|db|gold|real|actual)\b",
+    r"|y?hat|guess\w*|inferred|mu|submissions?|hyp)\b|^ps?$",
+    "gt": r"\b(gts?|ground ?truths?|truths?|true|targets?|labels?|ann|anns|anno\w*|db|gold|real|actual|references)\b"
+    r"|^gs?$|^y (val|valid|test)$",
     "points": r"\b(joints?|key ?points?|kpts?|kps?|coord\w*|points?|pts|poses?|parts?|pos|xy|locs?)\b",
     "samples": r"\b(samples?|batch|data|dataset|records?|items|instances|metadata|metas?|metainfo"
     r"|people|persons?|humans|pairs|frames|rows|entries|examples|info|infos|ds|df)$",
@@ -66,12 +68,12 @@ METER_UPDATES = (
     "feed",
     "step",
     "append",
-    *("forward", "update_samples", "add_sample", "push", "collect", "record"),
+    *("forward", "update_samples", "add_sample", "push", "collect", "record", "validation_step"),
 )
 METER_RESULTS = (
     *("compute", "compute_metrics", "evaluate", "result", "results", "get_result", "get_results", "summary"),
     *("summarize", "report", "get", "value", "accumulate", "finalize", "get_metrics", "print_results", "log"),
-    *("get_value", "eval", "on_validation_epoch_end"),
+    *("get_value", "eval", "on_validation_epoch_end", "validation_epoch_end"),
 )
 
 _TOTAL_WORDS = {"total", "mean", "avg", "average", "overall", "pckh", "mpckh"}
@@ -107,7 +109,9 @@ def side_of(name: str) -> str:
 
 
 def is_picture(name: str) -> bool:
-    return bool(re.search(r"\b(imgs?|images?|inputs?|inp|crops?|heatmaps?|hms?)$", spaced(name)))
+    return bool(
+        re.search(r"\b(imgs?|images?|inputs?|inp|crops?|heatmaps?|hms?)$|^x (val\w*|test)$", spaced(name))
+    )
 
 
 def joint_named(name: str) -> Optional[int]:
