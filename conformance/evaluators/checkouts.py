@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from conformance.evaluators.builtin import ADAPTERS, checkout_version
-from conformance.evaluators.discovery import Candidate, Found, find, has_own_arguments
+from conformance.evaluators.discovery import Candidate, Found, find, has_own_arguments, may_be_run
 from conformance.evaluators.glue_file import glue_for
 from conformance.evaluators.interface import Evaluator, Launch
 from conformance.evaluators.official import open_toolkit
@@ -72,7 +72,7 @@ class Checkout:
         rivals = [
             each for each in others[: _TRIED - 1] if each.likelihood >= _NEARLY_AS_LIKELY * first.likelihood
         ]
-        callers = list(first.callers[:_CALLERS_TRIED]) if self.name is None else []
+        callers = list(filter(may_be_run, first.callers))[:_CALLERS_TRIED] if self.name is None else []
         in_parts = all(each.passes_parts for each in first.callers)
         order = [*callers, first, *rivals] if in_parts else [first, *rivals, *callers]
         return list({each.selector: each for each in order}.values())

@@ -1,6 +1,7 @@
 import os
 import shlex
 import sys
+from pathlib import Path
 from textwrap import dedent
 
 import pytest
@@ -9,6 +10,7 @@ from conformance.evaluators import adapter_of
 from conformance.evaluators.builtin import variable
 from conformance.evaluators.interface import Launch
 from conformance.evaluators.opening import open_evaluator
+from tests.evaluators.scenes import ask, mixed_scene, people
 
 
 @pytest.fixture(scope="module")
@@ -56,3 +58,20 @@ def program(write):
         return shlex.join([sys.executable, str(write("program.py", "\n".join(lines)))])
 
     return command
+
+
+@pytest.fixture
+def total(write):
+    """The Total of `mixed_scene` by the repository of these files, and the notes of its report."""
+
+    def score(files, spec="repo", **launch):
+        for name, source in files.items():
+            write(f"repo/{name}", source)
+        before = {path: path.stat().st_mtime_ns for path in Path.cwd().rglob("*")}
+        with open_evaluator(spec, Launch(**launch)) as evaluator:
+            ask(evaluator, people(3))  # Nothing of an earlier scene may stay.
+            answer = ask(evaluator, mixed_scene())
+        assert {path: path.stat().st_mtime_ns for path in Path.cwd().rglob("*")} == before
+        return answer["total"], " ".join(evaluator.identity.notes)
+
+    return score

@@ -61,3 +61,16 @@ def real_groups(data):
     return MultiScene(
         [{"gt": gt, "head_box": box, "pred": pose} for gt, box, pose in zip(gts, boxes, poses, strict=True)]
     )
+
+
+TOTAL = 100 * 51 / 65
+
+
+def mixed_scene():
+    """Of 70 scored joints 5 have no label, and 14 of the other 65 are wrong."""
+    scene = people(5, error=-14.5)
+    scene.pred[1] = scene.gt[1] + (0, 14.5)
+    scene.pred[2] = scene.gt[2] + (15.5, 0)
+    scene.pred[2, 6:8] = scene.gt[2, 6:8]
+    scene.gt[3, [0, 1, 2, 10, 11]] = np.nan
+    return scene

@@ -103,3 +103,40 @@ def test_windows_is_refused_in_one_line(write, monkeypatch):
     monkeypatch.setattr(remote, "IS_POSIX", False)
     with pytest.raises(InputError, match=r"^[^\n]*On Windows, use WSL\.$"), open_evaluator("repo", Launch()):
         pass
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"core/metrics.py": FUNCTION, "configs/hand/onehand.py": "compute_pckh()"},
+        {"posetrack/poseval/ap.py": "def calc_mAP(a, b): pass"},
+    ],
+)
+def test_a_scorer_that_is_used_for_other_data_is_only_offered(write, files):
+    for name, source in files.items():
+        write(f"repo/{name}", source)
+    with pytest.raises(InputError, match=r"another data set\. To try it, give (\S+)") as declined:
+        dry_run("repo", Launch())
+    argument = str(declined.value).partition("give ")[2].split()[0]
+    assert "would run" in dry_run(argument, Launch())
+    write("repo/mpii.py", "compute_pckh()")
+    assert len(find(Path("repo")).scorers) == ("core/metrics.py" in files)
+
+
+def test_attention_heads_are_no_heads(write):
+    write("bert.py", "def score(self, pred): return (self.attention_head_size * pred) ** 2 > 1")
+    assert find(Path.cwd()).candidates == []
+
+
+@pytest.mark.parametrize(
+    ("call", "first"),
+    [
+        ("for batch in loader: compute_pckh(*batch)", "validate"),
+        ("for threshold in (0.1, 0.5): compute_pckh(*loader)", "compute_pckh"),
+        ("compute_pckh(*loader)", "compute_pckh"),
+    ],
+)
+def test_a_caller_goes_first_if_it_passes_some_people_at_a_time(write, call, first):
+    write("repo/m.py", FUNCTION)
+    write("repo/run.py", f"def validate(loader):\n    {call}")
+    assert dry_run("repo", Launch()).startswith(f"repo: would run {first} ")

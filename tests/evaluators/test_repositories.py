@@ -20,7 +20,7 @@ from conformance.evaluators.worker.layouts import JOINT_LABELS
 from conformance.evaluators.worker.repository import survey
 from mpii_ref import InputError
 from tests.evaluators import scorers
-from tests.evaluators.scenes import ask, people
+from tests.evaluators.scenes import TOTAL, ask, mixed_scene
 from tests.evaluators.scorers import (
     COMMAND,
     DATASET,
@@ -55,34 +55,6 @@ HEADS = FUNCTION.replace("head_sizes[", "0.6 / np.hypot(*(heads[:, 2:] - heads[:
 HEADS = HEADS.replace("head_sizes", "heads")
 HELPED = "from x import f\n" + FUNCTION.replace("np.linalg.norm", "f").replace("distance", "e")
 IN_A_PACKAGE = "import pose.data as data\n" + DATASET.replace("cfg.DATASET.ROOT", "list(data.__path__)[0]")
-TOTAL = 100 * 51 / 65
-
-
-def scene():
-    """Of 70 scored joints 5 have no label, and 14 of the other 65 are wrong."""
-    scene = people(5, error=-14.5)
-    scene.pred[1] = scene.gt[1] + (0, 14.5)
-    scene.pred[2] = scene.gt[2] + (15.5, 0)
-    scene.pred[2, 6:8] = scene.gt[2, 6:8]
-    scene.gt[3, [0, 1, 2, 10, 11]] = np.nan
-    return scene
-
-
-@pytest.fixture
-def total(write):
-    """The Total of `scene` by the repository of these files, and the notes of its report."""
-
-    def score(files, spec="repo", **launch):
-        for name, source in files.items():
-            write(f"repo/{name}", source)
-        before = {path: path.stat().st_mtime_ns for path in Path.cwd().rglob("*")}
-        with open_evaluator(spec, Launch(**launch)) as evaluator:
-            ask(evaluator, people(3))  # Nothing of an earlier scene may stay.
-            answer = ask(evaluator, scene())
-        assert {path: path.stat().st_mtime_ns for path in Path.cwd().rglob("*")} == before
-        return answer["total"], " ".join(evaluator.identity.notes)
-
-    return score
 
 
 def style(name, files, decimals, *notes, marks=slow):
@@ -349,7 +321,7 @@ def test_a_scorer_of_any_joints_is_said_to_get_all_16(total):
 def test_a_column_is_read_at_the_threshold_of_total(write):
     write("repo/m.py", FUNCTION + scorers.TABLES)
     with open_evaluator("repo::m.py:print_tables", Launch()) as evaluator:
-        answer = ask(evaluator, scene())
+        answer = ask(evaluator, mixed_scene())
     assert answer == pytest.approx({"total": TOTAL, "head": 80})
 
 
@@ -377,7 +349,7 @@ def test_the_printed_glue_runs(write):
     message = str(declined.value)
     write("mpii_glue.py", message[message.index("from conformance") :].replace("(result,", "(2 * result,"))
     with open_evaluator("mpii_glue.py:single", Launch()) as evaluator:
-        assert ask(evaluator, scene())["total"] == pytest.approx(TOTAL)
+        assert ask(evaluator, mixed_scene())["total"] == pytest.approx(TOTAL)
 
 
 @slow
@@ -429,7 +401,7 @@ def test_the_pytest_marker_takes_a_folder(write):
 def test_a_column_that_is_always_nan_is_a_fault_of_a_scorer_that_reads_a_label_file(write):
     write("repo/mpii.py", DATASET.replace('{"Knee"', '{"Head": np.nan, "Knee"'))
     with open_evaluator("repo", Launch()) as evaluator:
-        answer = ask(evaluator, scene())
+        answer = ask(evaluator, mixed_scene())
     assert (answer["total"], answer["head"]) == pytest.approx((TOTAL, np.nan), nan_ok=True)
 
 

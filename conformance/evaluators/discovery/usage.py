@@ -46,26 +46,41 @@ def callers_of(scorer: Candidate, users: Sources) -> list[Candidate]:
     for file, source in users.items() if len(users) <= _MOST_FILES and function not in METER_UPDATES else ():
         with suppress(SyntaxError, RecursionError):
             for name, line, nodes in bodies_of(python2.parse(source, str(file))[0]):
-                loops = [each for node in nodes for each in _loops_around(node, function, ())]
-                if loops and (file, name) != (scorer.file, scorer.name):
-                    in_parts = bool(_STEP.search(name)) or all(map(_go_over_people, loops))
+                calls = [each for node in nodes for each in _calls_in(node, function, frozenset())]
+                if calls and (file, name) != (scorer.file, scorer.name):
+                    in_parts = bool(_STEP.search(name)) or all(calls)
                     found.append(replace(scorer, file=file, name=name, line=line, passes_parts=in_parts))
-    return sorted(found, key=lambda each: "train" in f"{each.file.stem} {each.name}".lower())
+    return found
 
 
-def _go_over_people(loops: tuple[ast.AST, ...]) -> bool:
-    names = [" ".join(getattr(each, "id", "") for each in ast.walk(target)) for target in loops]
-    return any(not _NOT_PEOPLE.search(spaced(each)) for each in names)
+def may_be_run(caller: Candidate) -> bool:
+    """Training does much that has nothing to do with scoring, and its figures are not published."""
+    name = (caller.name.rpartition(".")[2].replace("main", "") or caller.file.stem).lower()
+    return not re.search("train|fit|tune", name)
 
 
-def _loops_around(node: ast.AST, function: str, loops: tuple[ast.AST, ...]) -> Iterator[tuple[ast.AST, ...]]:
-    """For each call of the function, the targets of the loops that it is in."""
+def _calls_in(node: ast.AST, function: str, varying: frozenset[str]) -> Iterator[bool]:
+    """For each call of the function, whether a loop changes both its labels and its predictions."""
     match node:
         case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)) if name == function:
-            yield loops
-        case ast.For(target=target):
-            loops = (*loops, target)
+            arguments = [*node.args, *(each.value for each in node.keywords)]
+            changing = [each for each in arguments if _names(each) & varying]
+            yield bool(changing) and len(changing) >= min(len(arguments), 2)
+        case ast.For(target=target) if _goes_over_people(target):
+            varying |= _names(node, ast.Store)
         case ast.ListComp() | ast.GeneratorExp() | ast.DictComp():
-            loops = (*loops, *(each.target for each in node.generators))
+            varying = varying.union(
+                *(_names(each.target) for each in node.generators if _goes_over_people(each.target))
+            )
     for child in ast.iter_child_nodes(node):
-        yield from _loops_around(child, function, loops)
+        yield from _calls_in(child, function, varying)
+
+
+def _goes_over_people(target: ast.AST) -> bool:
+    return not all(_NOT_PEOPLE.search(spaced(name)) for name in _names(target) - {"i", "_"} or {"i"})
+
+
+def _names(node: ast.AST, context: type = ast.expr_context) -> set[str]:
+    return {
+        each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, context)
+    }

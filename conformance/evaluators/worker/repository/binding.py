@@ -32,7 +32,7 @@ LONG_THOUGHTS = 200
 
 NOT_PROVEN = "no way of calling it passed the proof"
 _SETTING_UP = ("__init__", "<module>")
-_ANY_TEST = re.compile(r"[=!]=|(?<!-)>|\b(is|not|except|isnan|isfinite)\b|\.get\(")
+_ANY_TEST = re.compile(r"[=!]=|(?<!-)>|\b(if|is|not|except|isnan|isfinite)\b|\.get\(")
 """A record has more ways to leave a joint out than we can try."""
 _MARKER_TEST = re.compile(
     r"((?<!shape)(?<!size)\[[^]]*\]|\b(\w*(gt|true|label|target|point|joint|kp)s?|v\w{0,3}|g?[xy]))"
@@ -88,7 +88,7 @@ def bind(scorer: Scorer, root: Path, text: str) -> Trial:
             break
         if best is trial or (tried > 1 and (best is None or not best.has_marker)):
             reason = _reason(failure) if failure and not best else UNMARKED * (not (best and best.has_marker))
-            frontier.extend(picks, trial.feed.asked, watched.lines, reason, is_new)
+            frontier.extend(picks, trial.asked, watched.lines, reason, is_new)
         if trial.wishes and tried > 1:
             frontier.wish(picks, trial.wishes)
     if best is None:

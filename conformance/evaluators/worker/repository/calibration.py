@@ -34,13 +34,14 @@ class Trial:
         self._scorer, self.binding, self._root, self._text = scorer, binding, root, text
         self.feed = Feed(probes.perfect(), binding, root, text)
         self.conventions: List[str] = []
+        self.asked: Dict[str, int] = {}
         self.wishes: Dict[str, int] = {}
         self.doubts = 0
         """Signs that are a fault under the right binding, and so make another binding worth trying."""
 
     def run(self, scene: Scene) -> Numbers:
         self.feed = Feed(scene, self.binding, self._root, self._text)
-        self.feed.wishes = self.wishes
+        self.feed.asked, self.feed.wishes = self.asked, self.wishes
         return self._scorer(self.feed)
 
     def fingerprint(self) -> str:
@@ -101,7 +102,7 @@ class Trial:
             self.outputs.drop_other_thresholds(inside, outside)
         self._try_a_crowd(facts)
         is_marked = self._find_marker(facts)
-        self.has_marker = is_marked or "labels as arrays" not in facts
+        self.has_marker = is_marked or not facts & {"labels as arrays", "records"}
         self.doubts += (not follows_heads) + (not is_half) + (not is_marked)
         self.doubts += "labels as arrays" in facts and {6, 7} <= self.outputs.main[0].moved_by
         self.doubts += meaning_of(self.outputs.main[0].slot.label).doubt >= 4

@@ -5,7 +5,7 @@ Names say what is wanted. Where they leave the form open, `choose` picks. bindin
 
 import copy
 import re
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Callable, Dict, NamedTuple, Optional, Sequence, Set, Tuple, TypeVar
 
@@ -14,7 +14,7 @@ import numpy as np
 from ..failures import Missing
 from ..layouts import head_sizes, masked
 from ..subject import Array
-from . import settings, survey, tables
+from . import arrays, settings, survey, tables
 from .fields import field_of
 from .network import BATCH, SKIPS, Loader, Network, Unseen
 from .places import KIND, Place
@@ -23,15 +23,6 @@ from .records import Keyed, placed
 from .vocabulary import ARRAYS, MPII_ORDER, TENSOR_METHODS, JointIds, is_picture, side_of, spaced
 
 T = TypeVar("T")
-_AXES = {
-    "people, joints, xy": (0, 1, 2),
-    "joints, xy, people": (1, 2, 0),
-    "xy, joints, people": (2, 1, 0),
-    "people, xy, joints": (0, 2, 1),
-    "joints, people, xy": (1, 0, 2),
-    "people, 1, joints, xy": (0, 1, 2),
-    "people, joints times xy": (0, 1, 2),
-}
 _GUESSES = {
     **{"gt": "the labels", "pred": "the predictions", "points": "poses", "zero": "0"},
     **{"head_size": "the head size", "head_box": "the head box"},
@@ -41,17 +32,6 @@ _FORMS = (
     *("a list of records for each person", "a mapping from ids to arrays", "a mapping from ids to records"),
     "a tuple for each person",
 )
-_CORNER_FROM_CORNER = re.compile(r"(\w+)\[(?::, ?)?[01](?:, ?:)*\] ?- ?\1\[(?::, ?)?[01](?:, ?:)*\]")
-_BOX_PARTS: Dict[str, Callable[[Array, Array, Array, Array], Array]] = {
-    "x1": lambda x1, y1, x2, y2: x1.copy(),
-    "y1": lambda x1, y1, x2, y2: y1.copy(),
-    "x2": lambda x1, y1, x2, y2: x2.copy(),
-    "y2": lambda x1, y1, x2, y2: y2.copy(),
-    "width": lambda x1, y1, x2, y2: abs(x2 - x1),
-    "height": lambda x1, y1, x2, y2: abs(y2 - y1),
-    "first corner": lambda x1, y1, x2, y2: np.stack([x1, y1], axis=1),
-    "second corner": lambda x1, y1, x2, y2: np.stack([x2, y2], axis=1),
-}
 ARGUMENT_KIND = "the kind of array"
 PLAIN = {ARGUMENT_KIND: 1, KIND: 1}
 """The picks for ordinary NumPy arrays, in place of those that take any key."""
@@ -93,7 +73,7 @@ class Feed:
         """Arrays have no axis for people."""
         self.skips = False
         """Statements that need the network are skipped."""
-        self.root, self.text, self._picks, self._conventions = root, text, *binding
+        self.root, self.text, self._picks, self.conventions = root, text, *binding
         self.asked: Dict[str, int] = {}
         """The number of options at each choice that this call came to."""
         self.wishes: Dict[str, int] = {}
@@ -232,15 +212,7 @@ class Feed:
     def array(self, name: str, role: str, people_first: bool = False, part: str = "") -> Array:
         """`part` is x or y of the points, or a part of the head box."""
 
-        def make() -> Array:
-            if not part:
-                return np.array(self._make(name, role, people_first), order="C")
-            if role == "head_box":
-                return _BOX_PARTS[part](*self.head_box[self.rows].T)
-            values = self.points(role)[..., "xy".index(part)]
-            is_turned = not people_first and not self.choose("the axes", list(_AXES)).startswith("people")
-            return values.T.copy() if is_turned else values
-
+        make = partial(arrays.make, self, name, role, people_first, part)
         return self.once((name, role, part), make) if people_first else make()
 
     def once(self, key: Any, make: Callable[[], Array]) -> Array:
@@ -250,34 +222,6 @@ class Feed:
             self._made[key] = make()
         return self._made[key]
 
-    def _make(self, name: str, role: str, people_first: bool) -> Array:
-        if role in ("head_box", "head_size", "scale"):
-            return self._boxes(name) if role == "head_box" else self._sizes(name, role)
-        if role == "ids":
-            return np.arange(len(self.gt))[self.rows]
-        axes = "people, joints, xy" if people_first else self.choose("the axes", list(_AXES))
-        if role in ("occluded", "confidence"):
-            flags = self.occluded(name) if role == "occluded" else np.ones(self.annotated().shape)
-            return flags if axes.startswith("people") else flags.T
-        if role in ("mask", "missing"):
-            return self._mask(name, role, axes)
-        points = self.points(role)
-        if self.choose(f"a third value in {name} of {role}", (False, True)):
-            self.facts |= {"flags"} if role == "gt" else set()
-            absent = self._conventions.absent_flag
-            flags = np.where(self.annotated(), 1, absent) if role == "gt" else np.ones(points.shape[:2])
-            points = np.dstack([points, flags])
-        if not people_first:
-            self.remarks["axes"] = f"arrays have the axes ({axes})"
-        points = points.transpose(_AXES[axes])
-        return (
-            points[:, None]
-            if ", 1," in axes
-            else points.reshape(len(points), -1)
-            if "times" in axes
-            else points
-        )
-
     @property
     def order(self) -> Tuple[int, ...]:
         """MPII's id of each joint that the scorer gets."""
@@ -285,7 +229,7 @@ class Feed:
         if scored and self.choose("it takes only the scored joints", (True, False)):
             self.facts.add("14 joints")
             return scored
-        return self._conventions.order
+        return self.conventions.order
 
     def annotated(self) -> Array:
         return masked(self.gt[self.rows])[1][:, self.order]
@@ -301,7 +245,7 @@ class Feed:
 
     def points(self, side: str, marker: Optional[float] = None) -> Array:
         """(N, 16, 2). `marker` is for a file whose layout settles how a missing label looks."""
-        origin, _, unannotated, avoids_marker, unpredicted, _ = self._conventions
+        origin, _, unannotated, avoids_marker, unpredicted, _ = self.conventions
         gt, pred = self.gt[self.rows][:, self.order], self.pred[self.rows][:, self.order]
         if avoids_marker:
             shift = (gt == unannotated).all(axis=2, keepdims=True) * 2.0**-10
@@ -327,50 +271,6 @@ class Feed:
         if self.choose("y before x", (False, True)):
             self.remarks["yx"], pred = "predictions have y before x", pred[..., ::-1]
         return pred[:, order]
-
-    def _mask(self, name: str, role: str, axes: str) -> Array:
-        mask = self.annotated()
-        self.facts.add("mask")
-        hides = role == "missing" or (spaced(name) == "mask" and self.choose("the mask hides", (False, True)))
-        self.remarks[name] = f"{name} marks the joints that are {'not ' * hides}annotated"
-        mask = (mask ^ hides).astype(self.choose(f"the type of {name}", (bool, float, int)))
-        width = self.choose(f"the shape of {name}", (0, 1, 3, 2))
-        if width:
-            return mask[..., None].repeat(width, axis=2).transpose(_AXES[axes])
-        return mask if axes.startswith("people") else mask.T
-
-    def _boxes(self, name: str) -> Array:
-        boxes = self.head_box[self.rows]
-        corners = boxes.reshape(-1, 2, 2)
-        layouts = {
-            "x1, y1, x2, y2": boxes,
-            "two corners": corners,
-            "two corners, with people last": corners.transpose(1, 2, 0),
-            "x1, y1, x2, y2, with people last": boxes.T,
-            "x, y, width, height": np.hstack([corners.min(axis=1), abs(corners[:, 1] - corners[:, 0])]),
-        }
-        is_cornered = "corner" in name or _CORNER_FROM_CORNER.search(self.text)
-        suggested = "x, y, width, height" if "xywh" in name else "two corners" if is_cornered else ""
-        likeliest = sorted(layouts, key=lambda each: each != suggested)
-        layout = self.choose(f"the layout of {name}", likeliest)
-        self.remarks[name] = f"{name} is the head box, as {layout}"
-        return layouts[layout]
-
-    def _sizes(self, name: str, role: str) -> Array:
-        # A scorer that has the factor 0.6 in its source may apply it to what it is given.
-        measures = {} if "diag" in name.lower() else {"the head size": 1.0}
-        if not measures or re.search(r"\.6\b|(?i:sc_bias)", bare_code(self.text)):
-            measures["the head box's diagonal"] = 0.6
-        measures.update({"MPII's scale": 25.0} if "scale" in name.lower() else {})
-        # MPII's scale is a height in units of 200 pixels.
-        is_mpiis = role == "scale" and "scale" in name.lower() and re.search(r"\b200\b", bare_code(self.text))
-        measures = {"MPII's scale": 25.0} if is_mpiis else measures
-        measure = self.choose(f"what {name} measures", list(measures))
-        self.remarks[name] = f"{name} is {measure}"
-        self.facts |= {"guessed"} if role == "scale" and not is_mpiis else set()
-        sizes = self.sizes(measures[measure])
-        width = self.choose(f"the shape of {name}", (0, 1, 2, 16))
-        return sizes[:, None].repeat(width, axis=1) if width else sizes
 
     def sizes(self, divisor: float = 1.0) -> Array:
         self.facts.add("head size")

@@ -14,16 +14,16 @@ import re
 import sys
 from functools import partial
 from pathlib import Path
-from typing import Any, Callable, Dict, List, Optional
+from typing import Any, Callable, List, Optional
 
 import numpy as np
 
-from ..layouts import JOINT_LABELS, gt_mat_variables
 from . import settings, tables
 from .feeding import Feed
+from .label_files import Annotation, Variables
 from .loading import Checkout
 from .places import Place
-from .records import Items, Keyed, Record
+from .records import Items, Keyed
 from .scratch import Scratch
 from .stand_ins import StandIn
 from .vocabulary import ARRAYS, role_of, side_of
@@ -43,82 +43,9 @@ _DATA_SUFFIXES = (
     ".pckl",
     ".jsonl",
 )
-_CONSTANT_FIELDS = {"center": (1.0, 1.0), "objpos": (1.0, 1.0), "isValidation": 1.0}
 _INSTALLED = (sys.prefix, sys.base_prefix, os.path.expanduser("~/."))  # noqa: PTH111
 """Where packages keep their own data and settings, such as ~/.keras/keras.json."""
 _TOKEN = "\0the scene as "
-
-
-class Variables(Record):
-    """The contents of a MAT, HDF5 or NPZ file. The public files' variables have their real layouts."""
-
-    def __init__(self, feed: Feed, side: str, is_mat: bool, squeezes: bool = False) -> None:
-        super().__init__(Place(feed, side))
-        self._feed, self._side, self._is_mat, self._squeezes = feed, side, is_mat, squeezes
-
-    def __contains__(self, key: object) -> bool:
-        role = role_of(str(key))
-        is_other_side = self._side == "pred" and role not in ("pred", "points", "ids")
-        return not is_other_side and super().__contains__(key)
-
-    def __missing__(self, key: Any) -> Any:
-        return self.setdefault(key, self._squeezed(key, role_of(key)))
-
-    def _squeezed(self, key: str, role: str) -> Any:
-        if self._squeezes and role == "joint_names":
-            return np.array(JOINT_LABELS, dtype=object)
-        value = self._variable(key, role)
-        # A real file has many people, so only the axis that MATLAB adds to a vector goes.
-        is_vector = self._squeezes and role in ("head_size", "scale", "ids") and len(value) == 1
-        return value[0] if is_vector else value
-
-    def _variable(self, key: str, role: str) -> Any:
-        feed = self._feed
-        key = "dataset_joints" if role == "joint_names" and self._is_mat else key
-        if key in ("pos_gt_src", "jnt_missing", "headboxes_src", "dataset_joints", "pos_pred_src"):
-            if key == "pos_pred_src" and self._side == "pred":
-                return feed.points("pred").transpose(1, 2, 0)
-            feed.facts |= {"mask"} if key == "jnt_missing" else set()
-            points = feed.points("gt", marker=0.0)
-            return gt_mat_variables(points, feed.annotated(), feed.head_box)[key]
-        if key == "part" and self._side != "pred":
-            return feed.points("gt", marker=0.0)
-        if key == "normalize":
-            return feed.sizes()
-        if key == "visible" and not self._is_mat and re.search("[\"']part[\"']", feed.text):
-            return (feed.annotated() & ~feed.occluded(key)).astype(float)
-        value = self._field(key)
-        if not isinstance(value, np.ndarray):
-            return value
-        value = value.astype(np.uint8) if value.dtype == bool and self._is_mat else value
-        return np.atleast_2d(value) if self._is_mat else value
-
-    def __enter__(self) -> "Variables":
-        return self
-
-    def close(self, *details: Any) -> None:
-        pass
-
-    __exit__ = close
-
-
-class Annotation(Record):
-    """A person in a JSON file. The fields of the public files have their real meanings."""
-
-    def _field(self, key: str) -> Any:
-        feed = self._place.feed
-        makers: Dict[str, Callable[[], Any]] = {
-            "joints": lambda: feed.points("gt", marker=-1.0),
-            "joints_vis": lambda: feed.annotated().astype(int),
-            "scale": lambda: feed.sizes(25.0),
-            "scale_provided": lambda: feed.sizes(25.0),
-        }
-        if self._place.side == "gt" and key in makers and feed.choose("it reads valid.json", (True, False)):
-            return feed.once(key, makers[key])[self._place.person].tolist()
-        return super()._field(key)
-
-    def __missing__(self, key: Any) -> Any:
-        return _CONSTANT_FIELDS[key] if key in _CONSTANT_FIELDS else super().__missing__(key)
 
 
 class FedCheckout(Checkout):
@@ -307,7 +234,7 @@ def answer_readers(scratch: Scratch) -> None:
         name = Path(getattr(path, "fed_path", path)).stem
         if role_of(name) in ARRAYS[3:]:
             return np.asarray(_array(path, side))
-        return tables.numbers(_mention(path, side), name, side)
+        return tables.numbers(_mention(path, side), name, side)[0]
 
     def read_rows(file: Any, *arguments: Any, **options: Any) -> Any:
         if not isinstance(file, _File):

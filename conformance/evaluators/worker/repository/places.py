@@ -1,12 +1,11 @@
 """A place in a scene: everybody, one person or one joint. Keys and indices lead from one to the next."""
 
 import re
-from typing import TYPE_CHECKING, Any, Dict, List, NamedTuple, Optional, Sequence
+from typing import TYPE_CHECKING, Any, List, NamedTuple, Optional, Sequence
 
 import numpy as np
 
-from ..subject import Array
-from . import records, settings, survey
+from . import poses, records, settings, survey
 from .fields import Field, field_of
 from .network import Unseen
 from .vocabulary import ARRAYS, is_picture, joint_named, spaced
@@ -16,9 +15,6 @@ if TYPE_CHECKING:
 
 KIND = "the kind of array in a record"
 LONG = "a row for each joint"
-_SPARSE = "a list of the annotated joints"
-_ROWS = "a row of id, x and y for each annotated joint"
-_POSE_FORMS = ("an array", "a mapping from joints", _SPARSE, "a list with None", "points of None", _ROWS)
 _GUESSES = ("nothing", "points", "mask", "head_box", "head_size", "missing", "zero")
 _PEOPLE = r"people|persons|humans|annorects?|instances|objects|annotations|anns"
 
@@ -78,8 +74,9 @@ class Place(NamedTuple):
         feed, field = self.feed, self._field_of(key)
         if self.person is not None:
             feed.note_person(self.person)
-        if self.person_named(key) is not None:
-            return self.item(self.person_named(key) or 0)
+        row = self.person_named(key)
+        if row is not None:
+            return self.item(row)
         if feed.skips and self.kind != "text" and is_picture(key) and not self._is_json():
             return Unseen(key, feed)
         field = field if field.role else self._guess(key)
@@ -103,7 +100,7 @@ class Place(NamedTuple):
             return self._joint_label(key, role)
         if role not in (*ARRAYS, "occluded", "confidence"):
             return 0 if role == "zero" else settings.setting(feed, key, key)
-        feed.facts |= {"records"} if self.person is not None and role in ("gt", "points") else set()
+        feed.facts |= {"records"} if self.person is not None and side != "pred" else set()
         is_table = key == "joints" and self.person is None and f"{key}['" in feed.text.replace('"', "'")
         if is_table and feed.choose("what joints is", (True, False)):
             return feed.joint_ids()
@@ -135,12 +132,12 @@ class Place(NamedTuple):
         if self.joint is None:
             self.feed.wish(LONG, 1)
             raise KeyError(role)
-        self.feed.wish(f"each pose of {self.side or 'gt'}", _POSE_FORMS.index(_SPARSE))
+        poses.wish_for_no_gaps(self)
         name = survey.joint_names(self.feed.text)[self.feed.order[self.joint]]
         is_named = bool(re.search("[\"']pelvis", self.feed.text))
         if key in ("joint", "keypoint") and self.feed.choose(f"what {key} is", (is_named, not is_named)):
             return name
-        return self._shown(np.int64(self.joint)) if role == "joint_id" else name
+        return self.shown(np.int64(self.joint)) if role == "joint_id" else name
 
     def value(self, name: str, part: str = "") -> Any:
         feed, is_pose = self.feed, self.role in ("gt", "pred")
@@ -150,75 +147,30 @@ class Place(NamedTuple):
         else:
             values = feed.array(name, self.role, people_first=not is_whole, part=part)
         if is_whole:
-            return self._shown(values, has_parts=not part)
+            return self.shown(values, has_parts=not part)
         if self.joint is not None and values.ndim > 1 and self.role != "head_box":
             values = values[:, self.joint]
         if self.person is None:
-            return self._shown(values, has_parts=False)
+            return self.shown(values, has_parts=False)
         if is_pose and not part and self.joint is None:
-            return self._pose(values[self.person])
-        is_batch = self.role in ("mask", "head_size") and self._is_batch_of_one()
-        return self._shown(values[self.person : self.person + 1] if is_batch else values[self.person])
+            return poses.pose_at(self, values[self.person])
+        if "corner" in part:
+            return records.with_fields(self.shown(values[self.person]), dict(zip("xy", values[self.person])))
+        is_batch = self.role in ("mask", "head_size") and self.is_batch_of_one()
+        return self.shown(values[self.person : self.person + 1] if is_batch else values[self.person])
 
-    def _is_batch_of_one(self) -> bool:
+    def is_batch_of_one(self) -> bool:
         return not self.kind and self.feed.choose(f"each {self.role} is a batch of one", (False, True))
 
-    def _pose(self, pose: Array, natural: Any = None) -> Any:
-        feed = self.feed
-        form = feed.choose(f"each pose of {self.role}", _POSE_FORMS[: 3 if self.role == "pred" else None])
-        if form == "a mapping from joints":
-            return self.by_joint()
-        if form != "an array":
-            feed.remarks[f"{self.role} pose"] = f"each pose of {self.role} is {form}"
-            return self._listed(pose, form)
-        layout = feed.choose(f"the axes of a pose of {self.role}", ("joints, xy", "flat", "xy, joints"))
-        if layout != "joints, xy":
-            return self._replace(role="")._shown(pose.ravel() if layout == "flat" else pose.T.copy())
-        if self._is_batch_of_one():
-            return self._replace(role="")._shown(pose[None])
-        return self._shown(pose) if natural is None else records.placed(natural, self)
-
-    def _listed(self, pose: Array, form: str) -> Any:
-        points: List[Any] = [self._replace(joint=j)._shown(pose[j]) for j in range(len(pose))]
-        present = self.joints()
-        if form == _ROWS:
-            return self._shown(np.column_stack([present, pose[present]]), has_parts=False)
-        if form == _SPARSE:
-            self.feed.facts.add("sparse")
-            points = [points[joint] for joint in present]
-            if "atleast_1d" in self.feed.text:  # As SciPy gives a struct array.
-                return records.objects(points, self._replace(role=""))
-        else:
-            absent = None if form == "a list with None" else [None] * pose.shape[1]
-            points = [point if joint in present else absent for joint, point in enumerate(points)]
-        return records.Items(points, self._replace(role=""))
-
     def joints(self) -> List[int]:
-        """Those of this person that a layout without gaps lists."""
-        if self.side == "pred":
-            return list(range(len(self.feed.order)))
-        self.feed.facts.add("mask")
-        return [
-            int(each)
-            for each in np.flatnonzero(self.feed.once("annotated", self.feed.annotated)[self.person])
-        ]
+        return poses.listed_joints(self)
 
     def by_joint(self) -> Any:
-        feed, side = self.feed, self.side or "gt"
-        names = survey.joint_names(feed.text)
-        options = ("ids", "names", "ids as text")
-        keys = feed.choose("the keys of a pose", options[::-1] if self.kind == "list" else options)
-        feed.remarks[f"{side} pose"] = f"each pose of {side} maps the joints' {keys} to points"
-        place = self._replace(role=side, side=side)
-        points: Dict[Any, Any] = {}
-        for joint in place.joints():
-            key = {"ids": joint, "names": names[feed.order[joint]], "ids as text": str(joint)}[keys]
-            points[key] = place._replace(joint=joint).value(side)
-        return records.Keyed(points, place)
+        return poses.by_joint(self)
 
-    def _shown(self, values: Any, has_parts: bool = True) -> Any:
+    def shown(self, values: Any, has_parts: bool = True) -> Any:
         if self.kind == "text":
-            return as_text(values, self.feed) if np.ndim(values) == 0 else values.tolist()
+            return as_text(values, self.feed, self.role) if np.ndim(values) == 0 else values.tolist()
         kind = self.kind or self.feed.kind_of_array(KIND)
         place = self if has_parts else None
         if np.ndim(values) == 0 and kind != "torch":
@@ -234,7 +186,7 @@ class Place(NamedTuple):
             if natural is None:
                 return inner.record()
             if self.role in ("gt", "pred") and np.ndim(natural) == 2:
-                return inner._pose(np.asarray(natural), natural)
+                return poses.pose_at(inner, np.asarray(natural), natural)
         elif self.joint is None and self.role in ("gt", "pred") and np.shape(natural) in ((2,), (3,)):
             inner = self._replace(joint=index % len(self.feed.order))
         else:
@@ -258,7 +210,8 @@ class Place(NamedTuple):
             if roles[0] == "joint_id" and len(names) > 2:
                 return [self.field(each) for each in ("joint_id", "x", "y", "visible")[: len(names)]]
             return [self.field(each) for each in ("x", "y", "visible")] if len(names) == 3 else None
-        if natural == len(names) and (self.person is not None or not all(roles)):
+        # How everybody is unpacked must not depend on how many they are.
+        if natural == len(names) and (self.person is not None or not self.feed.has_people_first()):
             return None
         if self.feed.skips and names[0].lower() in ("x", "data"):
             names = ["image", *("target" if name.lower() == "y" else name for name in names[1:])]
@@ -276,7 +229,7 @@ class Place(NamedTuple):
             return Unseen(name, self.feed)
 
 
-def as_text(value: Any, feed: "Feed") -> str:
-    if value != value:
+def as_text(value: Any, feed: "Feed", role: str) -> str:
+    if value != value and role == "gt":
         return feed.choose("how NaN is written", ("nan", ""))
     return str(int(value)) if value.dtype.kind in "bi" else repr(float(value))

@@ -211,6 +211,12 @@ class Record(_AtPlace, Dict[Any, Any]):
 _BATCH = ("image", "joints", "mask", "head_size", "meta", "head_box")
 
 
+def with_fields(value: Any, fields: Dict[str, Any]) -> Any:
+    if isinstance(value, _AtPlace):
+        vars(value)["_fields"] = fields
+    return value
+
+
 def objects(items: List[Any], place: "Place") -> Any:
     array = np.empty(len(items), dtype=object)
     for index, item in enumerate(items):

@@ -100,7 +100,7 @@ def path(feed: "Feed", name: str) -> Setting:
 def setting(feed: "Feed", name: str, full_name: str) -> Any:
     """A value that is no part of the scene: the checkout's own if it has one, or else MPII's."""
     role = role_of(name)
-    if role in ("path", "gt", "pred") and (role == "path" or not name.isupper()):
+    if role == "path":
         return path(feed, name)
     if re.search(r"\b(epoch|step|iteration)$", spaced(name)):
         return 0
@@ -123,6 +123,8 @@ def setting(feed: "Feed", name: str, full_name: str) -> Any:
             if role != "joint_count":
                 feed.remarks[full_name] = f"{full_name} is {value}, {origin}"
             return value
+    if role in ("gt", "pred") and not name.isupper():
+        return path(feed, name)
     if role == "joint_set":
         raise AttributeError(f"the checkout gives no single value for {full_name}")
     return Setting(feed, full_name, "mpii")

@@ -1,7 +1,7 @@
 """A scene as rows: of text, of a `csv.DictReader`, or of a pandas table."""
 
 import re
-from typing import TYPE_CHECKING, Any, Dict, List
+from typing import TYPE_CHECKING, Any, Dict, List, Tuple
 
 import numpy as np
 
@@ -18,17 +18,20 @@ _PEOPLE = ("person", "sample")
 _LACKS_A_COLUMN = re.compile(r"'(DataFrame\w*|Series|Pandas)' object has no attribute|Usecols do not match")
 
 
-def numbers(feed: "Feed", name: str, side: str) -> Any:
-    """A row for each person. One of labels may have the head too."""
+def numbers(feed: "Feed", name: str, side: str) -> Tuple[Any, List[str]]:
+    """A row for each person, and what each column holds. A row of labels may have the head too."""
     points = feed.array(name, side, people_first=True).reshape(feed.count, -1)
     places = ["", "head_box before", "head_box after", "head_size before", "head_size after"]
     role, _, place = feed.choose(f"the head in {name}", places if side == "gt" else [""]).partition(" ")
     head = feed.array(f"{role} of {name}", role).reshape(feed.count, -1) if role else points[:, :0]
-    return np.hstack([head, points] if place == "before" else [points, head])
+    parts = [(head, role), (points, side)][:: 1 if place == "before" else -1]
+    return np.hstack([part for part, _ in parts]), [each for part, each in parts for _ in part.T]
 
 
 def text(feed: "Feed", name: str, side: str) -> str:
-    rows = [[as_text(each, feed) for each in row] for row in numbers(feed, name, side)]
+    feed.facts |= {"records"} if side == "gt" else set()
+    values, roles = numbers(feed, name, side)
+    rows = [[as_text(each, feed, role) for each, role in zip(row, roles)] for row in values]
     if feed.choose(f"a name opens each row of {name}", (True, False)):
         rows = [[f"{person:09}.jpg", *row] for person, row in enumerate(rows)]
     if feed.choose(f"{name} has a header", (False, True)):
@@ -55,7 +58,7 @@ def frame(feed: "Feed", side: str) -> Any:
         pandas = __import__("pandas")
     except ImportError as error:
         raise Missing("pandas", error) from None
-    feed.facts.add("table")
+    feed.facts |= {"table", "records"}
     fields = {name: field_of(name, feed.text) for name in _COLUMNS}
     has_both = not side or feed.choose("one table has both sides", (False, True))
     names = [name for name, field in fields.items() if has_both or _belongs(field.role, field.side, side)]

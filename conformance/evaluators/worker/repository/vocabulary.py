@@ -35,8 +35,8 @@ _ROLES = {
     "name": r"\b(names?|title|tag|method|imgname|image|epoch)$",
     "pred": r"\b(pred\w*|outputs?|out|results?|res|dets?|dts?|detect\w*|est|estimat\w+"
     r"|y?hat|guess\w*|inferred|mu|submissions?|hyp)\b|^ps?$",
-    "gt": r"\b(gts?|ground ?truths?|truths?|true|targets?|labels?|ann|anns|anno\w*|db|gold|real|actual|references)\b"
-    r"|^gs?$|^y (val|valid|test)$",
+    "gt": r"\b(gts?|ground ?truths?|truths?|true|targets?|labels?|ann|anns|anno\w*|db"
+    r"|gold|real|actual|references)\b|^gs?$|^y (val|valid|test)$",
     "points": r"\b(joints?|key ?points?|kpts?|kps?|coord\w*|points?|pts|poses?|parts?|pos|xy|locs?)\b",
     "samples": r"\b(samples?|batch|data|dataset|records?|items|instances|metadata|metas?|metainfo"
     r"|people|persons?|humans|pairs|frames|rows|entries|examples|info|infos|ds|df)$",
@@ -79,6 +79,7 @@ METER_RESULTS = (
 _TOTAL_WORDS = {"total", "mean", "avg", "average", "overall", "pckh", "mpckh"}
 _NEUTRAL_WORDS = {*_TOTAL_WORDS, "mpii", "val", "valid", "validation", "test", "at", "thr", "final", "is"}
 _WEAK_WORDS = {"pck", "acc", "accuracy", "all", "score", "result", "results"}
+_PICTURE = re.compile(r"\b(imgs?|images?|inputs?|inp|crops?|heatmaps?|hms?)$|^x (val\w*|test)$")
 _PARTIAL = re.compile(r"vis|occl|\btra(in\w*)?\b|best")
 
 
@@ -109,11 +110,10 @@ def side_of(name: str) -> str:
 
 
 def is_picture(name: str) -> bool:
-    return bool(
-        re.search(r"\b(imgs?|images?|inputs?|inp|crops?|heatmaps?|hms?)$|^x (val\w*|test)$", spaced(name))
-    )
+    return bool(_PICTURE.search(spaced(name)))
 
 
+@lru_cache(maxsize=4096)
 def joint_named(name: str) -> Optional[int]:
     words = spaced(name)
     for pattern, right, left in _PARTS.values():
