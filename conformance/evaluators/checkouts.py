@@ -75,7 +75,7 @@ class Checkout:
         callers = list(filter(may_be_run, first.callers))[:_CALLERS_TRIED] if self.name is None else []
         in_parts = all(each.passes_parts for each in first.callers)
         order = [*callers, first, *rivals] if in_parts else [first, *rivals, *callers]
-        return list({each.selector: each for each in order}.values())
+        return list({each.selector: each for each in order}.values())[: _TRIED + 1]
 
     def argument(self, candidate: Candidate) -> str:
         """What selects it."""

@@ -175,3 +175,9 @@ def test_the_names_of_an_unpacking_are_seen():
 
     first, (_, _), last = Echo()
     assert (first, last, list(Echo())) == ("first", "last", [])
+
+
+def test_a_setting_in_json_is_not_taken_for_labels(total):
+    found, said = total({"m.py": own.CONFIGURED, "configs/val_config.json": '{"left_out": [6, 7]}'})
+    assert found == pytest.approx(TOTAL)
+    assert "as in configs/val_config.json" in said

@@ -34,6 +34,10 @@ _BOX_PARTS: Dict[str, Callable[[Array, Array, Array, Array], Array]] = {
 }
 
 
+def third_value(name: str, role: str) -> str:
+    return f"a third value in {name} of {role}"
+
+
 def make(feed: "Feed", name: str, role: str, people_first: bool, part: str) -> Array:
     if not part:
         return np.array(_whole(feed, name, role, people_first), order="C")
@@ -56,7 +60,7 @@ def _whole(feed: "Feed", name: str, role: str, people_first: bool) -> Array:
     if role in ("mask", "missing"):
         return _mask(feed, name, role, axes)
     points = feed.points(role)
-    if feed.choose(f"a third value in {name} of {role}", (False, True)):
+    if feed.choose(third_value(name, role), (False, True)):
         feed.facts |= {"flags"} if role == "gt" else set()
         absent = feed.conventions.absent_flag
         flags = np.where(feed.annotated(), 1, absent) if role == "gt" else np.ones(points.shape[:2])

@@ -3,12 +3,11 @@
 import linecache
 import re
 import sys
-import time
 from pathlib import Path
 from types import FrameType
 from typing import Any, Dict, List, Optional, Pattern
 
-from ..deadline import Hang, time_limit
+from ..deadline import Hang, processor_time, time_limit
 from ..failures import Missing, describe
 from ..subject import CannotStart
 from . import probes
@@ -71,20 +70,20 @@ def bind(scorer: Scorer, root: Path, text: str) -> Trial:
     failures: Dict[str, BaseException] = {}
     outcomes: Dict[str, BaseException] = {}
     best: Optional[Trial] = None
-    tried, limit, deadline = 0, PATIENCE, time.process_time() + MAX_SECONDS / 2
+    tried, limit, deadline = 0, PATIENCE, processor_time() + MAX_SECONDS / 2
     frontier.wish((), PLAIN)
     for picks in iter(lambda: frontier.take(), None):  # noqa: B023
         trial, tried, watched.lines = Trial(watched, Binding(dict(picks)), root, text), tried + 1, set()
         failure = _failure_of(trial, outcomes)
         is_new = failure is not None and best is None and _kind(failure) not in failures
         if failure is None and (best is None or trial.doubts < best.doubts):
-            deadline = deadline if best else time.process_time() + MAX_SECONDS / 2
+            deadline = deadline if best else processor_time() + MAX_SECONDS / 2
             best, lines, frontier = trial, watched.lines, Frontier()
             limit = tried + (SECOND_THOUGHTS if best.has_marker else LONG_THOUGHTS)
             frontier.take()
         elif failure is not None and is_new:
             failures[_kind(failure)], limit = failure, tried + PATIENCE
-        if tried >= limit or time.process_time() > deadline or (best and not best.doubts):
+        if tried >= limit or processor_time() > deadline or (best and not best.doubts):
             break
         if best is trial or (tried > 1 and (best is None or not best.has_marker)):
             reason = _reason(failure) if failure and not best else UNMARKED * (not (best and best.has_marker))

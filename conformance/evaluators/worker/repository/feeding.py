@@ -166,7 +166,7 @@ class Feed:
         people = place.people() if "record" in form or role == "samples" else None
         if form == "a list of records for each person":
             return [[each] for each in people or ()]
-        poses = people or self._contained(self.array(name, role), place._replace(role=role))
+        poses = people or self._contained(self.array(name, role), place._replace(role=role).of_poses(name))
         if "tuple" in form:
             others = [None] * self.choose(f"the other items in a tuple of {name}", (3, 2, 1, 4))
             return [(pose, *others) for pose in poses]

@@ -166,7 +166,7 @@ def _document(path: Any, side: str, kind: str = "") -> Any:
 def _array(path: Any, side: str, kind: str = "") -> Any:
     name = Path(getattr(path, "fed_path", path)).stem
     role = FedCheckout.feed.role_for(name, role_of(name)) if role_of(name) in ARRAYS[3:] else side
-    return Place(_mention(path, side), side, kind, role=role).value(name)
+    return Place(_mention(path, side), side, kind, role=role).of_poses(name).value(name)
 
 
 class _File(io.StringIO):

@@ -1,11 +1,11 @@
 """A place in a scene: everybody, one person or one joint. Keys and indices lead from one to the next."""
 
 import re
-from typing import TYPE_CHECKING, Any, List, NamedTuple, Optional, Sequence
+from typing import TYPE_CHECKING, Any, List, NamedTuple, Optional, Sequence, Tuple
 
 import numpy as np
 
-from . import poses, records, settings, survey
+from . import arrays, poses, records, settings, survey
 from .fields import Field, field_of
 from .network import Unseen
 from .vocabulary import ARRAYS, is_picture, joint_named, spaced
@@ -29,6 +29,8 @@ class Place(NamedTuple):
     joint: Optional[int] = None
     role: str = ""
     """Of the array that is at this place, if one is."""
+    third_value: str = ""
+    """The question whether its points have one."""
 
     def knows(self, key: str) -> bool:
         return bool(self._field_of(key).role) or self.person_named(key) is not None
@@ -106,10 +108,24 @@ class Place(NamedTuple):
             return feed.joint_ids()
         if role == "points":
             role = side or feed.choose(f"whose {key} is", ("gt", "pred"))
-        joint = self.joint if field.joint is None else self._place_of(key, field.joint)
+        # In `p[0]["keypoints"]`, the 0 was no joint, but the first of the poses that were found.
+        is_whole_pose = self.joint == 0 and re.search("(keypoints|joints|kps|kpts|pose)$", key)
+        joint = (
+            None if is_whole_pose else self.joint if field.joint is None else self._place_of(key, field.joint)
+        )
         is_pose = role in ("gt", "pred")
         inner = self._replace(role=role, joint=joint, side=role if is_pose else side)
-        return inner.value(key, field.part)
+        return inner.of_poses(key).value(key, field.part)
+
+    def of_poses(self, name: str) -> "Place":
+        return self._replace(third_value=arrays.third_value(name, self.role))
+
+    def note_missed_index(self, key: Tuple[Any, ...], axes: int) -> None:
+        """An index that an array of poses lacks tells which layout is meant."""
+        if len(key) > axes and self.person is not None:
+            self.feed.wish(f"each {self.role} is a batch of one", 1)
+        elif type(key[-1]) is int and key[-1] == 2:
+            self.feed.wish(self.third_value, 1)
 
     def _is_json(self) -> bool:
         return self.kind == "list" and not self.feed.rows.stop

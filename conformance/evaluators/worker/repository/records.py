@@ -83,7 +83,12 @@ class Values(_AtPlace, np.ndarray):
         if isinstance(key, str):
             row = self._place and self._place.person_named(key)
             return self._field(key) if row is None else self[row]
-        item = super().__getitem__(key)
+        try:
+            item = super().__getitem__(key)
+        except IndexError:
+            if self._place and isinstance(key, tuple):
+                self._place.note_missed_index(key, self.ndim)
+            raise
         if self._place and self._place.person is None and isinstance(key, slice) and key.start is not None:
             self._place.feed.note_batch(key.start, len(item))
         if self._place is None or not isinstance(key, _INDEX):

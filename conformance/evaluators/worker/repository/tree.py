@@ -1,5 +1,6 @@
 """The source files of a checkout."""
 
+import io
 import os
 import re
 from pathlib import Path
@@ -32,7 +33,8 @@ def source_files(root: Path, wanted: str) -> Iterator[Tuple[Path, bytes]]:
             path = Path(folder, name)
             try:
                 if path.is_file() and path.stat().st_size <= MAX_BYTES:
-                    yield path, path.read_bytes()
+                    with io.FileIO(str(path)) as file:  # In the worker, `open` answers with the scene.
+                        yield path, file.read()
             except OSError:
                 continue
 
