@@ -3,6 +3,7 @@
 import shutil
 import time
 from pathlib import Path
+from statistics import mean, median
 
 from benchmarks.timing import against, timed
 from conformance import check
@@ -45,6 +46,8 @@ def test_finding_against_checking(benchmark, report, tmp_path):
 def test_finding_grows_linearly(benchmark, report, tmp_path):
     small, large = tree(tmp_path / "small", 1), tree(tmp_path / "large", 10)
     benchmark.pedantic(finding, [large], rounds=1)
-    once, tenfold = (min(finding(each) for _ in range(3)) for each in (small, large))
+    # Turns of equal length, since the best of a few short runs is luckier than the best of long ones.
+    turns = [(mean(finding(small) for _ in range(10)), finding(large)) for _ in range(9)]
+    once, tenfold = map(median, zip(*turns, strict=True))
     measured = f"times as long ({against(tenfold, once)})"
     report("Finding the scorer in a tree ten times as large", measured, tenfold / once, "at most", 12)

@@ -28,6 +28,12 @@ _SEEN = {
     "proxy": "{} scores heatmaps during training. That is not PCKh, and it is not checked.",
     "heatmaps": "{} works on heatmaps, not in the image. That is not PCKh, and it is not checked.",
 }
+_UNCHECKED = {
+    "averaging": "It gets all people at once here, but {} seems to give it some at a time. "
+    "How the results are then combined is not checked, and a mean of them has another Total.",
+    "options": "Its caller, {}, gives it options or head sizes of its own. "
+    "Those are not checked, and they may change Total.",
+}
 _OTHERS = {
     "other_pck": "is a PCK that names no head size",
     "other_data": "seems to be used for another data set",
@@ -66,15 +72,14 @@ class Checkout:
     def attempts(self, launch: Launch) -> list[Candidate]:
         """What to try, in order: the likeliest scorer, its callers, and those that are nearly as likely.
 
-        A caller that averages over batches or people goes first, since the Total in a paper is its own.
+        A caller that averages or sets options goes first, since the Total in a paper is its own.
         """
         first, *others = self.scorers(launch)
         rivals = [
             each for each in others[: _TRIED - 1] if each.likelihood >= _NEARLY_AS_LIKELY * first.likelihood
         ]
         callers = list(filter(may_be_run, first.callers))[:_CALLERS_TRIED] if self.name is None else []
-        in_parts = all(each.passes_parts for each in first.callers)
-        order = [*callers, first, *rivals] if in_parts else [first, *rivals, *callers]
+        order = [*callers, first, *rivals] if _callers_matter(first) else [first, *rivals, *callers]
         return list({each.selector: each for each in order}.values())[: _TRIED + 1]
 
     def argument(self, candidate: Candidate) -> str:
@@ -151,13 +156,17 @@ def open_checkout(checkout: Checkout, launch: Launch) -> Iterator[Evaluator]:
             except InputError as error:
                 failures.append(str(error))
                 is_alike = all(each.file == scorer.file for each in attempts)
-                if NOT_PROVEN in str(error) or is_alike or scorer.passes_parts:
+                if NOT_PROVEN in str(error) or is_alike or scorer.adds:
                     continue
                 break
             passed_over = _passed_over(scorer, tried[:-1])
             notes = (f"Found {scorer}.", *passed_over, *evaluator.identity.notes, *checkout.also_seen(tried))
             version = checkout_version(checkout.root) or evaluator.identity.version
-            evaluator.identity = replace(evaluator.identity, name=checkout.spec, version=version, notes=notes)
+            failed_callers = [each for each in tried[:-1] if each.adds and each in scorer.callers]
+            unchecked = printable(str(failed_callers[0])) if failed_callers else ""
+            evaluator.identity = replace(
+                evaluator.identity, name=checkout.spec, version=version, notes=notes, unchecked=unchecked
+            )
             yield evaluator
             return
     lines = [f"no verdict on {checkout.spec}.", *failures, *checkout.also_seen(tried)]
@@ -171,12 +180,13 @@ def _passed_over(scorer: Candidate, tried: list[Candidate]) -> list[str]:
         for each in tried
         if each.selector not in callers and scorer.selector not in {one.selector for one in each.callers}
     ]
-    if scorer.callers and all(each.passes_parts for each in scorer.callers):
-        notes.append(
-            f"It gets all people at once here, but {scorer.callers[0]} seems to give it some at a time. "
-            "How the results are then combined is not checked, and a mean of them has another Total."
-        )
+    if _callers_matter(scorer):
+        notes.append(_UNCHECKED[scorer.callers[0].adds].format(scorer.callers[0]))
     return notes
+
+
+def _callers_matter(scorer: Candidate) -> bool:
+    return bool(scorer.callers) and all(each.adds for each in scorer.callers)
 
 
 def _open(root: Path, scorer: Candidate, launch: Launch) -> AbstractContextManager[Evaluator]:

@@ -69,6 +69,8 @@ class Identity:
     """Rules that its adapter applies for it, and for which it gets no credit."""
     notes: tuple[str, ...] = ()
     """Sentences for the report, on how it was found and called."""
+    unchecked: str = ""
+    """Names code around it that has a part in the metric, and that could not be run."""
 
 
 class Evaluator(Protocol):

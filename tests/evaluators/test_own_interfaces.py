@@ -12,7 +12,7 @@ from conformance.evaluators.worker.repository.unpacking import names_unpacked
 from mpii_ref import InputError
 from tests.evaluators import own_scorers as own
 from tests.evaluators.scenes import TOTAL, ask, people
-from tests.evaluators.scorers import FUNCTION
+from tests.evaluators.scorers import FUNCTION, METER
 
 slow = pytest.mark.slow
 needs_octave = pytest.mark.skipif(not shutil.which("octave"), reason="Octave is not installed")
@@ -25,6 +25,17 @@ def validate(model, loader):
     scores = [compute_pckh(model(b["image"]), b["joints"], b["mask"], b["head_size"]) for b in loader]
     return sum(scores) / len(scores)
 """
+PLAIN_SCRIPT = """\
+import argparse, numpy as np
+from m import compute_pckh
+parser = argparse.ArgumentParser()
+parser.add_argument("--alpha", type=float, default=0.5)
+args, saved = parser.parse_args(), np.load("val.npz")
+head_size = 0.6 * np.linalg.norm(saved["head_box"][:, 2:] - saved["head_box"][:, :2], axis=1)
+print("PCKh", compute_pckh(saved["pred"], saved["gt"], saved["mask"], head_size, args.alpha))
+"""
+FILLED_IN = '        preds = np.where(meta["visible"].numpy()[..., None], preds, meta["joints"].numpy())\n        error'
+TWO_RESULTS = METER + "    def get_value(self): return self.right.sum() / self.known.sum()"
 
 
 def style(name, source, note, marks=slow, **others):
@@ -36,7 +47,7 @@ def style(name, source, note, marks=slow, **others):
     ("files", "note"),
     [
         style("nested json", own.NESTED_JSON, "a list of the annotated joints", marks=()),
-        style("loop", own.LOOP, "the predictions enter as preds in line 13", marks=()),
+        style("loop", own.LOOP, "the predictions enter as preds in line 13 of metrics.py", marks=()),
         style("counts", own.COUNTS, "it returns counts, which we divide", marks=()),
         style("by joint name", own.BY_JOINT_NAME, "maps the joints' names to points"),
         style("none", own.WITH_NONE, "a list with None"),
@@ -96,8 +107,30 @@ def test_our_way_of_feeding_it_does_not_make_total_unsafe(write, source):
             },
             80,
         ),
+        ({"m.py": FUNCTION, "run.py": PLAIN_SCRIPT.replace("0.6 * ", "")}, 100),
+        ({"m.py": FUNCTION, "run.py": PLAIN_SCRIPT, "run.sh": "python run.py \\\n --alpha 0.6"}, 100),
+        ({"m.py": TWO_RESULTS, "log.py": "def log(meter: PCKhMeter): meter.get_value()"}, WITH_PELVIS),
+        (
+            {
+                "m.py": own.LOOP.replace("        error", FILLED_IN).replace(
+                    '= meta["visible"].numpy()', "= (error > -1)"
+                )
+            },
+            100 * 56 / 70,
+        ),
     ],
-    ids=["loop", "json", "no caller", "configured", "own class", "mean of people"],
+    ids=[
+        "loop",
+        "json",
+        "no caller",
+        "configured",
+        "own class",
+        "mean of people",
+        "caller's head",
+        "command line",
+        "result in use",
+        "filled in",
+    ],
 )
 def test_a_fault_is_kept(total, files, expected):
     assert total(files)[0] == pytest.approx(expected, abs=1e-6)
@@ -134,6 +167,16 @@ def test_a_caller_that_is_not_run_is_named(total):
         own.LOOP.replace("right +=", "right =").replace("known +=", "known ="),
         own.LOOP.replace("        mask = ", "        if heatmaps.max() < 0.1: continue\n        mask = "),
         own.LOOP.replace('meta["visible"].numpy()', "no_torch.scored(heatmaps)"),
+        own.LOOP.replace('preds - meta["joints"].numpy()', 'preds[..., :2] - meta["joints"].numpy()').replace(
+            "        right +=", "        mask = mask * (preds[:, SCORED, 2] > 0.3)\n        right +="
+        ),
+        own.LOOP.replace(
+            "        error", '        preds = no_torch.align(preds, meta["joints"])\n        error'
+        ),
+        FUNCTION.replace("head_sizes[:, None]", "(0.6 * np.hypot(boxes[:, 2:3], boxes[:, 3:]))").replace(
+            "head_sizes", "boxes"
+        )
+        + "# The head boxes are x1, y1, x2, y2.",
     ],
     ids=[
         *(
@@ -143,7 +186,14 @@ def test_a_caller_that_is_not_run_is_named(total):
             "marker in a record",
             "marker in an array",
         ),
-        *("last batch", "filter on the network", "mask from the network"),
+        *(
+            "last batch",
+            "filter on the network",
+            "mask from the network",
+            "confidence",
+            "aligned with the labels",
+            "corners as sides",
+        ),
     ],
 )
 def test_what_we_could_not_supply_gives_no_verdict(total, source):
@@ -181,3 +231,12 @@ def test_a_setting_in_json_is_not_taken_for_labels(total):
     found, said = total({"m.py": own.CONFIGURED, "configs/val_config.json": '{"left_out": [6, 7]}'})
     assert found == pytest.approx(TOTAL)
     assert "as in configs/val_config.json" in said
+
+
+@slow
+def test_total_is_not_called_safe_if_its_caller_could_not_be_run(write):
+    write("repo/m.py", FUNCTION)
+    write("repo/validate.py", BATCHES.replace("sum(scores)", "no_package.gather(scores)"))
+    (safety,) = check("repo", output=["total"]).safety
+    assert (safety.status, "validate (validate.py, line 2) has a part" in safety.reason) == ("unknown", True)
+    assert check("repo::m.py:compute_pckh", output=["total"]).safety[0].status in ("official", "equal")

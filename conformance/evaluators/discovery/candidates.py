@@ -37,8 +37,8 @@ class Candidate:
     kind: Kind
     likelihood: float = 0
     adapter: str = ""
-    passes_parts: bool = False
-    """It calls a scorer for some of the people at a time, and combines the results."""
+    adds: str = ""
+    """What a scorer's caller adds to the metric: `averaging`, `options` or nothing."""
     callers: tuple["Candidate", ...] = ()
 
     def __str__(self) -> str:

@@ -55,7 +55,7 @@ def _whole(feed: "Feed", name: str, role: str, people_first: bool) -> Array:
         return np.arange(len(feed.gt))[feed.rows]
     axes = "people, joints, xy" if people_first else feed.choose("the axes", list(_AXES))
     if role in ("occluded", "confidence"):
-        flags = feed.occluded(name) if role == "occluded" else np.ones(feed.annotated().shape)
+        flags = feed.occluded(name) if role == "occluded" else feed.confidences()
         return flags if axes.startswith("people") else flags.T
     if role in ("mask", "missing"):
         return _mask(feed, name, role, axes)
@@ -63,7 +63,7 @@ def _whole(feed: "Feed", name: str, role: str, people_first: bool) -> Array:
     if feed.choose(third_value(name, role), (False, True)):
         feed.facts |= {"flags"} if role == "gt" else set()
         absent = feed.conventions.absent_flag
-        flags = np.where(feed.annotated(), 1, absent) if role == "gt" else np.ones(points.shape[:2])
+        flags = np.where(feed.annotated(), 1, absent) if role == "gt" else feed.confidences()
         points = np.dstack([points, flags])
     if not people_first:
         feed.remarks["axes"] = f"arrays have the axes ({axes})"
@@ -97,6 +97,9 @@ def _boxes(feed: "Feed", name: str) -> Array:
     }
     is_cornered = "corner" in name or _CORNER_FROM_CORNER.search(feed.text)
     suggested = "x, y, width, height" if "xywh" in name else "two corners" if is_cornered else ""
+    # Code that promises corners and takes them for sides has a fault, and no convention.
+    if re.search(r"xyxy|x1,? ?y1,? ?x2", feed.text) and not re.search(r"xywh|\bw, ?h\b|width", feed.text):
+        del layouts["x, y, width, height"]
     likeliest = sorted(layouts, key=lambda each: each != suggested)
     layout = feed.choose(f"the layout of {name}", likeliest)
     feed.remarks[name] = f"{name} is the head box, as {layout}"

@@ -101,6 +101,7 @@ class Trial:
         if follows_heads:
             self.outputs.drop_other_thresholds(inside, outside)
         self._try_a_crowd(facts)
+        self._require_no_use_of_confidence(facts)
         is_marked = self._find_marker(facts)
         self.has_marker = is_marked or not facts & {"labels as arrays", "records"}
         self.doubts += (not follows_heads) + (not is_half) + (not is_marked)
@@ -116,6 +117,17 @@ class Trial:
                 if self.feed.skips or "attributes" in facts:
                     raise Unproven("its Total is not that of all batches")
                 self.doubts += 1
+
+    def _require_no_use_of_confidence(self, facts: "set[str]") -> None:
+        """A case has no confidences, so a filter on them would go unnoticed."""
+        if "confidence" in facts:
+            sure = self._level(probes.mixed())
+            self._adopt(confidence=0.01)
+            if self._level(probes.mixed()) != sure:
+                raise Unproven(
+                    "its Total depends on the predictions' confidence, which the official one ignores"
+                )
+            self._adopt(confidence=1.0)
 
     def _adopt(self, **conventions: Any) -> None:
         self.binding = self.binding._replace(conventions=self.binding.conventions._replace(**conventions))

@@ -98,3 +98,29 @@ def _assignments_elsewhere(name: str, root: Path) -> Iterator[Tuple[Any, ast.Mod
     for file, text in survey.texts_of(root).items():
         if name in text and re.search(rf"^{name} *=", text, re.M):
             yield from _assignments(name, python2.parse(text.encode("latin-1"), file)[0])
+
+
+@lru_cache(maxsize=None)
+@uncounted()
+def members_in_use(root: Path, path: Path, owner: str, members: Tuple[str, ...]) -> List[str]:
+    """Those that the class's users in other files ask for, or all if they ask for none."""
+    texts = survey.texts_of(root) if members[1:] else {}
+    users = [
+        text
+        for file, text in texts.items()
+        if re.search(rf"\b{owner}\b", text) and root / file != path and not _TESTS.search(file)
+    ]
+    used = [
+        name for name in members if name != "get" and any(re.search(rf"\.{name}\b", text) for text in users)
+    ]
+    return used or list(members)
+
+
+@lru_cache(maxsize=None)
+@uncounted()
+def command_lines(root: Path, script: str) -> List[str]:
+    """What follows the script's name in the checkout's shell scripts and Markdown, for MPII if any is."""
+    texts = survey.texts_of(root, r"\.(sh|md)$").values()
+    command = re.compile(rf"python.*[ /]{re.escape(script)}(.*)")
+    lines = [line for text in texts if script in text for line in command.findall(text.replace("\\\n", " "))]
+    return [line for line in lines if "mpii" in line.lower()] or lines

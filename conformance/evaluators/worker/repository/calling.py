@@ -14,10 +14,11 @@ from typing import Any, Callable, List, Set, Tuple
 
 from ..failures import Missing
 from ..subject import CannotStart
-from . import instances, settings, tables
+from . import callers, instances, settings, tables
 from .feeding import Feed
 from .files import FedCheckout, answer_readers
 from .network import BATCH, RUNS_A_NETWORK, SKIPS, Skipper, Unseen
+from .options import answer_options
 from .parameters import call, required
 from .reading import Numbers, ratios, read_numbers
 from .scratch import Scratch
@@ -44,6 +45,7 @@ class PythonScorer:
                 os.environ.setdefault(variable, "folder")
         self._scratch = Scratch(root, path.parent)
         answer_readers(self._scratch)
+        answer_options(lambda: FedCheckout.feed)
         warnings.simplefilter("ignore")
         # Whatever is logged is printed, at any level and with any handlers.
         for method, replacement in (("isEnabledFor", lambda *_: True), ("handle", _print_record)):
@@ -104,6 +106,7 @@ class PythonScorer:
         updates = [name for name in METER_UPDATES if required(getattr(kind, name, None))]
         results = [name for name in METER_RESULTS if hasattr(kind, name) and name not in updates]
         results += [name for name in dir(kind) if name not in results and _may_give_result(kind, name)]
+        results = callers.members_in_use(self._root, self._path, kind.__name__, tuple(results))
         ways = [(update, method) for update in updates]
         if method in updates or not method:
             ways = [(update, result) for update in updates for result in (*results, "")]

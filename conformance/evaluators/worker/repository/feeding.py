@@ -51,6 +51,7 @@ class Conventions(NamedTuple):
     unpredicted: float = np.nan
     absent_flag: float = 0.0
     """The third value of a joint without a label."""
+    confidence: float = 1.0
 
 
 class Binding(NamedTuple):
@@ -234,6 +235,10 @@ class Feed:
     def annotated(self) -> Array:
         return masked(self.gt[self.rows])[1][:, self.order]
 
+    def confidences(self) -> Array:
+        self.facts.add("confidence")
+        return np.full(self.annotated().shape, self.conventions.confidence)
+
     def occluded(self, name: str) -> Array:
         """A scene has no occlusion. Without some, a scorer that drops occluded joints would look right."""
         self.remarks[name] = (
@@ -245,7 +250,7 @@ class Feed:
 
     def points(self, side: str, marker: Optional[float] = None) -> Array:
         """(N, 16, 2). `marker` is for a file whose layout settles how a missing label looks."""
-        origin, _, unannotated, avoids_marker, unpredicted, _ = self.conventions
+        origin, _, unannotated, avoids_marker, unpredicted = self.conventions[:5]
         gt, pred = self.gt[self.rows][:, self.order], self.pred[self.rows][:, self.order]
         if avoids_marker:
             shift = (gt == unannotated).all(axis=2, keepdims=True) * 2.0**-10

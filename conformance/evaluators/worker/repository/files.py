@@ -4,7 +4,6 @@ The readers of NumPy, SciPy, h5py, json and pickle are wrapped, so no file is wr
 label file in the checkout is never read in place of the scene.
 """
 
-import argparse
 import csv
 import io
 import json
@@ -14,7 +13,7 @@ import re
 import sys
 from functools import partial
 from pathlib import Path
-from typing import Any, Callable, List, Optional
+from typing import Any, Callable, Optional
 
 import numpy as np
 
@@ -104,7 +103,10 @@ def _real(path: Any) -> Any:
 
 def _mention(path: Any, side: str) -> Feed:
     name = Path(getattr(path, "fed_path", path)).name
-    FedCheckout.feed.remarks[name] = f"it reads the {'labels' if side == 'gt' else 'predictions'} from {name}"
+    shown = "the path that it is given" if name == "folder" else name
+    FedCheckout.feed.remarks[name] = (
+        f"it reads the {'labels' if side == 'gt' else 'predictions'} from {shown}"
+    )
     return FedCheckout.feed
 
 
@@ -202,7 +204,7 @@ def answer_readers(scratch: Scratch) -> None:
     """From now on, this process reads the scene in place of any data file."""
     FedCheckout.scratch = scratch
     loads, unpickle, load_array = json.loads, pickle.load, np.load
-    parse, dict_reader = argparse.ArgumentParser.parse_known_args, csv.DictReader
+    dict_reader = csv.DictReader
 
     def open_fed(path: str) -> Any:
         side = _side(path)
@@ -241,31 +243,7 @@ def answer_readers(scratch: Scratch) -> None:
             return dict_reader(file, *arguments, **options)
         return iter(tables.dict_rows(_mention(file, _side(file)), _side(file)))
 
-    def parse_options(parser: argparse.ArgumentParser, *arguments: Any, **options: Any) -> Any:
-        """As if run with its defaults, and with a value for each option that needs one."""
-        given: List[str] = []
-        for action in parser._actions:
-            is_file = re.search("path|pred|gt|ann|dataset|split", f"{role_of(action.dest)} {action.dest}")
-            if action.nargs != 0 and (action.required or (action.default in (None, "") and is_file)):
-                role = role_of(action.dest)
-                value = (
-                    settings.path(FedCheckout.feed, action.dest)
-                    if role in ARRAYS
-                    else settings.setting(FedCheckout.feed, action.dest, action.dest)
-                )
-                given += [
-                    *action.option_strings[:1],
-                    str(
-                        next(iter(action.choices or [value]))
-                        if value not in (action.choices or [value])
-                        else value
-                    ),
-                ]
-        return parse(parser, given)
-
     scratch.redirect(open_fed)
     vars(json)["loads"], vars(pickle)["load"], vars(np)["load"] = read_json, read_pickle, read_array
     vars(np).update(loadtxt=partial(read_text, np.loadtxt), genfromtxt=partial(read_text, np.genfromtxt))
     vars(csv)["DictReader"] = read_rows
-    argparse.ArgumentParser.parse_known_args = parse_options  # type: ignore[assignment,method-assign]
-    argparse.ArgumentParser.parse_args = lambda *arguments, **options: parse_options(arguments[0])[0]  # type: ignore[method-assign]

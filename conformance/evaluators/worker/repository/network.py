@@ -6,6 +6,9 @@ would have set is then unseen, so it cannot reach a result. The predictions ente
 
 import re
 import sys
+from functools import partial
+from pathlib import Path
+from types import FrameType
 from typing import TYPE_CHECKING, Any, Callable, Dict, Iterator, Sequence
 
 import numpy as np
@@ -31,33 +34,34 @@ _RESULTS = re.compile(r"err|dist|acc|pck|loss|correct|diff|hit|result|^res$|coun
 class Unseen(StandIn):
     """The network, a picture, or what is computed from them. All that is known is the number of people."""
 
-    def __init__(self, name: str, feed: "Feed") -> None:
+    def __init__(self, name: str, feed: "Feed", has_labels: bool = False) -> None:
+        """`has_labels`: the labels went into it, so it is a part of the scoring, and no prediction."""
         super().__init__(name, CannotStart("it depends on the network or the pictures"))
-        self._feed = feed
+        self._feed, self._has_labels = feed, has_labels
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        return Unseen(f"{self._name}.{name}", self._feed)
+        return Unseen(f"{self._name}.{name}", self._feed, self._has_labels)
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:
         if self._name.endswith(".size") and arguments == (0,):
             return len(self)
-        return Unseen(self._name.partition(".")[0], self._feed.latest["batch"])
+        return Unseen(self._name.partition(".")[0], self._feed.latest["batch"], self._has_labels)
 
     def __getitem__(self, key: Any) -> Any:
         if self._name.endswith(".shape") and type(key) is int and key == 0:
             return len(self)
         if isinstance(key, slice) and type(key.start) is int:
             self._feed.note_batch(key.start, len(range(len(self))[key]))
-        return Unseen(self._name.partition(".")[0], self._feed)
+        return Unseen(self._name.partition(".")[0], self._feed, self._has_labels)
 
     def __len__(self) -> int:
         return self._feed.count
 
     def __iter__(self) -> Iterator[Any]:
         names = names_unpacked(depth=1)
-        items = [Unseen(name, self._feed) for name in names]
+        items = [Unseen(name, self._feed, self._has_labels) for name in names]
         if self._name.endswith(".shape"):
             return iter([len(self), *items[1:]]) if items else self.refuse()
         return iter(items or self._people())
@@ -96,19 +100,21 @@ def _enter(feed: "Feed", name: str, entry: str) -> Any:
 class Loader:
     """A data loader. Each batch has whichever fields are asked for."""
 
-    def __init__(self, feed: "Feed", name: str) -> None:
-        self._feed, self._name = feed, name
+    def __init__(self, feed: "Feed", name: str, batch_size: Any = None, drop_last: Any = False) -> None:
+        self._feed, self._name, self._drops_last = feed, name, drop_last is True
+        self._size = batch_size if type(batch_size) is int else None
 
     @property
     def batch_size(self) -> int:
-        return self._feed.choose("people in a batch", (BATCH, 1))
+        return self._size or self._feed.choose("people in a batch", (BATCH, 1))
 
     @property
     def dataset(self) -> Any:
         return self._feed.poses("dataset", "samples")
 
     def __len__(self) -> int:
-        return 0 if "train" in self._name else -(-self._feed.count // self.batch_size)
+        whole, rest = divmod(self._feed.count, self.batch_size)
+        return 0 if "train" in self._name else whole + bool(rest and not self._drops_last)
 
     def __getitem__(self, index: int) -> Any:
         feed, size = self._feed, self.batch_size
@@ -136,11 +142,12 @@ class Skipper:
             "__spoil__": self._spoil,
             "__or_else__": self._or_else,
             "__entering__": self._entering,
-            "__batches__": lambda name: Loader(self._feed, name),
+            "__batches__": partial(Loader, self._feed),
         }
 
-    def _unseen(self, name: str) -> Unseen:
-        return (Network if role_of(name) == "network" else Unseen)(name, self._feed.latest["batch"])
+    def _unseen(self, name: str, reads: Sequence[str] = ()) -> Unseen:
+        kind = Network if role_of(name) == "network" else Unseen
+        return kind(name, self._feed.latest["batch"], _uses_labels(reads, sys._getframe(1)))
 
     def _spoil(self, variables: Dict[str, Any], name: str) -> None:
         if isinstance(variables.get(name), (list, dict, np.ndarray)):
@@ -150,10 +157,8 @@ class Skipper:
         """Whether the present exception is for lack of the network. `reads` are the statement's variables."""
         error, frame = sys.exc_info()[1], sys._getframe(1)
         is_plain = isinstance(error, Exception) and not isinstance(error, (CannotStart, OSError))
-        if is_plain and "_is_real" not in vars(error):
-            variables = {**frame.f_globals, **frame.f_locals}
-            if not any(_is_unseen(variables, name) for name in reads):
-                vars(error)["_is_real"] = True
+        if is_plain and not any(isinstance(_value_of(name, frame), Unseen) for name in reads):
+            vars(error)["_is_real"] = True  # So that no statement around this one skips it.
         skips = "_is_real" not in vars(error) if is_plain else isinstance(error, (Missing, OSError))
         if skips:
             del Missing.raised[:]
@@ -170,16 +175,21 @@ class Skipper:
             value = self._unseen("value")
         return 0 if is_shown and isinstance(value, StandIn) else value
 
-    def _entering(self, value: Any, name: str, line: int) -> Any:
+    def _entering(self, value: Any, name: str, line: int, reads: Sequence[str]) -> Any:
         """The value of a variable that has just been set. If it is unseen, the scene may enter here."""
         feed, role = self._feed, role_of(name)
-        if not _holds_unseen(value):
+        if not isinstance(_first(value), StandIn):
             return value
         if role == "loader":
             return Loader(feed, name)
         if re.search(r"(dataset|set|\bds|_ds)$", name) and "train" not in name:
             return feed.poses(name, "samples")
-        entry = f"{name} in line {line}"
+        frame = sys._getframe(1)
+        if vars(_first(value)).get("_has_labels") or _uses_labels(reads, frame):
+            return (
+                Unseen(name, feed.latest["batch"], has_labels=True) if isinstance(value, StandIn) else value
+            )
+        entry = f"{name} in line {line} of {Path(frame.f_code.co_filename).name}"
         is_subtracted = re.search(rf"\b{name}(\[[^]]*\])* ?- ?\w|- ?{name}\b", feed.text)
         may_enter = role in ("pred", "points") or (not role and is_subtracted)
         if not may_enter or side_of(name) == "gt" or ("predictions" in feed.facts and entry != self._entry):
@@ -196,13 +206,26 @@ class Skipper:
             self._feed.wish(f"the predictions are {self._likeliest}", 1)
 
 
-def _holds_unseen(value: Any) -> bool:
-    return isinstance(value[0] if type(value) in (list, tuple) and value else value, StandIn)
+def _first(value: Any) -> Any:
+    """A list of batches is as unseen as its first."""
+    return value[0] if type(value) in (list, tuple) and value else value
 
 
-def _is_unseen(variables: Dict[str, Any], name: str) -> bool:
+def _value_of(name: str, frame: FrameType) -> Any:
+    """Of an `a` or an `a.b`, without running any code."""
     owner, _, member = name.partition(".")
-    value = variables.get(owner)
+    value = frame.f_locals.get(owner, frame.f_globals.get(owner))
     if member and not isinstance(value, StandIn):
         value = getattr(value, "__dict__", {}).get(member)
-    return isinstance(value, Unseen) or (type(value) in (list, tuple) and _holds_unseen(value))
+    return _first(value)
+
+
+def _uses_labels(reads: Sequence[str], frame: FrameType) -> bool:
+    for name in reads:
+        value, role = _value_of(name, frame), role_of(name.rpartition(".")[2])
+        if isinstance(value, StandIn):
+            if vars(value).get("_has_labels"):
+                return True
+        elif role in ("gt", "points", "mask", "missing") and not callable(value):
+            return True
+    return False

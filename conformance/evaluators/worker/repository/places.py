@@ -96,12 +96,19 @@ class Place(NamedTuple):
                 else inner.record()
             )
         if role in ("name", "path"):
-            names = [f"{each:09}.jpg" for each in range(len(feed.gt))[feed.rows]]
-            return names if self.person is None else names[self.person]
+            feed.remarks["images"] = "each image has one person"
+            rows = range(len(feed.gt))[feed.rows]
+            return (
+                [f"{each:09}.jpg" for each in rows] if self.person is None else f"{rows[self.person]:09}.jpg"
+            )
         if role in ("joint_id", "joint_name"):
             return self._joint_label(key, role)
         if role not in (*ARRAYS, "occluded", "confidence"):
-            return 0 if role == "zero" else settings.setting(feed, key, key)
+            value = 0 if role == "zero" else settings.setting(feed, key, key)
+            feed.remarks.update(
+                {key: f"{key} is {value} for everybody"} if role == "count" and self.person else {}
+            )
+            return value
         feed.facts |= {"records"} if self.person is not None and side != "pred" else set()
         is_table = key == "joints" and self.person is None and f"{key}['" in feed.text.replace('"', "'")
         if is_table and feed.choose("what joints is", (True, False)):
@@ -159,7 +166,7 @@ class Place(NamedTuple):
         feed, is_pose = self.feed, self.role in ("gt", "pred")
         is_whole = self.person is None and self.joint is None
         if self.role == "mask" and spaced(name) == "is visible" and "sparse" in feed.facts:
-            values = feed.annotated() & ~feed.occluded(name)
+            values = feed.once(name, lambda: feed.annotated() & ~feed.occluded(name))
         else:
             values = feed.array(name, self.role, people_first=not is_whole, part=part)
         if is_whole:

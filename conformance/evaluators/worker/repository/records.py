@@ -164,7 +164,7 @@ class Keyed(_AtPlace, Dict[Any, Any]):
         place = self._place
         row, joint = place.person_named(key), place.joint_of(key)
         if row is not None:
-            return list(self.values())[row]
+            return self[row + (place.feed.rows.start or 0)]
         if joint is not None and joint not in place.joints():
             raise KeyError(key)
         return self._field(str(key))

@@ -9,6 +9,7 @@ from .vocabulary import is_picture, role_of
 
 _LOOPS = (ast.For, ast.While)
 _UNGUARDED = (*DEFINITIONS, *IMPORTS, ast.Raise, ast.Global, ast.Nonlocal, ast.Pass)
+_TEXT_KEY = re.compile(r"(?:Index\(value=)?(?:Str\(s|Constant\(value)='([^']*)'")
 _SHOWS = re.compile(r"print|format|info|debug|warning|log|write|echo")
 
 
@@ -21,6 +22,9 @@ def _rewritten(statement: Any, names: Optional[Set[str]]) -> List[ast.stmt]:
     if isinstance(statement, DEFINITIONS):
         return [_definition(statement)]
     changed, reads, own = changed_values(statement), _reads(statement), bound_names(statement)
+    sources = sorted(
+        {name for each in top_level(statement) if isinstance(each, ast.stmt) for name in _reads(each)}
+    )
     is_guarded = not isinstance(statement, _UNGUARDED) and not _leaves(statement)
     is_loop = isinstance(statement, ast.For)
     for part in (statement, *getattr(statement, "handlers", ())):
@@ -28,17 +32,17 @@ def _rewritten(statement: Any, names: Optional[Set[str]]) -> List[ast.stmt]:
             if hasattr(part, block):
                 setattr(part, block, skippable(getattr(part, block), names))
     if is_loop:
-        statement.body[:0] = _entries(bound_names(statement.target), statement)
+        statement.body[:0] = _entries(bound_names(statement.target), statement, [])
     if not hasattr(statement, "body"):
         statement = _Shielding().visit(_without_network(statement))
-    entries = _entries(_assigned(statement), statement)
+    entries = _entries(_assigned(statement), statement, reads)
     if not is_guarded:
         return [statement, *entries]
     guard = f"try: pass\nexcept BaseException:\n if not __skips__({reads!r}): raise"
     for value in [] if _sets_a_field(statement) else changed:
         code = _code(value)
         if code.startswith("self.") or code in (own if names is None else names):
-            guard += f"\n {code} = __unseen__({code.rpartition('.')[2]!r})"
+            guard += f"\n {code} = __unseen__({code.rpartition('.')[2]!r}, {sources!r})"
         elif "." not in code:
             guard += f"\n __spoil__(globals(), {code!r})"
     guarded = placed(guard, statement)
@@ -53,7 +57,7 @@ def _definition(node: Any) -> Any:
         node.body = [_without_network(each) for each in node.body]
     else:
         parameters = {each.arg for each in node.args.args} - {"self", "cls"}
-        node.body = [*_entries(parameters, node), *skippable(node.body, local_names(node))]
+        node.body = [*_entries(parameters, node, []), *skippable(node.body, local_names(node))]
     return node
 
 
@@ -65,21 +69,22 @@ def _sets_a_field(statement: Any) -> bool:
     """`results["loss"] = ...` spoils no other field."""
     target = statement.targets[0] if isinstance(statement, ast.Assign) else None
     key = ast.dump(target.slice) if isinstance(target, ast.Subscript) else ""
-    return bool(re.match(r"(Index\(value=)?(Str\(s|Constant\(value)='", key))
+    return bool(_TEXT_KEY.match(key))
 
 
 def _assigned(statement: ast.AST) -> Set[str]:
     return bound_names(statement) if isinstance(statement, (ast.Assign, ast.AugAssign)) else set()
 
 
-def _entries(names: Set[str], place: Any) -> List[ast.stmt]:
+def _entries(names: Set[str], place: Any, reads: List[str]) -> List[ast.stmt]:
     return [
-        placed(f"{each} = __entering__({each}, {each!r}, {place.lineno})", place) for each in sorted(names)
+        placed(f"{each} = __entering__({each}, {each!r}, {place.lineno}, {reads!r})", place)
+        for each in sorted(names)
     ]
 
 
 def _reads(statement: ast.AST) -> List[str]:
-    """The `a` and `a.b` in it, apart from those of the statements inside it."""
+    """The `a`, `a.b` and `["b"]` in it, apart from those of the statements inside it."""
     own = [
         each
         for each in ast.iter_child_nodes(statement)
@@ -88,7 +93,9 @@ def _reads(statement: ast.AST) -> List[str]:
     nodes: List[Any] = [node for each in own for node in ast.walk(each)]
     read = [each for each in nodes if isinstance(getattr(each, "ctx", None), ast.Load)]
     members = [each for each in read if isinstance(each, ast.Attribute) and isinstance(each.value, ast.Name)]
-    return sorted({_code(each) for each in read if isinstance(each, ast.Name) or each in members})
+    keys = [_TEXT_KEY.match(ast.dump(each.slice)) for each in read if isinstance(each, ast.Subscript)]
+    names = {_code(each) for each in read if isinstance(each, ast.Name) or each in members}
+    return sorted(names | {f".{key.group(1)}" for key in keys if key})
 
 
 def _leaves(node: ast.AST, is_in_loop: bool = False) -> bool:
@@ -106,12 +113,18 @@ def _leaves(node: ast.AST, is_in_loop: bool = False) -> bool:
 
 
 def _without_network(statement: Any) -> Any:
-    """A network, a loader or a picture is never made."""
+    """A network, a loader or a picture is never made. A loader keeps the options that bear on a score."""
     if isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Call):
         name = getattr(statement.targets[0], "id", "") or getattr(statement.targets[0], "attr", "")
         maker = {"network": "__unseen__", "loader": "__batches__"}.get(role_of(name))
         maker = "__unseen__" if is_picture(name) and "json" not in ast.dump(statement) else maker
-        statement.value = placed(f"{maker}({name!r})", statement).value if maker else statement.value
+        options = [each for each in statement.value.keywords if each.arg in ("batch_size", "drop_last")]
+        if maker:
+            statement.value = placed(f"{maker}({name!r})", statement).value
+        if maker == "__batches__":
+            statement.value.keywords = [
+                ast.keyword(each.arg, _shielded(each.value, False)) for each in options
+            ]
     return statement
 
 

@@ -77,7 +77,19 @@ METER_RESULTS = (
 )
 
 _TOTAL_WORDS = {"total", "mean", "avg", "average", "overall", "pckh", "mpckh"}
-_NEUTRAL_WORDS = {*_TOTAL_WORDS, "mpii", "val", "valid", "validation", "test", "at", "thr", "final", "is"}
+_NEUTRAL_WORDS = {
+    *_TOTAL_WORDS,
+    "mpii",
+    "val",
+    "valid",
+    "validation",
+    "test",
+    "at",
+    "thr",
+    "final",
+    "is",
+    "official",
+}
 _WEAK_WORDS = {"pck", "acc", "accuracy", "all", "score", "result", "results"}
 _PICTURE = re.compile(r"\b(imgs?|images?|inputs?|inp|crops?|heatmaps?|hms?)$|^x (val\w*|test)$")
 _PARTIAL = re.compile(r"vis|occl|\btra(in\w*)?\b|best")
