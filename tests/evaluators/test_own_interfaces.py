@@ -34,7 +34,9 @@ args, saved = parser.parse_args(), np.load("val.npz")
 head_size = 0.6 * np.linalg.norm(saved["head_box"][:, 2:] - saved["head_box"][:, :2], axis=1)
 print("PCKh", compute_pckh(saved["pred"], saved["gt"], saved["mask"], head_size, args.alpha))
 """
-FILLED_IN = '        preds = np.where(meta["visible"].numpy()[..., None], preds, meta["joints"].numpy())\n        error'
+FILLED_IN = """\
+        preds = np.where(meta["visible"].numpy()[..., None], preds, meta["joints"].numpy())
+        error"""
 TWO_RESULTS = METER + "    def get_value(self): return self.right.sum() / self.known.sum()"
 
 
@@ -98,6 +100,7 @@ def test_our_way_of_feeding_it_does_not_make_total_unsafe(write, source):
         ({"m.py": own.LOOP.replace("5, 8", "5, 6, 7, 8")}, WITH_PELVIS),
         ({"m.py": own.NESTED_JSON.replace("5, 8", "5, 6, 7, 8")}, WITH_PELVIS),
         ({"m.py": ANY_JOINTS}, WITH_PELVIS),
+        ({"m.py": own.COUNTS, "train.py": "pckh(a, b, c, d, range(16))"}, WITH_PELVIS),
         ({"m.py": own.CONFIGURED, "val.yaml": "left_out:\n  - 7\n  - 6\n  - 8\n  - 9"}, 100 * 43 / 55),
         ({"m.py": own.PAIRS, "people.py": own.PERSON_CLASS.replace("0.6 *", "")}, 100),
         (
@@ -113,7 +116,7 @@ def test_our_way_of_feeding_it_does_not_make_total_unsafe(write, source):
         (
             {
                 "m.py": own.LOOP.replace("        error", FILLED_IN).replace(
-                    '= meta["visible"].numpy()', "= (error > -1)"
+                    '= meta["visible"].numpy()', "= np.ones(error.shape)"
                 )
             },
             100 * 56 / 70,
@@ -123,6 +126,7 @@ def test_our_way_of_feeding_it_does_not_make_total_unsafe(write, source):
         "loop",
         "json",
         "no caller",
+        "caller's joints",
         "configured",
         "own class",
         "mean of people",

@@ -144,7 +144,7 @@ def style(name, files, decimals, *notes, marks=slow):
             9,
             "It cannot score one person alone",
         ),
-        style("by name", {"m.py": scorers.BY_NAME}, 9, "annotations is a mapping from ids to records"),
+        style("by name", {"m.py": scorers.BY_NAME}, 9, "0 as the coordinates of a joint"),
         style("called meter", {"m.py": scorers.CALLED_METER}, 9, "__call__ gets the people 1 at a time"),
         style("command", {"m.py": COMMAND}, 2, "threshold is 0.5, as in the default of its option"),
         style("prettytable", {"m.py": COMMAND.replace(ECHO, PRETTY_TABLE)}, 2, "the printed 'Mean'"),

@@ -12,7 +12,7 @@ from ..failures import Missing, describe
 from ..subject import CannotStart
 from . import probes
 from .calibration import Scorer, Trial
-from .feeding import PLAIN, Binding, Feed
+from .feeding import AS_THE_CHECKOUT, PLAIN, Binding, Feed
 from .frontier import UNMARKED, Frontier, Lines
 from .outputs import Outputs, Unproven
 from .python2 import bare_code
@@ -87,7 +87,10 @@ def bind(scorer: Scorer, root: Path, text: str) -> Trial:
             break
         if best is trial or (tried > 1 and (best is None or not best.has_marker)):
             reason = _reason(failure) if failure and not best else UNMARKED * (not (best and best.has_marker))
-            frontier.extend(picks, trial.asked, watched.lines, reason, is_new)
+            asked = {
+                key: n for key, n in trial.asked.items() if not (best and key.startswith(AS_THE_CHECKOUT))
+            }
+            frontier.extend(picks, asked, watched.lines, reason, is_new)
         if trial.wishes and tried > 1:
             frontier.wish(picks, trial.wishes)
     if best is None:

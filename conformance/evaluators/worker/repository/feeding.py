@@ -32,6 +32,8 @@ _FORMS = (
     *("a list of records for each person", "a mapping from ids to arrays", "a mapping from ids to records"),
     "a tuple for each person",
 )
+AS_THE_CHECKOUT = "it is called as in the checkout, with"
+"""Opens a question that only a failure may reopen. A fault that follows from its first option is real."""
 ARGUMENT_KIND = "the kind of array"
 PLAIN = {ARGUMENT_KIND: 1, KIND: 1}
 """The picks for ordinary NumPy arrays, in place of those that take any key."""

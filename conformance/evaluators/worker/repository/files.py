@@ -94,6 +94,10 @@ def _side(path: Any, is_data: bool = False) -> str:
     )
 
 
+def _path_of(file: Any) -> Path:
+    return Path(file.fed_path if isinstance(file, _File) else str(file))
+
+
 def _real(path: Any) -> Any:
     scratch = FedCheckout.scratch
     return (
@@ -102,7 +106,7 @@ def _real(path: Any) -> Any:
 
 
 def _mention(path: Any, side: str) -> Feed:
-    name = Path(getattr(path, "fed_path", path)).name
+    name = _path_of(path).name
     shown = "the path that it is given" if name == "folder" else name
     FedCheckout.feed.remarks[name] = (
         f"it reads the {'labels' if side == 'gt' else 'predictions'} from {shown}"
@@ -129,7 +133,7 @@ def _table_reader(real: Callable[..., Any]) -> Callable[..., Any]:
         side = _side(path, is_data=True)
         if not side:
             return real(_real(path), *arguments, **options)
-        feed, name = _mention(path, side), Path(getattr(path, "fed_path", path)).name
+        feed, name = _mention(path, side), _path_of(path).name
         is_bare = options.get("header", 0) is None or "names" in options
         if name.endswith((".csv", ".txt")) and feed.choose(
             f"{name} is read by place", (is_bare, not is_bare)
@@ -154,7 +158,7 @@ def _object_reader(real: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _document(path: Any, side: str, kind: str = "") -> Any:
-    feed, name = _mention(path, side), Path(getattr(path, "fed_path", path)).name
+    feed, name = _mention(path, side), _path_of(path).name
     place, forms = Place(feed, side, kind), ["records", "array", "fields", "by id"]
     form = feed.choose(f"the form of {name}", forms if side == "gt" else [forms[1], forms[0], *forms[2:]])
     if form == "records":
@@ -166,7 +170,7 @@ def _document(path: Any, side: str, kind: str = "") -> Any:
 
 
 def _array(path: Any, side: str, kind: str = "") -> Any:
-    name = Path(getattr(path, "fed_path", path)).stem
+    name = _path_of(path).stem
     role = FedCheckout.feed.role_for(name, role_of(name)) if role_of(name) in ARRAYS[3:] else side
     return Place(_mention(path, side), side, kind, role=role).of_poses(name).value(name)
 
@@ -233,7 +237,7 @@ def answer_readers(scratch: Scratch) -> None:
         side = _side(path, is_data=True)
         if not side:
             return load_text(_real(path), *arguments, **options)
-        name = Path(getattr(path, "fed_path", path)).stem
+        name = _path_of(path).stem
         if role_of(name) in ARRAYS[3:]:
             return np.asarray(_array(path, side))
         return tables.numbers(_mention(path, side), name, side)[0]

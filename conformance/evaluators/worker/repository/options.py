@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Callable, List
 
 from . import callers, settings
-from .feeding import Feed
+from .feeding import AS_THE_CHECKOUT, Feed
 from .vocabulary import ARRAYS, role_of
 
 
@@ -41,7 +41,7 @@ def _as_documented(action: argparse.Action, feed: Feed) -> List[str]:
     lines = callers.command_lines(feed.root, Path(sys.argv[0]).name) if names else []
     found = {match and match.groups() for match in (re.search(pattern, line) for line in lines)}
     words = list(found.pop() or ()) if len(found) == 1 else []
-    if not words or not feed.choose(f"{words[0]} is given", (True, False)):
+    if not words or not feed.choose(f"{AS_THE_CHECKOUT} {words[0]}", (True, False)):
         return []
     feed.remarks[action.dest] = f"it gets {' '.join(words)}, as in the checkout's command lines"
     return words

@@ -8,7 +8,7 @@ from typing import Any, Callable, Dict, List
 import numpy as np
 
 from . import callers, settings
-from .feeding import Feed
+from .feeding import AS_THE_CHECKOUT, Feed
 from .vocabulary import DATA, role_of, side_of, spaced
 
 _OPTIONS = ("", "threshold", "factor", "joint_set", "joint_count", "joint_names", "scale", "split")
@@ -57,7 +57,9 @@ def _argument(function: str, position: int, parameter: inspect.Parameter, feed: 
     if role == "dataset" and not (isinstance(default, str) and default.lower() == "mpii"):
         return settings.setting(feed, "dataset name", name)
     if role in _OPTIONS or (role == "ids" and not is_required) or name in ("joints", "parts", "keypoints"):
-        own = feed.choose(f"what a caller passes as {name}", _passed(function, position, parameter, feed))
+        options = _passed(function, position, parameter, feed)
+        is_settled = options[0] and len(options) == 2
+        own = feed.choose(f"{AS_THE_CHECKOUT if is_settled else 'what a caller passes as'} {name}", options)
         if own:
             feed.remarks[name] = f"{name} is {_brief(own[0])}, as a caller in the checkout passes it"
             return copy.deepcopy(own[0])

@@ -70,7 +70,7 @@ class StandIn:
             # It might have changed an array in place.
             if any(isinstance(each, np.ndarray) for each in (*arguments, *options.values())):
                 self.refuse()
-            if _has_number([*arguments, *options.values()]):
+            if _has_number([*arguments, *options.values()]) and not self._name.startswith(COMMAND_LINES):
                 StandIn.called = self
         return StandIn(self._name, self._cause)
 
