@@ -61,6 +61,11 @@ def style(name, source, note, marks=slow, **others):
         style("text", own.TEXT, "-1 as the coordinates"),
         style("json lines", own.JSON_LINES, "a list with None"),
         style("pandas", own.PANDAS, "a table has a row for each joint"),
+        style(
+            "a missing package beside it",
+            own.COUNTS.replace("    return", "    no_package.tick(1)\n    return") + "import no_package",
+            "it returns counts",
+        ),
         style("factory", own.FACTORY, "Found make_pckh"),
         style(
             "tuple", own.CONFIGURED, "(6, 7), as in config.py", config="class C:\n left_out: tuple = (6, 7)"

@@ -131,7 +131,8 @@ def _failure_of(trial: Trial, outcomes: Dict[str, BaseException]) -> Optional[Ba
         raise
     except (Exception, SystemExit, Missing) as error:
         has_no_result = isinstance(error, Unproven) and re.search("no number|predictions score", str(error))
-        outcomes[fingerprint] = StandIn.called.missing() if has_no_result and StandIn.called else error
+        called = StandIn.called if has_no_result else None
+        outcomes[fingerprint] = error if called is None else called.missing()
         return outcomes[fingerprint]
     return None
 
