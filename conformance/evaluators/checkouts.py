@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from conformance.evaluators.builtin import ADAPTERS, checkout_version
-from conformance.evaluators.discovery import Candidate, Found, find, has_own_arguments, may_be_run
+from conformance.evaluators.discovery import Candidate, Found, find, has_own_arguments, may_be_published
 from conformance.evaluators.glue_file import glue_for
 from conformance.evaluators.interface import Evaluator, Launch
 from conformance.evaluators.official import open_toolkit
@@ -78,9 +78,13 @@ class Checkout:
         rivals = [
             each for each in others[: _TRIED - 1] if each.likelihood >= _NEARLY_AS_LIKELY * first.likelihood
         ]
-        callers = list(filter(may_be_run, first.callers))[:_CALLERS_TRIED] if self.name is None else []
+        callers = [each for each in self.callers(first) if not each.trains][:_CALLERS_TRIED]
         order = [*callers, first, *rivals] if _callers_matter(first) else [first, *rivals, *callers]
         return list({each.selector: each for each in order}.values())[: _TRIED + 1]
+
+    def callers(self, scorer: Candidate) -> list[Candidate]:
+        """Those that count. None does if the scorer was asked for by name."""
+        return list(filter(may_be_published, scorer.callers)) if self.name is None else []
 
     def argument(self, candidate: Candidate) -> str:
         """What selects it."""
@@ -162,8 +166,8 @@ def open_checkout(checkout: Checkout, launch: Launch) -> Iterator[Evaluator]:
             passed_over = _passed_over(scorer, tried[:-1])
             notes = (f"Found {scorer}.", *passed_over, *evaluator.identity.notes, *checkout.also_seen(tried))
             version = checkout_version(checkout.root) or evaluator.identity.version
-            failed_callers = [each for each in tried[:-1] if each.adds and each in scorer.callers]
-            unchecked = printable(str(failed_callers[0])) if failed_callers else ""
+            callers = checkout.callers(scorer) if _callers_matter(scorer) else []
+            unchecked = printable(str(callers[0])) if callers else ""
             evaluator.identity = replace(
                 evaluator.identity, name=checkout.spec, version=version, notes=notes, unchecked=unchecked
             )

@@ -66,6 +66,18 @@ def style(name, source, note, marks=slow, **others):
             own.COUNTS.replace("    return", "    no_package.tick(1)\n    return") + "import no_package",
             "it returns counts",
         ),
+        style(
+            "sides",
+            own.COUNTS.replace("head_size[:,", "0.6 * np.hypot(*head_wh.T)[:,").replace(
+                "head_size", "head_wh"
+            ),
+            "counts",
+        ),
+        style(
+            "axes of its own",
+            own.FLAGS.replace("    known", "    y_true = y_true.T\n    known", 1),
+            "(xy, joints, people)",
+        ),
         style("factory", own.FACTORY, "Found make_pckh"),
         style(
             "tuple", own.CONFIGURED, "(6, 7), as in config.py", config="class C:\n left_out: tuple = (6, 7)"
@@ -176,6 +188,7 @@ def test_a_caller_that_is_not_run_is_named(total):
         own.LOOP.replace("right +=", "right =").replace("known +=", "known ="),
         own.LOOP.replace("        mask = ", "        if heatmaps.max() < 0.1: continue\n        mask = "),
         own.LOOP.replace('meta["visible"].numpy()', "no_torch.scored(heatmaps)"),
+        own.NESTED_JSON.replace("in SCORED:", 'in SCORED and point["is_visible"]:'),
         own.LOOP.replace('preds - meta["joints"].numpy()', 'preds[..., :2] - meta["joints"].numpy()').replace(
             "        right +=", "        mask = mask * (preds[:, SCORED, 2] > 0.3)\n        right +="
         ),
@@ -199,6 +212,7 @@ def test_a_caller_that_is_not_run_is_named(total):
             "last batch",
             "filter on the network",
             "mask from the network",
+            "occlusion",
             "confidence",
             "aligned with the labels",
             "corners as sides",

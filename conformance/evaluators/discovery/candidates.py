@@ -10,9 +10,8 @@ from conformance.evaluators.worker.repository.vocabulary import spaced
 Kind = Literal["scorer", "function", "adapter", "toolkit", "other_pck", "other_data", "heatmaps", "proxy"]
 RUNNABLE = ("scorer", "function", "adapter", "toolkit")
 
-HEAD = (
-    r"head_?(b?box|size|len|rect|seg|diag|norm|scale|bias|corner|factor|xy[wx]|[xy][12])|sc_bias|b?box_head"
-)
+HEAD = r"head_?(b?box|size|len|rect|seg|diag|norm|scale|bias|corner|factor|xy[wx]|[xy][12]|wh\b|hw\b)"
+HEAD += "|sc_bias|b?box_head"
 HEATMAPS = r"heatmap|get_?(max_)?preds|\bhms?\b"
 _POSES = (
     rf"pck|mpii|{HEATMAPS}|joint|jnt|key_?point|kpt|kps|(?<!trans)pose|head_?(b?box|size|len|rect|diag)|ankle"
@@ -39,6 +38,7 @@ class Candidate:
     adapter: str = ""
     adds: str = ""
     """What a scorer's caller adds to the metric: `averaging`, `options` or nothing."""
+    trains: bool = False
     callers: tuple["Candidate", ...] = ()
 
     def __str__(self) -> str:
@@ -74,8 +74,8 @@ def candidate_of(file: PurePosixPath, code: Code) -> Candidate | None:
     def says(pattern: str) -> bool:
         return bool(re.search(pattern, code.words))
 
-    is_named = bool(re.search(r"pck|eval|acc|score|metric|measure|hits|correct|report", title))
-    if not (code.measures or code.delegates) or not (is_named or says(r"pred|estimat|pck")):
+    is_named = bool(re.search(r"pck|eval|acc|score|metric|measure|hits|correct|report|valid", title))
+    if not (code.measures or code.delegates) or not (is_named or says(r"pred|estimat|pck|\best\b")):
         return None
     if not says(_POSES) and not re.search(_POSES, title + place):
         return None  # Detectors have heads and boxes too.
@@ -88,7 +88,7 @@ def candidate_of(file: PurePosixPath, code: Code) -> Candidate | None:
     is_mpii = bool(re.search(r"mpii(?!nf)", place + title))
     if names_other_data(owner) and (not is_mpii or "trb" in owner.lower()):
         return None
-    has_head = says(HEAD) or (says(r"\bheads?\b") and says(r"\b0\.6\b") and code.measures)
+    has_head = says(HEAD) or (says(r"\bheads?\b") and says(r"\b0\.6\b|\bjoints\b") and code.measures)
     if not (has_head or is_pckh or (is_named and (is_mpii or (says(r"\bhead\b") and says("mpii|thorax"))))):
         return (
             Candidate(file, code.name, code.line, "other_pck") if "pck" in title and code.measures else None

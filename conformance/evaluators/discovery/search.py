@@ -23,7 +23,7 @@ from conformance.evaluators.worker.subject import CannotStart
 from mpii_ref import InputError
 
 _SCORES = re.compile(f"pck|{HEAD}".encode())
-_FACTOR = re.compile(rb"(?<![\d.])0?\.[36] ?\*|\* ?0?\.[36]\b")
+_FACTOR = re.compile(rb"(?<![\d.])0?\.[36] ?\*|\* ?0?\.[36]\b|/ ?heads?\b")
 _ACCURACY = re.compile(rb"def \w*acc")
 _TOOLKIT_FILES = ("evaluatePCKh.m", "evaluateAP.m", "assignGTmulti.m")
 _LOOKED_UP = 3
@@ -117,6 +117,7 @@ def _in_matlab(path: Path, file: PurePosixPath, source: bytes) -> Iterable[Candi
     if toolkit:
         return [Candidate(file, "", 1, "toolkit", _MULTI_LIKELIHOOD)] if path.name == toolkit else []
     words = re.sub(r"^\s*%.*", "", source.decode("latin-1").lower(), flags=re.M)
+    words += " pckh" * (b"pckh" in source.lower())
     measures = bool(re.search(r"sqrt|norm|hypot", words) and re.search("[<>]", words))
     candidate = candidate_of(file, Code("", 1, f"{words} {file.stem.lower()}", measures))
     return [candidate] if candidate else []

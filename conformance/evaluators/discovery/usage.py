@@ -60,7 +60,8 @@ def callers_of(scorer: Candidate, users: Sources) -> list[Candidate]:
                         if in_parts
                         else "options" * _sets_options(nodes, [call for call, _ in calls])
                     )
-                    found.append(replace(scorer, file=file, name=name, line=line, adds=adds))
+                    trains = any(re.search(r"\.(backward|fit)\(", ast.unparse(each)) for each in nodes)
+                    found.append(replace(scorer, file=file, name=name, line=line, adds=adds, trains=trains))
     return found
 
 
@@ -83,8 +84,8 @@ def _sets_options(body: Sequence[ast.stmt], calls: list[ast.Call]) -> bool:
     )
 
 
-def may_be_run(caller: Candidate) -> bool:
-    """Training does much that has nothing to do with scoring, and its figures are not published."""
+def may_be_published(caller: Candidate) -> bool:
+    """The figures of a function that is named for training are not."""
     name = (caller.name.rpartition(".")[2].replace("main", "") or caller.file.stem).lower()
     return not re.search("train|fit|tune", name)
 

@@ -29,6 +29,7 @@ _BOX_PARTS: Dict[str, Callable[[Array, Array, Array, Array], Array]] = {
     "y2": lambda x1, y1, x2, y2: y2.copy(),
     "width": lambda x1, y1, x2, y2: abs(x2 - x1),
     "height": lambda x1, y1, x2, y2: abs(y2 - y1),
+    "sides": lambda x1, y1, x2, y2: np.stack([abs(x2 - x1), abs(y2 - y1)], axis=1),
     "first corner": lambda x1, y1, x2, y2: np.stack([x1, y1], axis=1),
     "second corner": lambda x1, y1, x2, y2: np.stack([x2, y2], axis=1),
 }
@@ -54,8 +55,10 @@ def _whole(feed: "Feed", name: str, role: str, people_first: bool) -> Array:
     if role == "ids":
         return np.arange(len(feed.gt))[feed.rows]
     axes = "people, joints, xy" if people_first else feed.choose("the axes", list(_AXES))
+    if role != "pred" and not people_first:
+        axes = feed.choose("the labels' own axes", [axes, *(each for each in _AXES if each != axes)])
     if role in ("occluded", "confidence"):
-        flags = feed.occluded(name) if role == "occluded" else feed.confidences()
+        flags = feed.occluded(name, is_known=False) if role == "occluded" else feed.confidences()
         return flags if axes.startswith("people") else flags.T
     if role in ("mask", "missing"):
         return _mask(feed, name, role, axes)
@@ -66,7 +69,7 @@ def _whole(feed: "Feed", name: str, role: str, people_first: bool) -> Array:
         flags = np.where(feed.annotated(), 1, absent) if role == "gt" else feed.confidences()
         points = np.dstack([points, flags])
     if not people_first:
-        feed.remarks["axes"] = f"arrays have the axes ({axes})"
+        feed.remarks[axes] = f"arrays have the axes ({axes})"
     points = points.transpose(_AXES[axes])
     return (
         points[:, None] if ", 1," in axes else points.reshape(len(points), -1) if "times" in axes else points

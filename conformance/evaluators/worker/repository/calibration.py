@@ -9,6 +9,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any, Callable, Dict, List
 
+from ..subject import CannotStart
 from . import probes
 from .feeding import PLAIN, Binding, Feed
 from .joint_order import find_order
@@ -102,6 +103,7 @@ class Trial:
             self.outputs.drop_other_thresholds(inside, outside)
         self._try_a_crowd(facts)
         self._require_no_use_of_confidence(facts)
+        self._require_no_use_of_occlusion(facts)
         is_marked = self._find_marker(facts)
         self.has_marker = is_marked or not facts & {"labels as arrays", "records"}
         self.doubts += (not follows_heads) + (not is_half) + (not is_marked)
@@ -128,6 +130,17 @@ class Trial:
                     "its Total depends on the predictions' confidence, which the official one ignores"
                 )
             self._adopt(confidence=1.0)
+
+    def _require_no_use_of_occlusion(self, facts: "set[str]") -> None:
+        """The figure would be that of an occlusion which we made up. Nor may another binding hide this."""
+        if "occlusion" in facts:
+            with_some = self._level(probes.mixed())
+            self._adopt(occludes=False)
+            if self._level(probes.mixed()) != with_some:
+                raise CannotStart(
+                    "its Total seems to leave out occluded joints, which the official one counts. "
+                    "A case does not say which joints are occluded, so the difference cannot be measured."
+                )
 
     def _adopt(self, **conventions: Any) -> None:
         self.binding = self.binding._replace(conventions=self.binding.conventions._replace(**conventions))

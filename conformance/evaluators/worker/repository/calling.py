@@ -126,6 +126,8 @@ class PythonScorer:
                 ("", f"{method} {each}") for each in results if each != method and not self._returns_something
             ]
             ways += [("", f"{each} {method}") for each in results if each != method]
+            steps = [each for each in ("evaluate", "accumulate", "summarize") if hasattr(kind, each)]
+            ways += [("", " ".join(steps))] * (len(steps) == 3)  # As in COCOeval.
         return ways or [("", "__call__")]
 
     def _use(self, kind: type, method: str, feed: Feed) -> Any:

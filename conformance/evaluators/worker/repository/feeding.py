@@ -54,6 +54,7 @@ class Conventions(NamedTuple):
     absent_flag: float = 0.0
     """The third value of a joint without a label."""
     confidence: float = 1.0
+    occludes: bool = True
 
 
 class Binding(NamedTuple):
@@ -210,7 +211,7 @@ class Feed:
         return placed(array, place) if kind == "flexible" else array
 
     def has_people_first(self) -> bool:
-        return not self._picks.get("the axes")
+        return not (self._picks.get("the axes") or self._picks.get("the labels' own axes"))
 
     def array(self, name: str, role: str, people_first: bool = False, part: str = "") -> Array:
         """`part` is x or y of the points, or a part of the head box."""
@@ -241,14 +242,18 @@ class Feed:
         self.facts.add("confidence")
         return np.full(self.annotated().shape, self.conventions.confidence)
 
-    def occluded(self, name: str) -> Array:
-        """A scene has no occlusion. Without some, a scorer that drops occluded joints would look right."""
+    def occluded(self, name: str, is_known: bool = True) -> Array:
+        """A scene has no occlusion. Without some, a scorer that drops occluded joints would look right.
+
+        `is_known`: it is the field of a public file, and not merely named so.
+        """
+        self.facts |= set() if is_known else {"occlusion"}
         self.remarks[name] = (
             f"{name} is taken to speak of occlusion, which we give one annotated joint in five"
         )
         people = np.arange(len(self.gt))[self.rows]
         hidden: Array = self.annotated() & (np.add.outer(people, range(len(self.order))) % 5 == 4)
-        return hidden
+        return hidden & self.conventions.occludes
 
     def points(self, side: str, marker: Optional[float] = None) -> Array:
         """(N, 16, 2). `marker` is for a file whose layout settles how a missing label looks."""

@@ -13,6 +13,7 @@ _BOX_PARTS = {
     "y2": r"y ?(2|max)|max y|bottom",
     "width": r"w|width",
     "height": r"h|height",
+    "sides": r"wh|hw",
     "first corner": r"tl|ul|top ?left|min|pt? 1",
     "second corner": r"br|lr|bottom ?right|max|pt? 2",
 }

@@ -18,7 +18,7 @@ _REMEDIES = {
     r"no attribute|indices must|not (subscript|iter|call)able|only integers|KeyError|unhashable": (
         r"form of|each pose|tensors|what .* is|^self\.|keys of|valid\.json"
     ),
-    r"no number|all batches|KeyError|NoneType": "methods to call|predictions are|runs a network",
+    r"no number|all batches|KeyError|NoneType|cannot supply": "methods to|predictions are|runs a network",
     r"predictions score|none of its numbers": "counts|methods to call|what .* is|each pose|first joint",
     r"threshold": "layout of|measures|what .* is|caller passes",
     r"could not convert|invalid literal": "name opens|header|separator",

@@ -28,6 +28,7 @@ SKIPS = "it runs a network"
 RUNS_A_NETWORK = re.compile(
     r"(model|net|network|backbone|self|predict\w*|infer\w*|forward|sess\w*\.run)\(|[lL]oader\b"
 )
+_JOINT_COUNT = re.compile(r"(?i)[kjc]|n\w*(joints?|kps|kpts|keypoints|parts)")
 _RESULTS = re.compile(r"err|dist|acc|pck|loss|correct|diff|hit|result|^res$|count|rate")
 
 
@@ -63,7 +64,8 @@ class Unseen(StandIn):
         names = names_unpacked(depth=1)
         items = [Unseen(name, self._feed, self._has_labels) for name in names]
         if self._name.endswith(".shape"):
-            return iter([len(self), *items[1:]]) if items else self.refuse()
+            joints = [len(self._feed.order)] if names[1:] and _JOINT_COUNT.fullmatch(names[1]) else items[1:2]
+            return iter([len(self), *joints, *items[2:]]) if items else self.refuse()
         return iter(items or self._people())
 
     def _people(self) -> Iterator[Any]:

@@ -28,8 +28,13 @@ def _words(action: argparse.Action, feed: Feed) -> List[str]:
     is_file = re.search("path|pred|gt|ann|dataset|split", f"{role} {action.dest}")
     if action.nargs == 0 or not (action.required or (action.default in (None, "") and is_file)):
         return _as_documented(action, feed)
-    is_data = role in ARRAYS
-    value = settings.path(feed, action.dest) if is_data else settings.setting(feed, action.dest, action.dest)
+    is_input = not role and not action.option_strings and not action.choices and action.type in (None, str)
+    name = "pred" if is_input and feed.choose(f"what {action.dest} is", (True, False)) else action.dest
+    value = (
+        settings.path(feed, name)
+        if role_of(name) in ARRAYS
+        else settings.setting(feed, action.dest, action.dest)
+    )
     choices = list(action.choices or [value])
     return [*action.option_strings[:1], str(value if value in choices else choices[0])]
 

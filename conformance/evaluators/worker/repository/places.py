@@ -166,7 +166,7 @@ class Place(NamedTuple):
         feed, is_pose = self.feed, self.role in ("gt", "pred")
         is_whole = self.person is None and self.joint is None
         if self.role == "mask" and spaced(name) == "is visible" and "sparse" in feed.facts:
-            values = feed.once(name, lambda: feed.annotated() & ~feed.occluded(name))
+            values = feed.once(name, lambda: feed.annotated() & ~feed.occluded(name, is_known=False))
         else:
             values = feed.array(name, self.role, people_first=not is_whole, part=part)
         if is_whole:

@@ -51,7 +51,11 @@ class Scratch:
     def reports(self) -> Sequence[Path]:
         """The text files that the last call wrote."""
         files = sorted(Path(self._mirror).rglob("*")) if self._is_dirty else []
-        return [each for each in files if each.suffix in (".txt", ".log", ".csv", ".json") and each.is_file()]
+        return [
+            each
+            for each in files
+            if each.suffix in (".txt", ".log", ".csv", ".tsv", ".json") and each.is_file()
+        ]
 
     def redirect(self, labels: Callable[[str], Any]) -> None:
         """`labels` gives an open file for a path that we answer ourselves, and otherwise None."""

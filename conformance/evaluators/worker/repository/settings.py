@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Iterator
 
 from . import survey
+from .network import Unseen
 from .stand_ins import StandIn
 from .vocabulary import JointNames, role_of, side_of, spaced
 
@@ -71,6 +72,12 @@ class Setting(str):
         raise LookupError(f"the checkout gives no single value for {self._name}")
 
     __hash__ = str.__hash__
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        """Beside a network, a function that we were to supply is a part of its decoding."""
+        if not self._feed.skips:
+            raise TypeError(f"{self._name} is a function that we cannot supply")
+        return Unseen(self._name, self._feed.latest["batch"])
 
     def __truediv__(self, name: str) -> Path:
         return Path(str(self), name)
