@@ -54,6 +54,9 @@ FOURTEEN = FUNCTION.replace("[:, SCORED]", "") + SCORED_NAMES
 HEADS = FUNCTION.replace("head_sizes[", "0.6 / np.hypot(*(heads[:, 2:] - heads[:, :2]).T)[")
 HEADS = HEADS.replace("head_sizes", "heads")
 HELPED = "from x import f\n" + FUNCTION.replace("np.linalg.norm", "f").replace("distance", "e")
+LOADED = DATASET.replace("        labels = loadmat(gt_file)\n", "").replace("output_dir)", "labels)")
+TOP, _, CLASS = DATASET.partition("@REGISTRY.register()\n")
+CLASS_FACTORY = f"{TOP}def make_dataset():\n{indent(CLASS, '    ')}    return MPIIDataset"
 IN_A_PACKAGE = "import pose.data as data\n" + DATASET.replace("cfg.DATASET.ROOT", "list(data.__path__)[0]")
 
 
@@ -132,6 +135,8 @@ def style(name, files, decimals, *notes, marks=slow):
         ),
         style("a package's path", {"mpii.py": IN_A_PACKAGE, "pose/data/__init__.py": ""}, 9),
         style("a missing package's path", {"mpii.py": IN_A_PACKAGE}, 9),
+        style("loaded labels", {"mpii.py": LOADED}, 9, "labels has the variables of gt_valid.mat"),
+        style("class factory", {"mpii.py": CLASS_FACTORY}, 9, "Found make_dataset"),
         style("heads", {"m.py": HEADS}, 9, "heads is the head box"),
         style("a helper of any name", {"m.py": HELPED, "x.py": "from numpy.linalg import norm as f"}, 9),
         style("named diagonal", {"m.py": DIAGONAL}, 9, "head_diagonals is the head box's diagonal"),

@@ -116,7 +116,9 @@ def _sizes(feed: "Feed", name: str, role: str) -> Array:
         measures["the head box's diagonal"] = 0.6
     measures.update({"MPII's scale": 25.0} if "scale" in name.lower() else {})
     # MPII's scale is a height in units of 200 pixels.
-    is_mpiis = role == "scale" and "scale" in name.lower() and re.search(r"\b200\b", bare_code(feed.text))
+    is_mpiis = re.fullmatch("(gt |all )?scales?( provided)?", spaced(name)) and re.search(
+        r"\b200\b", bare_code(feed.text)
+    )
     measures = {"MPII's scale": 25.0} if is_mpiis else measures
     measure = feed.choose(f"what {name} measures", list(measures))
     feed.remarks[name] = f"{name} is {measure}"

@@ -99,7 +99,15 @@ class PythonScorer:
             found.refuse()
         if found is None:
             raise CannotStart(f"{self._path.name} has no {owner}")
-        return self._use(found, method, feed) if isinstance(found, type) else _function(found, feed)
+        if isinstance(found, type):
+            return self._use(found, method, feed)
+        # It may be a factory, which returns the scorer or its class.
+        returned = call(found, feed)
+        if isinstance(returned, type):
+            method = next((name for name in METER_RESULTS if required(getattr(returned, name, None))), "")
+            self._returns_something = True
+            return self._use(returned, method, feed)
+        return call(returned, feed) if inspect.isfunction(returned) else returned
 
     def _ways(self, kind: type, method: str, text: str) -> List[Tuple[str, str]]:
         """Pairs of the method that takes each batch, if any, and those that then give the result."""
@@ -151,12 +159,6 @@ class PythonScorer:
             call(getattr(instance, update), batch)
         feed.latest["batch"] = feed
         return _member(instance, result, feed, vars(instance)) if result else vars(instance)
-
-
-def _function(function: Callable[..., Any], feed: Feed) -> Any:
-    """It may be a factory, which takes the labels and returns the scorer."""
-    returned = call(function, feed)
-    return call(returned, feed) if inspect.isfunction(returned) else returned
 
 
 def _member(instance: Any, name: str, feed: Feed, kept: Any = ()) -> Any:

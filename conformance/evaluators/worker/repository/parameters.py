@@ -9,6 +9,7 @@ import numpy as np
 
 from . import callers, settings
 from .feeding import AS_THE_CHECKOUT, Feed
+from .label_files import Variables
 from .vocabulary import DATA, role_of, side_of, spaced
 
 _OPTIONS = ("", "threshold", "factor", "joint_set", "joint_count", "joint_names", "scale", "split")
@@ -63,6 +64,9 @@ def _argument(function: str, position: int, parameter: inspect.Parameter, feed: 
         if own:
             feed.remarks[name] = f"{name} is {_brief(own[0])}, as a caller in the checkout passes it"
             return copy.deepcopy(own[0])
+    if re.search(rf"\b{name}\[.(pos_gt_src|headboxes_src).\]", feed.text) and role != "path":
+        feed.remarks[name] = f"{name} has the variables of gt_valid.mat"
+        return Variables(feed, "gt", is_mat=True)
     if is_required:
         return feed.argument(name)
     if default is None:
