@@ -10,7 +10,7 @@ import sys
 import warnings
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
-from typing import Any, Callable, List, Set, Tuple
+from typing import Any, List, Set, Tuple
 
 from ..failures import Missing
 from ..subject import CannotStart
