@@ -134,9 +134,12 @@ def test_attention_heads_are_no_heads(write):
         ("for batch in loader: compute_pckh(*batch)", "validate"),
         ("for threshold in (0.1, 0.5): compute_pckh(*loader)", "compute_pckh"),
         ("compute_pckh(*loader)", "compute_pckh"),
+        ("head_size = 0.6 * loader.diagonals; compute_pckh(a, b, c, head_size)", "validate"),
+        ("head_size = loader.sizes[: m * n]; compute_pckh(a, b, c, head_size)", "compute_pckh"),
+        ("compute_pckh(a, b, c, d, threshold=args.alpha)", "validate"),
     ],
 )
-def test_a_caller_goes_first_if_it_passes_some_people_at_a_time(write, call, first):
+def test_a_caller_goes_first_if_it_has_a_part_in_the_metric(write, call, first):
     write("repo/m.py", FUNCTION)
     write("repo/run.py", f"def validate(loader):\n    {call}")
     assert dry_run("repo", Launch()).startswith(f"repo: would run {first} ")

@@ -18,7 +18,7 @@ _NOT_PEOPLE = re.compile(
     r"\b(t|th|thr\w*|alpha|a|r|tau|epoch|ep|e|names?|col\w*|parts?|groups?|methods?|models?|ckpt|runs?|split)\b"
 )
 """Variables of a loop that goes over something other than the people."""
-_ARITHMETIC = re.compile(r"norm|hypot|sqrt| \* ")
+_ARITHMETIC = re.compile(r"norm\(|hypot|sqrt|\.\d+ \* | [*/] \d*\.\d")
 _OPTION = re.compile(
     r"^\*\*|^(\w+=)?(args|opts?|cfg|config|FLAGS)[.\[](?!.*(?i:path|dir|file|root|pred|result))"
 )

@@ -80,7 +80,10 @@ def _mask(feed: "Feed", name: str, role: str, axes: str) -> Array:
     mask = feed.annotated()
     feed.facts.add("mask")
     hides = role == "missing" or (spaced(name) == "mask" and feed.choose("the mask hides", (False, True)))
-    feed.remarks[name] = f"{name} marks the joints that are {'not ' * hides}annotated"
+    # One remark stands for all of `lwri_vis`, `rwri_vis` and so on.
+    feed.remarks[spaced(name).rpartition(" ")[2]] = (
+        f"{name} marks the joints that are {'not ' * hides}annotated"
+    )
     mask = (mask ^ hides).astype(feed.choose(f"the type of {name}", (bool, float, int)))
     width = feed.choose(f"the shape of {name}", (0, 1, 3, 2))
     if width:

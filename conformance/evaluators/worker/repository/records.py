@@ -36,7 +36,7 @@ class _AtPlace:
             with suppress(AttributeError, KeyError):
                 return member.__get__(self)
         is_method = place and f".{name}(" in place.feed.text
-        if place and not name.startswith("_") and (place.knows(name) or not is_method):
+        if place and not name.startswith("_") and (place.knows(name) or not (is_method or name == "T")):
             with suppress(KeyError):
                 value = self[name]  # type: ignore[index]
                 return (lambda *arguments: value) if is_method else value
