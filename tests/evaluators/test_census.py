@@ -6,8 +6,8 @@ import pytest
 
 from conformance.deviations.catalogue import CATALOGUE
 from conformance.evaluators.builtin import ADAPTERS
+from tests.evaluators.scenes import TOTAL, mixed_scene
 from tests.evaluators.scorers import DATASET, FUNCTION, PROXY
-from tests.evaluators.test_repositories import TOTAL, scene
 from tools.census.measuring import measure
 from tools.census.page import PAGE, page_of
 from tools.census.records import Census, read_census
@@ -41,7 +41,7 @@ def test_forks_count_as_one_scorer(write):
     census = Census()
     for name, source in sources.items():
         write(f"{name}/mpii.py", source)
-        census.repositories.append(measure(Path(name), {"single": scene()}, census.scorers))
+        census.repositories.append(measure(Path(name), {"single": mixed_scene()}, census.scorers))
     page = page_of(census)
     assert "found a scorer in 3 of them, and gave a verdict on 2." in page
     assert f"| single | 2 | safe | {TOTAL:.2f} |" in page
