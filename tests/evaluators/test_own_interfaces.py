@@ -50,7 +50,7 @@ def style(name, source, note, marks=slow, **others):
     [
         style("nested json", own.NESTED_JSON, "a list of the annotated joints", marks=()),
         style("loop", own.LOOP, "the predictions enter as preds in line 13 of metrics.py", marks=()),
-        style("counts", own.COUNTS, "it returns counts, which we divide", marks=()),
+        style("counts", own.COUNTS, "it returns counts, which we divide"),
         style("by joint name", own.BY_JOINT_NAME, "maps the joints' names to points"),
         style("none", own.WITH_NONE, "a list with None"),
         style("pairs", own.PAIRS, "We supply the head sizes"),
@@ -250,6 +250,7 @@ def test_the_names_of_an_unpacking_are_seen():
     assert (first, last, list(Echo())) == ("first", "last", [])
 
 
+@slow
 def test_a_setting_in_json_is_not_taken_for_labels(total):
     found, said = total({"m.py": own.CONFIGURED, "configs/val_config.json": '{"left_out": [6, 7]}'})
     assert found == pytest.approx(TOTAL)

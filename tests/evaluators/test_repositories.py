@@ -20,6 +20,7 @@ from conformance.evaluators.worker.layouts import JOINT_LABELS
 from conformance.evaluators.worker.repository import survey
 from mpii_ref import InputError
 from tests.evaluators import scorers
+from tests.evaluators.own_scorers import LOOP
 from tests.evaluators.scenes import TOTAL, ask, mixed_scene
 from tests.evaluators.scorers import (
     COMMAND,
@@ -187,7 +188,7 @@ def test_a_right_scorer_gives_the_right_total(total, files, decimals, notes):
 
 @slow
 @pytest.mark.parametrize("python", os.environ.get("MPII_OLD_PYTHONS", "").split(":"))
-@pytest.mark.parametrize("source", [FUNCTION, METER], ids=["function", "meter"])
+@pytest.mark.parametrize("source", [FUNCTION, METER, LOOP], ids=["function", "meter", "loop"])
 def test_old_interpreters(total, python, source):
     if not python:
         pytest.skip("set MPII_OLD_PYTHONS")

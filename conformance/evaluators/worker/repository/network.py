@@ -38,7 +38,7 @@ class Unseen(StandIn):
     def __init__(self, name: str, feed: "Feed", has_labels: bool = False) -> None:
         """`has_labels`: the labels went into it, so it is a part of the scoring, and no prediction."""
         super().__init__(name, CannotStart("it depends on the network or the pictures"))
-        self._feed, self._has_labels = feed, has_labels
+        self._feed, self._has_labels, self._depth = feed, has_labels, 0
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
@@ -55,10 +55,13 @@ class Unseen(StandIn):
             return len(self)
         if isinstance(key, slice) and type(key.start) is int:
             self._feed.note_batch(key.start, len(range(len(self))[key]))
-        return Unseen(self._name.partition(".")[0], self._feed, self._has_labels)
+        item = Unseen(self._name.partition(".")[0], self._feed, self._has_labels)
+        item._depth = self._depth + 1
+        return item
 
     def __len__(self) -> int:
-        return self._feed.count
+        # Old NumPy takes anything with a length for a nested list, and would never reach its end.
+        return self._feed.count if self._depth < 2 else self.refuse()
 
     def __iter__(self) -> Iterator[Any]:
         names = names_unpacked(depth=1)
