@@ -123,9 +123,7 @@ class Trial:
     def _require_no_use_of_confidence(self, facts: "set[str]") -> None:
         """A case has no confidences, so a filter on them would go unnoticed."""
         if "confidence" in facts:
-            sure = self._level(probes.mixed())
-            self._adopt(confidence=0.01)
-            if self._level(probes.mixed()) != sure:
+            if self._is_moved_by(confidence=0.01):
                 raise Unproven(
                     "its Total depends on the predictions' confidence, which the official one ignores"
                 )
@@ -133,14 +131,17 @@ class Trial:
 
     def _require_no_use_of_occlusion(self, facts: "set[str]") -> None:
         """The figure would be that of an occlusion which we made up. Nor may another binding hide this."""
-        if "occlusion" in facts:
-            with_some = self._level(probes.mixed())
-            self._adopt(occludes=False)
-            if self._level(probes.mixed()) != with_some:
-                raise CannotStart(
-                    "its Total seems to leave out occluded joints, which the official one counts. "
-                    "A case does not say which joints are occluded, so the difference cannot be measured."
-                )
+        if "occlusion" in facts and self._is_moved_by(occludes=False):
+            raise CannotStart(
+                "its Total seems to leave out occluded joints, which the official one counts. "
+                "A case does not say which joints are occluded, so the difference cannot be measured."
+            )
+
+    def _is_moved_by(self, **conventions: Any) -> bool:
+        """Adopts them, and tells whether that changed its Total."""
+        before = self._level(probes.mixed())
+        self._adopt(**conventions)
+        return self._level(probes.mixed()) != before
 
     def _adopt(self, **conventions: Any) -> None:
         self.binding = self.binding._replace(conventions=self.binding.conventions._replace(**conventions))

@@ -78,13 +78,12 @@ class PythonScorer:
                 raise
             finally:
                 skipper.finish()
-            reports = [each.read_text(errors="replace") for each in self._scratch.reports()]
-            numbers = read_numbers(returned, "\n".join([*reports, printed.getvalue()]), self._returned)
             if isinstance(returned, tuple) and feed.choose("it returns counts", (False, True)):
                 feed.facts.add("counts")
                 feed.remarks["counts"] = "it returns counts, which we divide"
                 return ratios(returned, self._returned)
-            return numbers
+            reports = [each.read_text(errors="replace") for each in self._scratch.reports()]
+            return read_numbers(returned, "\n".join([*reports, printed.getvalue()]), self._returned)
 
     def _run(self, checkout: FedCheckout, feed: Feed) -> Any:
         sys.argv[:] = [str(self._path)]
