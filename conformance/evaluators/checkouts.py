@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from conformance.evaluators.builtin import ADAPTERS, checkout_version
 from conformance.evaluators.discovery import Candidate, Found, find, has_own_arguments, may_be_published
 from conformance.evaluators.glue_file import glue_for
-from conformance.evaluators.interface import Evaluator, Launch
+from conformance.evaluators.interface import Evaluator, Launch, ScorerSource
 from conformance.evaluators.official import open_toolkit
 from conformance.evaluators.proof import prove
 from conformance.evaluators.protocol import printable
@@ -169,7 +169,13 @@ def open_checkout(checkout: Checkout, launch: Launch) -> Iterator[Evaluator]:
             callers = checkout.callers(scorer) if _callers_matter(scorer) else []
             unchecked = printable(str(callers[0])) if callers else ""
             evaluator.identity = replace(
-                evaluator.identity, name=checkout.spec, version=version, notes=notes, unchecked=unchecked
+                evaluator.identity,
+                name=checkout.spec,
+                version=version,
+                notes=notes,
+                unchecked=unchecked,
+                checkout=checkout.root,
+                scorer=ScorerSource(checkout.root / scorer.file, scorer.line, scorer.name),
             )
             yield evaluator
             return

@@ -53,6 +53,17 @@ class Clock:
 
 
 @dataclass(frozen=True)
+class ScorerSource:
+    """Where a scorer's code is."""
+
+    file: Path
+    """Absolute, and inside the checkout if there is one."""
+    line: int
+    name: str = ""
+    """`function` or `Class.method`. Empty for a script."""
+
+
+@dataclass(frozen=True)
 class Identity:
     """What an evaluator declares about itself."""
 
@@ -71,6 +82,9 @@ class Identity:
     """Sentences for the report, on how it was found and called."""
     unchecked: str = ""
     """Names code around it that has a part in the metric, and that could not be run."""
+    checkout: Path | None = None
+    """The folder of the user's that holds the scorer, as an absolute path."""
+    scorer: ScorerSource | None = None
 
 
 class Evaluator(Protocol):
