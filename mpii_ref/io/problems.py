@@ -1,6 +1,6 @@
 """Problems that the toolkit passes over in silence: in the predictions, and in known copies of the labels."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import PureWindowsPath
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from mpii_ref.arrays import Bools, Floats, Ints, blocks, is_present
 from mpii_ref.errors import InputError, Problem, counted, printable
 from mpii_ref.inputs import Groups, People
+from mpii_ref.io.labels import GroundTruth
 from mpii_ref.io.layouts.predictions import Predictions
 from mpii_ref.io.matching import Match
 from mpii_ref.io.mistakes import unfilled_rows, usual_mistakes
@@ -76,7 +77,9 @@ def group_problems(truth: Annolist, predictions: Predictions, members: Members) 
         yield Problem("tied-scores", message)
 
 
-def coordinate_problems(data: People | Groups) -> list[Problem]:
+def coordinate_problems(
+    data: People | Groups, labels: GroundTruth | None = None, joints: Sequence[int] = range(16)
+) -> list[Problem]:
     """In the wrong units, no other mistake can be judged."""
     filled = np.delete(np.arange(len(data.pred)), unfilled_rows(data.pred))
     sample = data.pred[filled[:: len(filled) // _SAMPLED_ROWS + 1]] if len(filled) else data.pred
