@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from conformance.answers import OUTPUT_KEYS
@@ -11,26 +10,24 @@ from conformance.checking import Check
 from conformance.impact import Safety
 from conformance.reports import wording
 from conformance.reports.drawing import draw
+from conformance.reports.formats import render_page
 from conformance.reports.leading import cell, headline
-from conformance.reports.model import Cause, Report
+from conformance.reports.model import FORMAT_VERSION, Cause, Report
 from conformance.spec import RULES
 from conformance.verdicts import Verdict
 
 _DRAWN = 12  # Of the unexplained cases; the rest are listed.
-_TEMPLATES = Environment(
-    loader=FileSystemLoader(Path(__file__).parent),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_TEMPLATES.globals |= {"wording": wording, "headline": headline, "cell": cell}
+_HERE = Path(__file__).parent
+_WORDS = {"wording": wording, "headline": headline, "cell": cell}
 
 
 def render(reports: Sequence[Report], checks: Sequence[Check]) -> str:
     outputs = {each.output for report in reports for each in report.outputs}
     rules = {each.rule for report in reports for each in report.rules if each.verdict != "untested"}
-    return _TEMPLATES.get_template("page.html").render(
+    return render_page(
+        _HERE / "page.html",
+        **_WORDS,
+        format_version=FORMAT_VERSION,
         evaluators=[_evaluator(*each) for each in zip(reports, checks, strict=True)],
         outputs=[output for output in OUTPUT_KEYS if output in outputs],
         rules={id_: rule for id_, rule in RULES.items() if id_ in rules},
@@ -41,7 +38,7 @@ def render(reports: Sequence[Report], checks: Sequence[Check]) -> str:
 
 def fragment(report: Report) -> str:
     """For a notebook, whose own styles it leaves alone."""
-    return _TEMPLATES.get_template("notebook.html").render(report=report)
+    return render_page(_HERE / "notebook.html", **_WORDS, report=report)
 
 
 def _safety_of(report: Report, task: str, output: str) -> Safety | None:

@@ -27,7 +27,8 @@ def _suite(report: Report) -> Element:
     for case, result in results.items():
         test = SubElement(suite, "testcase", classname=report.name, name=case)
         if result:
-            SubElement(test, result[0], message=result[1])
+            # Some CI systems show the attribute, and others only the text.
+            SubElement(test, result[0], message=result[1]).text = result[1]
     suite.set("tests", str(len(results)))
     for tag, attribute in _COUNTED_AS.items():
         suite.set(attribute, str(len(suite.findall(f"testcase/{tag}"))))

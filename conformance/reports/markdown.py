@@ -3,52 +3,45 @@
 from collections.abc import Iterator, Sequence
 
 from conformance.reports import wording
+from conformance.reports.formats import markdown_bullets, markdown_rows
 from conformance.reports.leading import headline
 from conformance.reports.model import Report
-from conformance.text import for_markdown, markdown_table
-
-_LISTED = 20
+from conformance.text import for_markdown
 
 
 def render(reports: Sequence[Report]) -> str:
     return "\n\n".join(block for report in reports for block in _blocks(report) if block) + "\n"
 
 
-def table(rows: list[list[str]]) -> str:
-    return "\n".join(markdown_table([list(map(for_markdown, row)) for row in rows]))
-
-
 def _blocks(report: Report) -> Iterator[str]:
     yield f"## Evaluator {for_markdown(report.title)}"
-    yield _bullets(
+    yield markdown_bullets(
         [sentence for _, sentence in headline(report)] + [f"Caution: {each}" for each in report.cautions]
     )
     yield f"It {wording.verdict(report)}"
-    yield _bullets(report.notes)
+    yield markdown_bullets(report.notes)
     if report.gate:
         yield f"**{for_markdown(wording.gate_verdict(report))}**"
-        yield _bullets(list(map(str, report.gate.changes)))
+        yield markdown_bullets(list(map(str, report.gate.changes)))
     for task in wording.tasks(report):
-        yield table(wording.table(report, task))
+        yield markdown_rows(wording.table(report, task))
     yield for_markdown(wording.table_notes(report))
     for place, cause in enumerate(report.causes, 1):
-        yield f"{place}. **{cause.id}** ({cause.rule}) {for_markdown(wording.says(cause))}\n" + _bullets(
-            [
-                *(f"Or, fitting equally well, {other}: {says}" for other, says in cause.equally.items()),
-                f"Cost: {wording.cost(cause)}. Affects {wording.affected(cause)}.",
-                f"Witness {cause.witness.id}: {wording.outcome(cause.witness)}",
-                f"Fix: {cause.fix}",
-            ],
-            indent="    ",
+        yield (
+            f"{place}. **{cause.id}** ({cause.rule}) {for_markdown(wording.says(cause))}\n"
+            + markdown_bullets(
+                [
+                    *(f"Or, fitting equally well, {other}: {says}" for other, says in cause.equally.items()),
+                    f"Cost: {wording.cost(cause)}. Affects {wording.affected(cause)}.",
+                    f"Witness {cause.witness.id}: {wording.outcome(cause.witness)}",
+                    f"Fix: {cause.fix}",
+                ],
+                indent="    ",
+            )
         )
     yield for_markdown(wording.cost_basis(report))
     if report.ranking:
-        yield from (wording.ranking_verdict(report), table(wording.ranking(report)))
+        yield from (wording.ranking_verdict(report), markdown_rows(wording.ranking(report)))
     if report.unexplained:
         yield "### Unexplained, smallest first"
-        yield _bullets([f"Case {case.id}: {wording.outcome(case)}" for case in report.unexplained])
-
-
-def _bullets(lines: list[str], indent: str = "") -> str:
-    rest = [f"and {len(lines) - _LISTED} more"] if len(lines) > _LISTED else []
-    return "\n".join(f"{indent}- {for_markdown(line)}" for line in lines[:_LISTED] + rest)
+        yield markdown_bullets([f"Case {case.id}: {wording.outcome(case)}" for case in report.unexplained])
