@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from conformance.cli.file_options import GroupsOption, OriginOption
+from conformance.cli.force_option import ForceOption
 from conformance.scoring.convert import LABEL_LAYOUTS, LAYOUTS, convert_labels, convert_predictions
 from conformance.terminal import show_problems, show_progress
 from mpii_ref import InputError
@@ -45,10 +46,11 @@ def command(
         Task, typer.Option(help="With multi, the entries of a submission are groups.")
     ] = "single",
     origin: OriginOption = 1,
+    force: ForceOption = False,
 ) -> None:
     """Rewrite labels or predictions in another layout, and say what that loses."""
 
-    require_writable(target, inputs=[source, subset, labels, groups])
+    require_writable(target, inputs=[source, subset, labels, groups], force=force)
     if to in LABEL_LAYOUTS:
         if origin != 1:
             raise InputError("--origin is for predictions. Labels stay in MPII's frame, so leave it out.")
