@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from mpii_ref.arrays import Bools, Floats, Ints, as_labels, as_rows, is_present, ranges, require_origin
 from mpii_ref.errors import InputError
 from mpii_ref.geometry import scaled_diagonal
+from mpii_ref.placeholders import Spots
 
 Task = Literal["single", "multi"]
 TASKS: tuple[Task, ...] = get_args(Task)
@@ -94,15 +95,20 @@ def pack_groups(groups: Iterable[Mapping[str, ArrayLike]]) -> Groups:
     )
 
 
-def as_groups(groups: Groups | Iterable[Mapping[str, ArrayLike]], origin: int) -> Groups:
-    """Packed, and with the poses in the ground truth's frame."""
+def as_groups(groups: Groups | Iterable[Mapping[str, ArrayLike]], origin: int) -> tuple[Groups, Spots]:
+    """Packed, with the poses in the ground truth's frame; and the spots of the labels that had no mask."""
     require_origin(origin)
-    packed = groups if isinstance(groups, Groups) else pack_groups(groups)
+    if isinstance(groups, Groups):
+        packed, spots = groups, Spots()
+    else:
+        packed = pack_groups(listed := list(groups))
+        unmasked = np.array([group.get("mask") is None for group in listed], dtype=bool)
+        spots = Spots.of(packed.gt[unmasked.repeat(packed.people_per_group)])
     if origin == 1:
-        return packed
+        return packed, spots
     single = packed.single_class  # The moved coordinates are doubles.
     single = single and replace(single, pred=np.zeros_like(single.pred))
-    return replace(packed, pred=packed.pred + 1, single_class=single)
+    return replace(packed, pred=packed.pred + 1, single_class=single), spots
 
 
 def join_groups(batches: list[Groups]) -> Groups:

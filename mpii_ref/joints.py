@@ -9,7 +9,7 @@ JOINT_NAMES = (
     *("pelvis", "thorax", "upper_neck", "head_top"),
     *("right_wrist", "right_elbow", "right_shoulder", "left_shoulder", "left_elbow", "left_wrist"),
 )
-THORAX, UPPER_NECK, HEAD_TOP = 7, 8, 9
+PELVIS, THORAX, UPPER_NECK, HEAD_TOP = 6, 7, 8, 9
 
 SCORED = [0, 1, 2, 3, 4, 5, 10, 11, 12, 13, 14, 15, 8, 9]
 UPPER_BODY = [10, 11, 12, 13, 14, 15]

@@ -9,18 +9,12 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mpii_ref.arrays import (
-    as_array,
-    as_lengths,
-    as_paired_points,
-    blocks,
-    require_origin,
-    require_threshold,
-)
+from mpii_ref.arrays import as_array, as_lengths, as_paired_points, blocks, require_origin, require_threshold
 from mpii_ref.errors import InputError
 from mpii_ref.geometry import THRESHOLD
 from mpii_ref.inputs import Groups, as_groups, join_groups, take_groups
 from mpii_ref.multi import APResult, average_precision
+from mpii_ref.placeholders import Spots
 from mpii_ref.single import PCKhResult, Tally, count_all, distances, summarise
 
 Id = int | float | str
@@ -51,6 +45,7 @@ class PCKhMeter:
         # The rows of these batches are in the order of `_checksums`.
         self._distances = [np.empty((0, 16))]
         self._checksums: dict[Id, int] = {}
+        self._spots = Spots()
 
     def update(
         self,
@@ -63,6 +58,8 @@ class PCKhMeter:
         """Add people, given as for `pckh`. `index` has each row's id, and only an id's first row counts."""
         gt, pred = as_paired_points(gt, pred, mask, self._origin)
         distance = distances(gt, pred, as_lengths("head_size", head_size, len(gt)))
+        if mask is None:
+            self._spots = (self._spots + Spots.of(gt)).checked()
         if index is None:
             self._counts = _add(self._counts, count_all(distance, self._threshold))
             return
@@ -73,6 +70,7 @@ class PCKhMeter:
     def merge(self, other: "PCKhMeter") -> "PCKhMeter":
         """Add the people of another meter to this one, which is returned."""
         _require_alike(self, other)
+        self._spots = (self._spots + other._spots).checked()
         new = _remember(self._checksums, list(other._checksums), list(other._checksums.values()))
         self._counts = _add(self._counts, other._counts)
         self._distances.append(np.concatenate(other._distances)[new])
@@ -105,12 +103,14 @@ class APMeter:
         self._batches: list[Groups] = []
         self._ids: list[Id | None] = []
         self._checksums: dict[Id, int] = {}
+        self._spots = Spots()
 
     def update(
         self, groups: Groups | Iterable[Mapping[str, ArrayLike]], index: ArrayLike | None = None
     ) -> None:
         """Add groups, given as for `average_precision`. Only the first with an id in `index` counts."""
-        batch = as_groups(groups, self._origin)
+        batch, spots = as_groups(groups, self._origin)
+        self._spots = (self._spots + spots).checked()
         if index is None:
             self._ids += [None] * len(batch.people_per_group)
         else:
@@ -123,6 +123,7 @@ class APMeter:
     def merge(self, other: "APMeter") -> "APMeter":
         """Add the groups of another meter to this one, which is returned."""
         _require_alike(self, other)
+        self._spots = (self._spots + other._spots).checked()
         _remember(self._checksums, list(other._checksums), list(other._checksums.values()))
         self._batches += other._batches
         self._ids += other._ids

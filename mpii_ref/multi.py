@@ -65,7 +65,8 @@ def average_precision(
     50.0
     """
     require_threshold(threshold)
-    packed = groups if isinstance(groups, Groups) and origin == 1 else as_groups(groups, origin)
+    packed, spots = as_groups(groups, origin)
+    spots.checked()
     return summarise(
         packed, true_detections(packed, threshold), count_positives(packed.annotated, packed)[SCORED]
     )

@@ -11,18 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mpii_ref.arrays import Floats, as_paired_points, is_present, require_threshold
+from mpii_ref.arrays import Floats, is_present, require_threshold
 from mpii_ref.geometry import THRESHOLD
 from mpii_ref.joints import HEAD_TOP, JOINT_NAMES, UPPER_NECK
-from mpii_ref.single import (
-    PCKhResult,
-    count_all,
-    count_correct,
-    distances,
-    pool,
-    rates,
-    summarise,
-)
+from mpii_ref.placeholders import checked_points
+from mpii_ref.single import PCKhResult, count_all, count_correct, distances, pool, rates, summarise
 
 PCK_THRESHOLD = 0.2
 
@@ -36,7 +29,7 @@ def pckh_segment(
     origin: int = 1,
 ) -> PCKhResult:
     """PCKh as Andriluka et al. define it: by the length from the upper neck to the head top."""
-    return _pck(*as_paired_points(gt, pred, mask, origin), head_segment, threshold)
+    return _pck(*checked_points(gt, pred, mask, origin), head_segment, threshold)
 
 
 def pck_box(
@@ -54,7 +47,7 @@ def pck_box(
     >>> pck_box(gt, gt + [20, 0]).total, pck_box(gt, gt + [21, 0]).total
     (100.0, 0.0)
     """
-    return _pck(*as_paired_points(gt, pred, mask, origin), box_side, threshold)
+    return _pck(*checked_points(gt, pred, mask, origin), box_side, threshold)
 
 
 def pck_torso(
@@ -66,7 +59,7 @@ def pck_torso(
     origin: int = 1,
 ) -> PCKhResult:
     """PCK by the torso's diagonal, from the left shoulder to the right hip."""
-    return _pck(*as_paired_points(gt, pred, mask, origin), torso_diagonal, threshold)
+    return _pck(*checked_points(gt, pred, mask, origin), torso_diagonal, threshold)
 
 
 def head_segment(gt: Floats) -> Floats:
@@ -145,7 +138,7 @@ def pcp(
     80.0
     """
     require_threshold(threshold)
-    return summarise_parts(own_length_distances(*as_paired_points(gt, pred, mask, origin)), threshold)
+    return summarise_parts(own_length_distances(*checked_points(gt, pred, mask, origin)), threshold)
 
 
 def pcpm(
@@ -158,7 +151,7 @@ def pcpm(
 ) -> PCPResult:
     """The threshold is a share of that part's mean length over all the people given."""
     require_threshold(threshold)
-    return summarise_parts(mean_length_distances(*as_paired_points(gt, pred, mask, origin)), threshold)
+    return summarise_parts(mean_length_distances(*checked_points(gt, pred, mask, origin)), threshold)
 
 
 def own_length_distances(gt: Floats, pred: Floats) -> Floats:

@@ -5,8 +5,8 @@ ground truth means not annotated, and the joint is left out. NaN in a prediction
 joint is wrong. Results are in percent, and NaN where nothing was counted.
 
 Arrays may be tensors or masked arrays, and a prediction may have a score as its third value. `mask` is
-(N, 16), and 0 where a joint is not annotated. `origin=0` says that the predictions count pixels from 0 while
-the ground truth counts from 1, and adds one pixel to them.
+(N, 16), and 0 where a joint is not annotated. Labels that put absent joints at a spot such as (0, 0) need
+it. `origin=0` says that the predictions count pixels from 0 and the labels from 1, and adds a pixel to them.
 
 The stages, in order: `distances`, `first_correct`, `tally`, `rates` and `pool`, `column_means`, `area`.
 """
@@ -17,9 +17,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mpii_ref.arrays import Bools, Floats, Ints, as_lengths, as_paired_points, blocks, require_threshold
+from mpii_ref.arrays import Bools, Floats, Ints, as_lengths, blocks, require_threshold
 from mpii_ref.geometry import THRESHOLD
 from mpii_ref.joints import SCORED, UPPER_BODY, named_columns
+from mpii_ref.placeholders import checked_points
 
 # Not k / 100, which differs at k = 35, 41 and 47 (S7).
 THRESHOLDS: Floats = np.arange(51, dtype=np.float64) * 0.01
@@ -65,9 +66,13 @@ def pckh(
     >>> result.columns["head"], round(result.total, 2)
     (50.0, 92.86)
     """
+    gt, pred = checked_points(gt, pred, mask, origin)
+    return score(gt, pred, as_lengths("head_size", head_size, len(gt)), threshold)
+
+
+def score(gt: Floats, pred: Floats, head_size: Floats, threshold: float = THRESHOLD) -> PCKhResult:
+    """`pckh` for what a reader returned, in which every joint that has a position is annotated."""
     require_threshold(threshold)
-    gt, pred = as_paired_points(gt, pred, mask, origin)
-    head_size = as_lengths("head_size", head_size, len(gt))
     tallies = [
         count_all(distances(gt[rows], pred[rows], head_size[rows]), threshold) for rows in blocks(len(gt))
     ]

@@ -75,7 +75,7 @@ def test_without_ids_the_state_does_not_grow():
     empty = len(pickle.dumps(meter))
     for _ in range(20):
         meter.update(GT, PRED, SIZE)
-    assert len(pickle.dumps(meter)) == empty
+    assert len(pickle.dumps(meter)) < empty + 8  # A larger count takes another byte or two.
 
 
 def test_reset():

@@ -80,7 +80,8 @@ FORMS = {
 @pytest.mark.parametrize("metric", METRICS)
 def test_single_person(metric):
     expected = METRICS[metric](GT, PRED)
-    assert METRICS[metric](ZEROED, PRED).total != expected.total != METRICS[metric](GT, PRED - 1).total
+    all_counted = METRICS[metric](ZEROED, PRED, mask=np.ones((50, 16)))
+    assert all_counted.total != expected.total != METRICS[metric](GT, PRED - 1).total
     for gt, pred, options in FORMS.values():
         assert_same(METRICS[metric](gt, pred, **options), expected)
 

@@ -1,0 +1,69 @@
+"""Labels without a mask, in which absent joints stand at a spot such as (0, 0) or (-1, -1)."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mpii_ref.arrays import Bools, Floats, as_paired_points
+from mpii_ref.errors import InputError
+from mpii_ref.joints import PELVIS, THORAX
+
+# In MPII's validation set 1 joint in 15 is absent, and no person lacks more than 11 of 16.
+_CHANCE_SHARE = 0.001  # So many real joints, and always one, may share a spot.
+_SKETCH_SHARE = 0.75  # With more at one spot, the labels are an example made from `np.zeros`.
+
+
+@dataclass(frozen=True)
+class Spots:
+    """How many joints lie at each spot (v, v) with v <= 1. It adds up, so batches are judged as one."""
+
+    at: Counter[float] = field(default_factory=Counter)
+    absent: int = 0
+    joints: int = 0
+    has_body: bool = False
+    """In examples, every person may be a single point."""
+
+    @classmethod
+    def of(cls, gt: Floats) -> "Spots":
+        x, y = gt[..., 0], gt[..., 1]
+        on_diagonal, absent = x == y, np.isnan(x)
+        on_diagonal[:, PELVIS] = False  # Some labels take it for their origin.
+        absent[:, PELVIS] = absent[:, THORAX] = False  # Labels of 14 joints lack both, whatever else they do.
+        values = x[on_diagonal] + 0  # Adding 0 takes the sign from -0.
+        has_body = any(np.fmin.reduce(person) < np.fmax.reduce(person) for person in x)
+        return cls(Counter(values[values <= 1].tolist()), int(np.count_nonzero(absent)), x.size, has_body)
+
+    def __add__(self, other: "Spots") -> "Spots":
+        counts = self.at + other.at, self.absent + other.absent, self.joints + other.joints
+        return Spots(*counts, self.has_body or other.has_body)
+
+    def placeholders(self) -> list[float]:
+        """The spots that hold more joints than chance would put there, and more than NaN marks as absent."""
+        least = max(1, _CHANCE_SHARE * self.joints, self.absent)
+        most = _SKETCH_SHARE * (self.joints - self.absent) if self.has_body else 0
+        return [spot for spot, count in self.at.most_common() if least < count <= most]
+
+    def checked(self) -> "Spots":
+        for spot in self.placeholders():
+            raise InputError(
+                f"gt has {self.at[spot]:,} joints at ({spot:g}, {spot:g}), which look absent but would be "
+                f"scored. Say which joints are annotated, as with mask=(gt != {spot:g}).any(axis=-1)."
+            )
+        return self
+
+
+def checked_points(
+    gt: ArrayLike, pred: ArrayLike, mask: ArrayLike | None, origin: int
+) -> tuple[Floats, Floats]:
+    gt, pred = as_paired_points(gt, pred, mask, origin)
+    if mask is None:
+        Spots.of(gt).checked()
+    return gt, pred
+
+
+def is_placeholder(gt: Floats) -> Bools:
+    """(N, 16): which joints of (N, 16, 2) labels without a mask only stand in for absent ones."""
+    found: Bools = np.isin(gt[..., 0], Spots.of(gt).placeholders()) & (gt[..., 0] == gt[..., 1])
+    return found
