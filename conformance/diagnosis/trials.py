@@ -22,6 +22,7 @@ from conformance.cases import (
 )
 from conformance.deviations import Mutant, start_of
 from conformance.diagnosis.evidence import Hypothesis, Observation
+from conformance.verdicts import differs
 from mpii_ref.arrays import Floats
 
 _SIZES = {"single": (5, 45, 600), "multi": (4, 45)}
@@ -94,7 +95,7 @@ def _differ(observation: Observation, first: object, second: object) -> bool:
     if not (isinstance(first, Answer) and isinstance(second, Answer)):
         return False
     ours, theirs = first.values[observation.slots], second.values[observation.slots]
-    return not np.isclose(ours, theirs, rtol=0, atol=observation.tolerance, equal_nan=True).all()
+    return bool(differs(ours, theirs, observation.tolerance).any())
 
 
 def _joined(scene: Scene, more: Scene) -> Scene:

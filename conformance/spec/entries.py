@@ -13,7 +13,7 @@ from conformance.deviations import CATALOGUE, ConcreteDeviation, Deviation, Muta
 from conformance.impact import Cost, stored_cost, stored_costs, stored_label, why_no_figure
 from conformance.spec.quirks import QUIRKS, Contrast, Quirk
 from conformance.spec.rules import RULES
-from conformance.verdicts import tolerance
+from conformance.verdicts import differs, tolerance
 from mpii_ref.errors import InputError
 from mpii_ref.inputs import TASKS, Task
 
@@ -35,8 +35,8 @@ def witness_in(case: Case, concrete: ConcreteDeviation) -> Witness | None:
     reply = Mutant(case.task, [concrete]).reply(start_of(case.scene))
     expected, other = case.expected, reply.values if isinstance(reply, Answer) else None
     if isinstance(expected, Answer) and other is not None:
-        same = np.isclose(other, expected.values, rtol=0, atol=tolerance(None), equal_nan=True)
-        differing = np.flatnonzero(expected.reported & ~same).tolist()
+        moved = differs(other, expected.values, tolerance(None))
+        differing = np.flatnonzero(expected.reported & moved).tolist()
     else:
         differing = [TOTAL] if isinstance(expected, Answer) or other is not None else []
     if not differing:
