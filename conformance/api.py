@@ -1,7 +1,9 @@
 """The Python interface. The `mpii` command and the pytest plugin are thin callers of it."""
 
+import inspect
+import shlex
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -71,7 +73,9 @@ def find_cases(pattern: str) -> Sequence[Case]:
 
 def check_each(evaluators: Sequence[AnyEvaluator], commands: Sequence[str], options: Options) -> list[Report]:
     """Several evaluators share the data, the baseline and the report files."""
-    own_files = [Path(each.rpartition(":")[0] or each) for each in map(str, evaluators)]
+    own_files = [file for each in evaluators for file in _files_of(each)]
+    with suppress(ValueError):  # Opening the command says what is wrong with it.
+        own_files += [Path(word) for command in commands for word in shlex.split(command)]
     settings = settings_of(options, own_files)
     openings: list[AbstractContextManager[Evaluator]] = [
         *(open_evaluator(each if callable(each) else str(each), settings.launch) for each in evaluators),
@@ -80,6 +84,15 @@ def check_each(evaluators: Sequence[AnyEvaluator], commands: Sequence[str], opti
     if settings.launch.source and len(openings) > 1:
         raise InputError("--source is for one evaluator. For several, set MPII_SOURCE_<NAME> for each.")
     return check_opened(openings, settings)
+
+
+def _files_of(evaluator: AnyEvaluator) -> list[Path]:
+    """The files that it may be in, as far as that is known before it runs."""
+    if callable(evaluator):
+        return [Path(getattr(inspect.getmodule(evaluator), "__file__", None) or "")]
+    place = str(evaluator).rpartition(":")[0].removesuffix(":") or str(evaluator)
+    module = place.replace(".", "/")
+    return [Path(place), Path(f"{module}.py"), Path(module, "__init__.py")]
 
 
 def check_opened(openings: Sequence[AbstractContextManager[Evaluator]], settings: Settings) -> list[Report]:
@@ -94,6 +107,7 @@ def check_opened(openings: Sequence[AbstractContextManager[Evaluator]], settings
             identity = evaluator.identity = replace(
                 evaluator.identity, name=settings.name or evaluator.identity.name
             )
+            settings.require_no_loss([identity.scorer.file] if identity.scorer else [])
             data = data_for("single" if "single" in identity.tasks else "multi")
             entry = gatekeeper.entry_of(identity.name) if gatekeeper else None
             cases, controls = selection.cases_for(identity), selection.controls_for(identity)

@@ -35,6 +35,7 @@ class Options(TypedDict, total=False):
     html: AnyPath | None
     markdown: AnyPath | None
     junit: AnyPath | None
+    force: bool
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,20 @@ class Settings:
     origin: int
     report_files: dict[str, Path]
     name: str | None
+    force: bool
+
+    def require_no_loss(self, evaluator_files: Iterable[Path]) -> None:
+        """Raises InputError if a file that the check would write is an input, or must be kept."""
+        reports, baseline = list(self.report_files.values()), self.baseline
+        written = [*reports, baseline] if baseline and self.update else reports
+        if len({path.resolve() for path in written}) < len(written):
+            raise InputError("two outputs have the same file. Give each its own.")
+        case_files = [each for each in self.selection.saved if isinstance(each, Path)]
+        read = [*self.data, self.groups, self.subset, *case_files, *evaluator_files]
+        for path in reports:
+            require_writable(path, [*read, baseline], force=self.force, report=True)
+        if baseline and self.update:
+            require_writable(baseline, read, force=True)  # Reading it refuses what is no baseline.
 
 
 def settings_of(options: Options, evaluator_files: Iterable[Path]) -> Settings:
@@ -83,9 +98,10 @@ def settings_of(options: Options, evaluator_files: Iterable[Path]) -> Settings:
         options.get("origin", 1),
         {form: Path(path) for form, path in reports.items() if path},
         options.get("name"),
+        options.get("force", False),
     )
     _require_sense(settings)
-    _require_no_loss(settings, [*evaluator_files, *(each for each in saved if isinstance(each, Path))])
+    settings.require_no_loss(evaluator_files)
     return settings
 
 
@@ -98,16 +114,6 @@ def _require_sense(settings: Settings) -> None:
         raise InputError(
             "--groups, --subset and --origin describe the files of --data GT PRED. Give that too."
         )
-
-
-def _require_no_loss(settings: Settings, other_inputs: list[Path]) -> None:
-    baseline = settings.baseline
-    written = [*settings.report_files.values(), *([baseline] if baseline and settings.update else [])]
-    if len({path.resolve() for path in written}) < len(written):
-        raise InputError("two outputs have the same file. Give each its own.")
-    read = [*settings.data, settings.groups, settings.subset, *other_inputs]
-    for path in written:
-        require_writable(path, read if path is baseline else [*read, baseline])
 
 
 def _path(given: AnyPath | None) -> Path | None:

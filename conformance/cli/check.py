@@ -15,6 +15,7 @@ from conformance.cli.evaluator_options import (
     split_commas,
 )
 from conformance.cli.file_options import GroupsOption, OriginOption
+from conformance.cli.force_option import ForceOption
 from conformance.evaluators import BUILTIN_NAMES, Launch, dry_run
 from conformance.options import Options
 from conformance.reports import print_reports
@@ -77,6 +78,7 @@ def command(
     html: Annotated[Path | None, _file("Also write a page with drawings.")] = None,
     markdown: Annotated[Path | None, _file("Also write Markdown.")] = None,
     junit: Annotated[Path | None, _file("Also write JUnit XML.")] = None,
+    force: ForceOption = False,
 ) -> None:
     """Check evaluators against the toolkit's answers, and say why they differ.
 
@@ -110,6 +112,7 @@ def command(
         html=html,
         markdown=markdown,
         junit=junit,
+        force=force,
     )
     reports = check_each(specs, commands or [], options)
     print_reports(reports, as_json, details)

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+import conformance
 from conformance.cases.storage import all_recorded_cases
 from examples.flawed_evaluator import pckh
 from tests.check.conftest import ROOT
@@ -123,7 +124,11 @@ def test_costs_and_ranks_come_from_the_users_files(check_json, data):
         (["reference", "--cases", "absent.json"], "absent.json"),
         (["reference", "--origin", "0"], "--data"),
         (["reference", "--html", "a", "--junit", "a"], "same file"),
-        (["mine.py:pckh", "--html", "mine.py"], "mine.py"),
+        (["mine.py:pckh", "--html", "mine.py", "--force"], "also an input"),
+        (["mine:pckh", "--junit", "mine.py", "--force"], "also an input"),
+        (["--exec", "python mine.py", "--junit", "mine.py", "--force"], "also an input"),
+        (["reference", "--markdown", "mine.py"], "give --force"),
+        (["reference", "--baseline", "mine.py", "--update", "--force"], "not an mpii-baseline"),
         (["mine.py:pckh", "--tier", "file"], "not the file tier"),
     ],
 )
@@ -134,6 +139,15 @@ def test_bad_usage_is_one_message(mpii, tmp_path, arguments, message):
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
     assert message in result.stderr
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"mine.py": code}
+
+
+@pytest.mark.parametrize("form", ["html", "markdown", "junit"])
+def test_a_report_replaces_an_earlier_one_and_with_force_any_file(tmp_path, form):
+    path = tmp_path / "report"
+    path.write_text("notes")
+    for name, force in (("first", True), ("second", False)):
+        conformance.check("reference", case="single/head/sc-bias", name=name, force=force, **{form: path})
+        assert name in path.read_text(encoding="utf-8")
 
 
 def test_output_is_utf_8_under_any_code_page(mpii, tmp_path):
