@@ -9,7 +9,7 @@ import pytest
 from benchmarks.timing import MPII, against, peak_of_command, timed
 
 ROOT = Path(__file__).parents[1]
-PLAIN = ROOT / "examples/plain_evaluator.py"
+PLAIN = ROOT / "tests/plain_evaluator.py"
 FIRST_RELEASE = "02956a9"
 AP_WITH_MISTAKES = (
     PLAIN.read_text(encoding="utf-8")

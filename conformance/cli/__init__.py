@@ -23,6 +23,7 @@ _COMMANDS = {
     "convert": "Rewrite labels or predictions in another layout.",
     "audit": "Say which labels these are, and what is wrong with them.",
     "quirks": "Explain a quirk, a rule, a deviation or a case.",
+    "scorer": "Print a short PCKh scorer that conforms, to copy.",
     "fuzz": "Search for a scene on which an evaluator is wrong.",
     "toolkit": "Set up the official toolkit for live runs.",
     "record": "Record the live toolkit's answers to the cases.",

@@ -6,7 +6,7 @@ import pytest
 from conformance.answers import parse_reply
 from conformance.cases.scene import SingleScene
 from conformance.evaluators.interface import Identity
-from examples.plain_evaluator import single
+from tests.plain_evaluator import single
 
 ROOT = Path(__file__).parents[2]
 

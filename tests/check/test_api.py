@@ -11,7 +11,8 @@ import pytest
 
 import conformance
 import mpii_ref
-from examples import flawed_evaluator, plain_evaluator
+from examples import flawed_evaluator
+from tests import plain_evaluator
 from tests.check.conftest import ROOT
 
 FEW = {"case": "single/joints/*"}

@@ -41,7 +41,7 @@ def test_mmeval_shows_its_head_column_and_its_threshold(mpii):
 
 @pytest.mark.slow(weight=2)
 def test_several_evaluators_give_a_report_each(check_json):
-    status, reports = check_json("examples.plain_evaluator:single", FLAWED, "--tier", "core")
+    status, reports = check_json("conformance.mpii_pckh:pckh", FLAWED, "--tier", "core")
     assert (status, [report["conforms"] for report in reports]) == (1, [True, False])
     assert reports[1]["deviations"] == ["head-factor", "total-with-pelvis-and-thorax", "strict-threshold"]
     assert {case["tier"] for case in reports[0]["cases"]} == {"core"}
@@ -63,7 +63,7 @@ def test_reporting_nothing_does_not_conform(mpii, tmp_path):
 
 def test_float32_results_conform_with_four_decimals(check_json, tmp_path):
     (tmp_path / "mine.py").write_text(
-        (ROOT / "examples/plain_evaluator.py").read_text()
+        (ROOT / "tests/plain_evaluator.py").read_text()
         + "def narrow(a, b, c): return np.float32(single(a, b, c)['total'] / 100) * np.float32(100)\n"
         + "narrow.decimals = 4"
     )
@@ -73,7 +73,7 @@ def test_float32_results_conform_with_four_decimals(check_json, tmp_path):
 @pytest.mark.slow(weight=2)
 @pytest.mark.data
 def test_a_cause_that_the_files_cannot_show_is_not_passed_off_as_measured(mpii, data, tmp_path):
-    plain = (ROOT / "examples/plain_evaluator.py").read_text()
+    plain = (ROOT / "tests/plain_evaluator.py").read_text()
     xywh = plain.replace("box[2] - box[0], box[3] - box[1]", "box[2], box[3]")
     (tmp_path / "alone.py").write_text(xywh)
     (tmp_path / "both.py").write_text(xywh.replace('"head": (8, 9)', '"head": (9, 9)'))

@@ -45,7 +45,7 @@ def test_each_case_is_a_test_and_a_baseline_holds_the_known_failures(repository,
     gated, _ = run_pytest(repository / "docs", "..")
     assert gated == {case: result.replace("FAILED", "XFAIL") for case, result in strict.items()}
 
-    shutil.copy(ROOT / "examples/plain_evaluator.py", repository / "mine.py")
+    shutil.copy(ROOT / "tests/plain_evaluator.py", repository / "mine.py")
     with (repository / "mine.py").open("a") as file:
         file.write("pckh = single\n")
     fixed, output = run_pytest(repository)
@@ -74,10 +74,14 @@ def test_the_example_repository_passes():
 
 
 CALLABLES = """
+import mpii_ref
 import pytest
-from examples import flawed_evaluator, plain_evaluator
+from examples import flawed_evaluator
 
-@pytest.mark.mpii(evaluator=plain_evaluator.single, cases="single/head/sc-bias")
+def pckh(gt, pred, head_box):
+    return mpii_ref.pckh(gt, pred, mpii_ref.head_size(head_box)).total
+
+@pytest.mark.mpii(evaluator=pckh, cases="single/head/sc-bias")
 def test_mpii(mpii_case):
     mpii_case.check()
 

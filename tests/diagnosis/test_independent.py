@@ -8,7 +8,7 @@ from conformance.evaluators.interface import Launch
 from conformance.evaluators.opening import open_evaluator
 from tests.diagnosis.mutants import checked
 
-PLAIN = (Path(__file__).parents[2] / "examples/plain_evaluator.py").read_text(encoding="utf-8")
+PLAIN = (Path(__file__).parents[2] / "tests/plain_evaluator.py").read_text(encoding="utf-8")
 
 FACTOR = "0.6 * math.hypot", "0.72 * math.hypot"
 NO_FACTOR = "0.6 * math.hypot", "math.hypot"

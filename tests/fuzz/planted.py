@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from examples import plain_evaluator as plain
+from tests import plain_evaluator as plain
 
 
 def logged(gt, pred, head_box):

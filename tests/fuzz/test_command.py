@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PLAIN = ROOT / "examples" / "plain_evaluator.py"
+PLAIN = ROOT / "tests" / "plain_evaluator.py"
 
 
 def planted(name):

@@ -14,7 +14,7 @@ from conformance.cases.storage import read_cases, recorded_cases
 from conformance.evaluators.interface import Identity
 from conformance.evaluators.official import reference_reply
 from conformance.verdicts import judge
-from examples import plain_evaluator as plain
+from tests import plain_evaluator as plain
 
 
 def outcomes(case):

@@ -1,4 +1,4 @@
-"""Both metrics in plain loops, as functions for `mpii check`. They conform, with no care for the last bit."""
+"""Both metrics in plain loops, for tests to type mistakes into. They conform, apart from the last bit."""
 
 import math
 
