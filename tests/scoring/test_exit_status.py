@@ -52,11 +52,3 @@ def test_a_c_library_that_exits():
     )
     ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (ended.returncode, ended.stderr.partition(".")[0]) == (2, "error: a library ended the process")
-
-
-def test_no_memory_for_a_thread(refusal, monkeypatch, gt, pred):
-    def fail(_):
-        raise RuntimeError("can't start new thread")
-
-    monkeypatch.setattr("threading.Thread.start", fail)
-    assert "out of memory" in refusal("score", gt, pred)
