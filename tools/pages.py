@@ -7,10 +7,9 @@ import jinja2
 
 from conformance.cases import all_recorded_cases, case_named
 from conformance.deviations import CATALOGUE, Deviation
-from conformance.impact import stored_cost, stored_costs, why_no_figure
+from conformance.impact import stored_cost, stored_costs
 from conformance.reports.drawing import draw
 from conformance.spec import (
-    AS_PUBLISHED,
     QUIRKS,
     RULES,
     Witness,
@@ -18,10 +17,8 @@ from conformance.spec import (
     cost_text,
     output_name,
     quirk_entry,
-    rule_entry,
 )
 from conformance.text import for_markdown
-from mpii_ref.inputs import Task
 from mpii_ref.io import write_text
 from mpii_ref.joints import COLUMNS, JOINT_NAMES, SCORED
 from tools import benchmark_scene
@@ -49,15 +46,14 @@ def generated_files() -> dict[str, str]:
         "stored": stored_costs(),
         "quirks": quirks,
         "pictures": pictures,
-        "as_published": AS_PUBLISHED,
-        "rules": list(map(rule_entry, RULES)),
+        "rules": RULES,
         "case_count": len(all_recorded_cases()),
         "joint_names": JOINT_NAMES,
         "scored": SCORED,
         "columns": COLUMNS,
         "deviations": CATALOGUE.values(),
         "sighted": by_sighting(),
-        "cost_cell": _cost_cell,
+        "cost": _cost,
         **benchmark_scene.page_context(),
     }
     templates = _templates()
@@ -99,8 +95,7 @@ def _as_markdown(text: str) -> str:
     return re.sub(r"(`[^`]*`)|[^`]+", lambda match: match[1] or for_markdown(match[0]), text)
 
 
-def _cost_cell(task: Task, deviation: Deviation) -> str:
-    if task not in deviation.tasks:
-        return ""
-    found = stored_cost(task, deviation.example())
-    return cost_text(found) if found else why_no_figure(task, deviation)
+def _cost(deviation: Deviation) -> str:
+    """On the public files of its first task."""
+    found = stored_cost(deviation.tasks[0], deviation.example())
+    return cost_text(found) if found else "-"

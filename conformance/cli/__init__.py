@@ -22,7 +22,7 @@ _COMMANDS = {
     "submit": "Make or check a submission file for the test set.",
     "convert": "Rewrite labels or predictions in another layout.",
     "audit": "Say which labels these are, and what is wrong with them.",
-    "quirks": "Explain a quirk, a rule, a deviation or a case.",
+    "quirks": "Search the quirks, rules and deviations, or explain one.",
     "scorer": "Print a short PCKh scorer that conforms, to copy.",
     "fuzz": "Search for a scene on which an evaluator is wrong.",
     "toolkit": "Set up the official toolkit for live runs.",

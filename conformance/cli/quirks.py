@@ -5,29 +5,34 @@ from typing import Annotated
 import msgspec
 import typer
 
-from conformance.api import Case, find_cases, lookup
+from conformance.api import find_cases
 from conformance.cases import cases_text
-from conformance.spec import QUIRKS, describe, listing
+from conformance.spec import QUIRKS, describe, listing, look_up, search
+
+_WORDS = "Words to search for, or the id of a quirk, a rule such as M6, a deviation or a case."
 
 
 def command(
-    id_: Annotated[
-        str | None,
-        typer.Argument(
-            metavar="[ID]", help="A quirk, a rule such as M6, or a deviation or case that mpii check names."
-        ),
-    ] = None,
+    words: Annotated[list[str] | None, typer.Argument(metavar="[WORDS]...", help=_WORDS)] = None,
     json: Annotated[bool, typer.Option("--json", help="Print a JSON array of full entries.")] = False,
 ) -> None:
-    """Explain a quirk, a rule, a deviation or a case.
+    """Search for a quirk, a rule, a deviation or a case, and explain it.
 
-    With no ID, list the quirks: where the toolkit departs from the papers. A case is printed as a case file.
+    With no WORDS, list the quirks: where the toolkit departs from the papers. A case prints as a case file.
     """
 
-    found = find_cases(id_) if id_ and "/" in id_ else list(map(lookup, QUIRKS if id_ is None else [id_]))
-    if isinstance(first := found[0], Case):
-        print(cases_text(each for each in found if isinstance(each, Case)), end="")
-    elif json:
-        print(msgspec.json.format(msgspec.json.encode(found)).decode())
+    query = " ".join(words or [])
+    if "/" in query and " " not in query:
+        print(cases_text(find_cases(query)), end="")
+        return
+    # If nothing is found, look_up raises and names the nearest ids.
+    ids = (search(query) or [query]) if words else list(QUIRKS)
+    if json:
+        entries = list(map(look_up, ids[:1] if ids[0] == query.strip().lower() else ids))
+        print(msgspec.json.format(msgspec.json.encode(entries)).decode())
+    elif not words:
+        print(listing(ids))
     else:
-        print(listing() if id_ is None else describe(first))
+        print(describe(look_up(ids[0])))
+        if ids[1:]:
+            print(f"\nOther matches:\n{listing(ids[1:])}")

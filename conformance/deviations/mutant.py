@@ -1,4 +1,4 @@
-"""The reference with deviations applied, as an evaluator."""
+"""The reference with deviations applied."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -9,7 +9,6 @@ from conformance.cases import FileScene, Scene, read_scene
 from conformance.deviations.catalogue import in_order
 from conformance.deviations.pipeline import Run, evaluate, reference_pipeline
 from conformance.deviations.record import ConcreteDeviation, altered
-from conformance.evaluators import Identity
 from mpii_ref.errors import InputError
 from mpii_ref.inputs import Task
 
@@ -23,17 +22,9 @@ def run_with(task: Task, deviations: Iterable[ConcreteDeviation], start: Run) ->
 
 
 class Mutant:
-    def __init__(
-        self,
-        task: Task,
-        deviations: Iterable[ConcreteDeviation],
-        outputs: Sequence[str] = (),
-        reads_files: bool = False,
-    ) -> None:
+    def __init__(self, task: Task, deviations: Iterable[ConcreteDeviation]) -> None:
         self._task, self._deviations = task, in_order(deviations)
-        self._reported = np.isin(OUTPUT_OF, outputs or TASK_OUTPUTS[task])
-        name = " + ".join(each.deviation.id for each in self._deviations)
-        self.identity = Identity(name, (task,), reads_files=reads_files)
+        self._reported = np.isin(OUTPUT_OF, TASK_OUTPUTS[task])
 
     def ask(self, scenes: Sequence[Scene]) -> Iterator[Reply]:
         return map(self.reply, map(start_of, scenes))

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from conformance.deviations.pipeline import Pipeline, Run, Stage, Step, reference_pipeline
+from conformance.deviations.pipeline import Pipeline, Stage, Step, reference_pipeline
 from mpii_ref.inputs import TASKS, Task
 
 SINGLE: tuple[Task, ...] = ("single",)
@@ -145,21 +145,3 @@ def altered(pipeline: Pipeline, deviations: Sequence[ConcreteDeviation]) -> Pipe
         if each.deviation.then and (stage := each.deviation.stage) in pipeline:
             pipeline[stage] = each.wrapping(each.deviation.then, pipeline[stage])
     return pipeline
-
-
-def crash(
-    id_: str, tasks: tuple[Task, ...], rule: str, when: str, fix: str, on: Callable[[Any], Any]
-) -> Deviation:
-    """`when` completes the sentence "It raises"."""
-    rare_input = f"{when.partition(' ')[2]}, on which it raises" if when.startswith("on ") else ""
-    says = f"It raises {when}."
-    return Deviation(
-        id_,
-        tasks,
-        rule,
-        says,
-        fix,
-        Run.scored,
-        raises_on=lambda scored: bool(on(scored)),
-        rare_input=rare_input,
-    )

@@ -13,6 +13,7 @@ from conformance.deviations import CATALOGUE, ConcreteDeviation, Deviation, Muta
 from conformance.impact import Cost, stored_cost, stored_costs, stored_label, why_no_figure
 from conformance.spec.quirks import QUIRKS, Contrast, Quirk
 from conformance.spec.rules import RULES
+from conformance.spec.search import search
 from conformance.verdicts import differs, tolerance
 from mpii_ref.errors import InputError
 from mpii_ref.inputs import TASKS, Task
@@ -124,12 +125,9 @@ def look_up(given: str) -> Entry:
     if name.upper() in RULES:
         return rule_entry(name.upper())
     known = {id_.lower(): id_ for id_ in (*QUIRKS, *CATALOGUE, *RULES)}
-    containing = [id_ for id_ in known if len(name) > 2 and name in id_]
-    near = list(dict.fromkeys(difflib.get_close_matches(name, known, cutoff=0.75) + containing))[:5]
-    hint = f"Did you mean {' or '.join(known[id_] for id_ in near)}? " if near else ""
-    raise InputError(
-        f"no quirk, rule or deviation has the id {given!r}. {hint}`mpii quirks` lists the quirks."
-    )
+    near = [known[id_] for id_ in difflib.get_close_matches(name, known, cutoff=0.75)] or search(given)[:3]
+    hint = f"Did you mean {' or '.join(near)}? " if near else ""
+    raise InputError(f"no quirk, rule or deviation matches {given!r}. {hint}`mpii quirks` lists the quirks.")
 
 
 def quirk_entry(quirk: Quirk) -> QuirkEntry:

@@ -39,9 +39,6 @@ def _multi(deviation_id: str, case: str = "", pictured: bool = False) -> Contras
     return Contrast("multi", CATALOGUE[deviation_id], case and f"multi/{case}", pictured)
 
 
-# The rules that hold no surprise.
-AS_PUBLISHED = ("S5",)
-
 _ANDRILUKA, _PISHCHULIN = "Andriluka et al. (CVPR 2014)", "Pishchulin et al. (CVPR 2016)"
 
 _QUIRKS = [
@@ -258,7 +255,6 @@ _QUIRKS = [
             _multi("ap-without-envelope", "area/envelope"),
             _multi("no-positives-nan", "average/never-seen"),
         ],
-        papers=f"{_PISHCHULIN} report AP for each part.",
     ),
     Quirk(
         "scored-groups",
@@ -273,8 +269,8 @@ _QUIRKS = [
         "curve-and-area",
         "The curve starts at 0, and AUC is a rescaled area",
         "S7 S8",
-        "There are 51 thresholds, so PCKh@0.1 is the 11th value. AUC is the area under the lines that join "
-        "them, divided by 0.5, which is not their mean.",
+        "There are 51 thresholds, so PCKh@0.1 is the 11th value. HRNet's Mean@0.1 is the 12th. AUC is the "
+        "area under the lines that join them, divided by 0.5, which is not their mean.",
         [_single("at-next-threshold", "curve/around-a-tenth"), _single("auc-mean-of-points")],
     ),
     Quirk(

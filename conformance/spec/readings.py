@@ -1,23 +1,26 @@
 """Readings that quirks compare with, but that are not in the catalogue, since no check should name them."""
 
+from typing import Any
+
 import numpy as np
 
-from conformance.deviations import BOTH, MULTI, SINGLE, Deviation, Run
+from conformance.deviations import BOTH, MULTI, SINGLE, Deviation, Run, Stage, Step
 from mpii_ref import pcpm
 from mpii_ref.arrays import Floats, is_present
 from mpii_ref.geometry import SC_BIAS
-from mpii_ref.inputs import Groups, People
+from mpii_ref.inputs import Groups, People, Task
 from mpii_ref.official import pair_single, paired_groups, paired_people, scored_groups
+from mpii_ref.single import distances
 
 
 def _by_hypot(run: Run) -> Floats:
-    size: Floats = SC_BIAS * np.hypot(*(run.head_box[:, 2:] - run.head_box[:, :2]).T)
-    return size
+    return np.asarray(SC_BIAS * np.hypot(*(run.head_box[:, 2:] - run.head_box[:, :2]).T))
 
 
-def _nan_points_wrong(distance: Floats, run: Run) -> Floats:
+def _nan_points_wrong(run: Run) -> Floats:
     truth = run.tables.truth
     rows = pair_single(truth, run.tables.release, run.tables.submission).truth_rows
+    distance = distances(run.gt, run.pred, run.head_size)
     return np.where(truth.present[rows] & ~is_present(run.gt), np.inf, distance)
 
 
@@ -31,36 +34,20 @@ def _groups_regardless(run: Run) -> Groups:
     return paired_groups(truth, scored_groups(truth, run.tables.release, groups), run.tables.submission)
 
 
-NAN_IS_MISSED = Deviation(
-    "nan-is-missed",
+def _reading(tasks: tuple[Task, ...], rule: str, says: str, stage: Stage[Any], instead: Step) -> Deviation:
+    return Deviation("", tasks, rule, says, "", stage, instead=instead)
+
+
+NAN_IS_MISSED = _reading(
     SINGLE,
     "S4",
     "An annotated point with NaN coordinates is a miss, as in AP.",
-    "",
     Run.distance,
-    then=_nan_points_wrong,
+    _nan_points_wrong,
 )
-PCPM = Deviation(
-    "pcpm", SINGLE, "C2", "Total is PCPm.", "", Run.total, instead=lambda run: pcpm(run.gt, run.pred).total
-)
-HYPOT = Deviation(
-    "hypot",
-    BOTH,
-    "C7",
-    "The head box's diagonal is taken with `hypot`.",
-    "",
-    Run.head_size,
-    instead=_by_hypot,
-)
-HUNDREDTHS = Deviation(
-    "hundredths",
-    SINGLE,
-    "S7",
-    "The thresholds are `k / 100`.",
-    "",
-    Run.grid,
-    instead=lambda run: np.arange(51) / 100,
-)
+PCPM = _reading(SINGLE, "C2", "Total is PCPm.", Run.total, lambda run: pcpm(run.gt, run.pred).total)
+HYPOT = _reading(BOTH, "C7", "The head box's diagonal is taken with `hypot`.", Run.head_size, _by_hypot)
+HUNDREDTHS = _reading(SINGLE, "S7", "The thresholds are `k / 100`.", Run.grid, lambda _: np.arange(51) / 100)
 _REGARDLESS = "The input is scored by its plain meaning, as `mpii score` does with a warning."
-LENIENT_SINGLE = Deviation("lenient", SINGLE, "S11", _REGARDLESS, "", Run.scored, instead=_people_regardless)
-LENIENT_MULTI = Deviation("lenient", MULTI, "M11", _REGARDLESS, "", Run.scored, instead=_groups_regardless)
+LENIENT_SINGLE = _reading(SINGLE, "S11", _REGARDLESS, Run.scored, _people_regardless)
+LENIENT_MULTI = _reading(MULTI, "M11", _REGARDLESS, Run.scored, _groups_regardless)

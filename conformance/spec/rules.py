@@ -93,9 +93,8 @@ RULES: dict[str, Rule] = {
         "The curve is Total at `k * 0.01` for k from 0 to 50, which is one bit above `k / 100` when k is "
         "35, 41 or 47. The table is taken at the last of these. That is Octave's range, which is filled "
         "from its start. MATLAB fills a range from both ends, so its thresholds should differ in the last "
-        "bit when k is 29, 33, 34, 35 or 47. We derived that and did not run it. It would change the cases "
-        "`single/last-bit/step-35` and `step-47`, where those steps are not judged, and no result on the "
-        "public files.",
+        "bit when k is 29, 33, 34, 35 or 47. We derived that and did not run it. It would change no "
+        "result on the public files, and in the cases only values that are not judged.",
     ),
     "S8": Rule(
         "AUC",

@@ -6,16 +6,16 @@ import textwrap
 
 from conformance.impact import Cost
 from conformance.spec.entries import Comparison, DeviationEntry, Entry, QuirkEntry, RuleEntry, Value, Witness
-from conformance.spec.quirks import AS_PUBLISHED, QUIRKS
 from conformance.spec.rules import RULES
+from conformance.spec.search import TEXTS
 
 Rows = list[tuple[str, str]]
 _NAMES = {"auc": "AUC", "upper_body": "UBody"}
 
 
-def listing() -> str:
-    rows = [(quirk.id, f"{quirk.title} ({', '.join(quirk.rules.split())})") for quirk in QUIRKS.values()]
-    return _layout([rows, [("", "For one of these, or a rule or a deviation: mpii quirks ID")]])
+def listing(ids: list[str]) -> str:
+    rows = [(id_, TEXTS[id_][0]) for id_ in ids]
+    return _layout([rows, [("", "To read one: mpii quirks ID. To search: mpii quirks WORDS")]])
 
 
 def describe(entry: Entry) -> str:
@@ -34,17 +34,19 @@ def _quirk(entry: QuirkEntry) -> list[Rows]:
         ("Rules", ", ".join(f"{rule} ({RULES[rule].title})" for rule in entry.rules)),
     ]
     contrasts = [
-        [("Otherwise", each.reading + f" [{each.deviation}]" * bool(each.deviation)), *_numbers(each)]
+        [
+            ("Otherwise", f"{each.reading} [{each.deviation}]" if each.deviation else each.reading),
+            *_numbers(each),
+        ]
         for each in entry.comparisons
     ]
     return [summary, *contrasts, _sources(entry.comparisons)]
 
 
 def _rule(entry: RuleEntry) -> list[Rows]:
-    quirks = "None: this is as the papers say." if entry.id in AS_PUBLISHED else ", ".join(entry.quirks)
     links = [
         ("Cases", str(len(entry.cases))),
-        ("Quirks", quirks),
+        ("Quirks", ", ".join(entry.quirks) or "None: this is as the papers say."),
         ("Deviations", ", ".join(entry.deviations)),
     ]
     return [[("Toolkit", entry.statement)], links]

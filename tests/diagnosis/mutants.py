@@ -3,11 +3,15 @@
 import random
 from functools import cache
 
+import numpy as np
+
+from conformance.answers import OUTPUT_OF
 from conformance.checking import check_cases
-from conformance.deviations.catalogue import for_task
+from conformance.deviations.catalogue import for_task, in_order
 from conformance.deviations.mutant import Mutant
 from conformance.deviations.pipeline import READING
 from conformance.deviations.record import Count, conflict
+from conformance.evaluators import Identity
 from conformance.selection import Selection
 from mpii_ref.inputs import TASKS
 
@@ -27,9 +31,18 @@ def cases_for(identity):
     return sorted(Selection().cases_for(identity), key=lambda case: case.large)
 
 
+class MutantEvaluator(Mutant):
+    def __init__(self, task, deviations, outputs):
+        concrete = in_order(each.example() for each in deviations)
+        super().__init__(task, concrete)
+        if outputs:
+            self._reported = np.isin(OUTPUT_OF, outputs)
+        name = " + ".join(each.deviation.id for each in concrete)
+        self.identity = Identity(name, (task,), reads_files=any(map(needs_files, deviations)))
+
+
 def mutant(task, deviations, outputs=()):
-    concrete = [each.example() for each in deviations]
-    return Mutant(task, concrete, outputs, reads_files=any(map(needs_files, deviations)))
+    return MutantEvaluator(task, deviations, outputs)
 
 
 def checked(evaluator):

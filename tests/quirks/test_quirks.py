@@ -9,8 +9,9 @@ from conformance.cases.storage import all_recorded_cases
 from conformance.deviations.catalogue import CATALOGUE
 from conformance.impact.cost import Cost
 from conformance.spec.entries import Witness, look_up, witness_in
-from conformance.spec.quirks import AS_PUBLISHED, QUIRKS
+from conformance.spec.quirks import QUIRKS
 from conformance.spec.rules import RULES
+from conformance.spec.search import _KEYWORDS, TEXTS, search
 from conformance.spec.text import both_values, cost_text, describe
 from mpii_ref import InputError
 from tools import pages
@@ -52,7 +53,7 @@ def test_every_rule_has_a_case_and_every_reference_a_rule():
 
 def test_every_rule_is_in_a_quirk_or_as_published():
     in_quirks = {rule for quirk in QUIRKS.values() for rule in quirk.rules.split()}
-    assert set(RULES) - in_quirks == set(AS_PUBLISHED)
+    assert set(RULES) - in_quirks == {"S5"}
     assert in_quirks <= set(RULES)
 
 
@@ -124,4 +125,52 @@ def test_json_is_strict(mpii):
 def test_an_unknown_id_is_bad_usage(mpii):
     result = mpii("quirks", "\x1b[2J", "--json")
     assert (result.returncode, result.stdout) == (2, "")
-    assert result.stderr.startswith("error: no quirk, rule or deviation has the id '\\x1b[2J'.")
+    assert result.stderr.startswith("error: no quirk, rule or deviation matches '\\x1b[2J'.")
+
+
+@pytest.mark.parametrize(
+    ("words", "first"),
+    [
+        ("Mean@0.1", "at-next-threshold"),
+        ("why is mean@0.1 too high?", "at-next-threshold"),
+        ("upper neck", "head-column"),
+        ("upper_neck", "head-column"),
+        ("heatmap", "fixed-normaliser"),
+        ("Heatmaps", "fixed-normaliser"),
+        ("training accuracy", "fixed-normaliser"),
+        ("visibility", "occluded-joints"),
+        ("0.6", "sc-bias"),
+        ("normalization", "sc-bias"),
+        ("0-based", "raw-coordinates"),
+        ("Mean", "pooled-total"),
+        ("mAP", "ap-area"),
+        ("ties", "tied-scores"),
+        ("Hungarian", "optimal-assignment"),
+        ("threshold", "threshold"),
+    ],
+)
+def test_words_find_their_entry_first(words, first):
+    assert search(words)[0] == first
+
+
+@pytest.mark.parametrize("words", ["", "the", "banana", "emty-group", "M12", "(.*"])
+def test_a_search_may_find_nothing(words):
+    assert search(words) == []
+
+
+def test_every_id_finds_itself_and_every_keyword_has_an_entry():
+    assert [search(id_)[0] for id_ in TEXTS] == list(TEXTS)
+    assert set(_KEYWORDS) <= set(TEXTS)
+
+
+def test_the_command_explains_the_best_match_and_lists_the_others(mpii):
+    result = mpii("quirks", "upper", "neck")
+    best, _, others = result.stdout.partition("Other matches:\n")
+    assert (result.returncode, best.split()[0], others.split()[0]) == (0, "head-column:", "head-top-only")
+    found = json.loads(mpii("quirks", "upper neck", "--json").stdout)
+    assert [entry["id"] for entry in found[:2]] == ["head-column", "head-top-only"]
+
+
+@pytest.mark.parametrize("id_", ["threshold", "Threshold"])
+def test_an_id_that_is_also_a_word_gives_one_entry_as_json(mpii, id_):
+    assert [entry["id"] for entry in json.loads(mpii("quirks", id_, "--json").stdout)] == ["threshold"]

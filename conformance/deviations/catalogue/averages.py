@@ -13,6 +13,7 @@ from mpii_ref.joints import COLUMN_PLACES, COLUMNS, HEAD_TOP, SCORED, UPPER_BODY
 
 _Pooling = Callable[[Run, Counts], Floats]
 _POOL = "Divide all correct joints by all counted joints, over the 14 scored types."
+_FOURTEEN = "Take Total over ids 0-5 and 8-15: all but pelvis (6) and thorax (7)."
 _TWO_JOINTS = "Take the plain mean of the column's two joints."
 # Legs, wrists and elbows: those that the stacked hourglass monitors in training.
 _HOURGLASS_JOINTS = (0, 1, 2, 3, 4, 5, 10, 11, 14, 15)
@@ -57,12 +58,38 @@ def _total_as(id_: str, says: str, pooling: _Pooling, rare_input: str = "") -> D
     )
 
 
-def _empty_joint_as(value: float) -> Step:
-    return lambda run: lambda tally: np.where(tally.counted > 0, single.rates(tally), value)
+def _total_over(id_: str, says: str, joints: list[int]) -> Deviation:
+    return Deviation(id_, BOTH, "S6", says, _FOURTEEN, Run.total_joints, instead=lambda run: joints)
 
 
-def _head_as(joint: int) -> Callable[[Floats, Run], Floats]:
-    return lambda columns, run: np.concatenate([[run.joints[SCORED.index(joint)]], columns[1:]])
+def _empty_joint_as(id_: str, what: str, value: float) -> Deviation:
+    return Deviation(
+        id_,
+        SINGLE,
+        "S5",
+        f"A joint type that nobody has {what}.",
+        "Report NaN for it and its column. Take Total from the counts, not the rates, or it becomes NaN too.",
+        Run.rates,
+        instead=lambda run: lambda tally: np.where(tally.counted > 0, single.rates(tally), value),
+        rare_input="a joint type that nobody has",
+    )
+
+
+def _head_as(id_: str, name: str, joint: int) -> Deviation:
+    def alone(columns: Floats, run: Run) -> Floats:
+        return np.concatenate([[run.joints[SCORED.index(joint)]], columns[1:]])
+
+    fix = "Average head top (9) and upper neck (8)."
+    return Deviation(id_, BOTH, "C6", f"Head is the {name} alone.", fix, Run.columns, then=alone)
+
+
+def _upper_body_as(id_: str, says: str, rate: Step) -> Deviation:
+    return Deviation(id_, SINGLE, "S6", says, "Pool ids 10-15 only.", Run.upper_body, instead=rate)
+
+
+def _map_as(id_: str, says: str, total: Step, rare_input: str = "") -> Deviation:
+    fix = "Take the plain mean of the 14 APs."
+    return Deviation(id_, MULTI, "M9", says, fix, Run.total, instead=total, rare_input=rare_input)
 
 
 def _pooled_columns(run: Run) -> Floats:
@@ -132,100 +159,33 @@ DEVIATIONS = [
         then=_nan_if_a_joint_is,
         rare_input="a joint type that nobody has",
     ),
-    Deviation(
-        "total-with-pelvis-and-thorax",
-        BOTH,
-        "S6",
-        "Total includes pelvis and thorax.",
-        "Leave out ids 6 and 7.",
-        Run.total_joints,
-        instead=lambda run: ALL_JOINTS,
-    ),
-    Deviation(
-        "total-without-head",
-        BOTH,
-        "S6",
-        "Total leaves out upper neck and head top.",
-        "Include ids 8 and 9.",
-        Run.total_joints,
-        instead=lambda run: SCORED[:12],
-    ),
-    Deviation(
+    _total_over("total-with-pelvis-and-thorax", "Total includes pelvis and thorax.", ALL_JOINTS),
+    _total_over("total-without-head", "Total leaves out upper neck and head top.", SCORED[:12]),
+    _total_over(
         "total-without-neck",
-        BOTH,
-        "S6",
         "Total leaves out the upper neck.",
-        "Include id 8.",
-        Run.total_joints,
-        instead=lambda run: [joint for joint in SCORED if joint != UPPER_NECK],
+        [joint for joint in SCORED if joint != UPPER_NECK],
     ),
-    Deviation(
+    _total_over(
         "total-of-first-fourteen",
-        BOTH,
-        "S6",
         "Total is over ids 0-13, so with pelvis and thorax and without the left elbow and wrist.",
-        "Score ids 0-5 and 8-15.",
-        Run.total_joints,
-        instead=lambda run: ALL_JOINTS[:14],
+        ALL_JOINTS[:14],
     ),
     Deviation(
         "total-of-some-joints",
         BOTH,
         "S6",
         "Total is over the joints {} only.",
-        "Score ids 0-5 and 8-15.",
+        _FOURTEEN,
         Run.total_joints,
         instead=lambda run, joints: list(joints),
         parameter=Joints(_HOURGLASS_JOINTS),
     ),
-    Deviation(
-        "empty-joint-100",
-        SINGLE,
-        "S5",
-        "A joint type that nobody has scores 100.",
-        "Report NaN for it.",
-        Run.rates,
-        instead=_empty_joint_as(100),
-        rare_input="a joint type that nobody has",
-    ),
-    Deviation(
-        "empty-joint-zero",
-        SINGLE,
-        "S5",
-        "A joint type that nobody has scores 0.",
-        "Report NaN for it.",
-        Run.rates,
-        instead=_empty_joint_as(0),
-        rare_input="a joint type that nobody has",
-    ),
-    Deviation(
-        "empty-joint-minus-100",
-        SINGLE,
-        "S5",
-        "A joint type that nobody has enters its column as -100.",
-        "Report NaN for it, and keep the marker -1 out of averages.",
-        Run.rates,
-        instead=_empty_joint_as(-100),
-        rare_input="a joint type that nobody has",
-    ),
-    Deviation(
-        "head-top-only",
-        BOTH,
-        "C6",
-        "Head is the head top alone.",
-        "Average head top (9) and upper neck (8).",
-        Run.columns,
-        then=_head_as(HEAD_TOP),
-    ),
-    Deviation(
-        "neck-only",
-        BOTH,
-        "C6",
-        "Head is the upper neck alone.",
-        "Average head top (9) and upper neck (8).",
-        Run.columns,
-        then=_head_as(UPPER_NECK),
-    ),
+    _empty_joint_as("empty-joint-100", "scores 100", 100),
+    _empty_joint_as("empty-joint-zero", "scores 0", 0),
+    _empty_joint_as("empty-joint-minus-100", "enters its column as -100", -100),
+    _head_as("head-top-only", "head top", HEAD_TOP),
+    _head_as("neck-only", "upper neck", UPPER_NECK),
     Deviation(
         "columns-pooled",
         SINGLE,
@@ -272,60 +232,38 @@ DEVIATIONS = [
         Run.joints,
         then=lambda joints, run: joints[[5, 4, 3, 2, 1, 0, 11, 10, 9, 8, 7, 6, 12, 13]],
     ),
-    Deviation(
+    _upper_body_as(
         "upper-body-mean-of-joints",
-        SINGLE,
-        "S6",
         "UBody is the mean of six rates, not pooled.",
-        "Pool ids 10-15.",
-        Run.upper_body,
-        instead=lambda run: run.rates(run.counts.tally)[0, UPPER_BODY].mean(),
+        lambda run: run.rates(run.counts.tally)[0, UPPER_BODY].mean(),
     ),
-    Deviation(
+    _upper_body_as(
         "upper-body-with-head",
-        SINGLE,
-        "S6",
         "UBody includes upper neck and head top.",
-        "Pool ids 10-15 only.",
-        Run.upper_body,
-        instead=lambda run: single.pool(run.counts.tally, [UPPER_NECK, HEAD_TOP, *UPPER_BODY])[0],
+        lambda run: single.pool(run.counts.tally, [UPPER_NECK, HEAD_TOP, *UPPER_BODY])[0],
     ),
-    Deviation(
+    _map_as(
         "map-skips-nan",
-        MULTI,
-        "M9",
         "Total skips a joint whose AP is NaN.",
-        "Take the plain mean of the 14 APs.",
-        Run.total,
-        instead=lambda run: _mean_of_known(run.ap[run.total_joints]),
+        lambda run: _mean_of_known(run.ap[run.total_joints]),
         rare_input="a joint type that nobody has",
     ),
-    Deviation(
+    _map_as(
         "map-weighted",
-        MULTI,
-        "M9",
         "Total weighs each joint's AP by its positives.",
-        "Take the plain mean of the 14 APs.",
-        Run.total,
-        instead=lambda run: (
+        lambda run: (
             run.ap[run.total_joints] @ run.positives[run.total_joints] / run.positives[run.total_joints].sum()
         ),
     ),
-    Deviation(
-        "map-of-pooled-joints",
-        MULTI,
-        "M9",
-        "Total is one AP over the detections of all joints.",
-        "Take the plain mean of the 14 APs.",
-        Run.total,
-        instead=_all_detections_pooled,
+    _map_as(
+        "map-of-pooled-joints", "Total is one AP over the detections of all joints.", _all_detections_pooled
     ),
     Deviation(
         "map-counts-a-nose",
         MULTI,
         "M9",
         "Total and Head count a 15th joint, a nose that MPII lacks, with AP 0.",
-        "Average the 14 APs yourself.",
+        "Leave the nose out: Total is the mean of the 14 APs, and Head that of upper neck and head top.",
         Run.values,
         then=_with_nose,
     ),

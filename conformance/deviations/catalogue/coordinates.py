@@ -42,8 +42,8 @@ def _dropping(
     return Deviation(id_, BOTH, "C4", says, fix, stage, then=drop, rare_input=rare_input)
 
 
-def _narrowed(points: Floats) -> Floats:
-    return points.astype(np.float32).astype(np.float64)
+def _narrowed_to(kind: type[np.floating]) -> Callable[[Floats], Floats]:
+    return lambda points: points.astype(kind).astype(np.float64)
 
 
 DEVIATIONS = [
@@ -107,7 +107,7 @@ DEVIATIONS = [
         "float32-coordinates",
         Run.pred,
         "Coordinates are narrowed to float32.",
-        _narrowed,
+        _narrowed_to(np.float32),
         rule="S9",
         rare_input="a joint right on the threshold",
     ),
@@ -115,7 +115,7 @@ DEVIATIONS = [
         "float16-predictions",
         Run.pred,
         "Predictions are narrowed to float16.",
-        lambda pred: pred.astype(np.float16).astype(np.float64),
+        _narrowed_to(np.float16),
         rule="S9",
     ),
     Deviation(
@@ -134,7 +134,7 @@ DEVIATIONS = [
         BOTH,
         "C4",
         "Predictions are moved by {} px against the ground truth.",
-        "Keep both in one pixel frame. If you expect 0-based predictions, subtract 1 for the check.",
+        "Keep both in one pixel frame. If it adds 1 to 0-based predictions, pass it pred - 1.",
         Run.pred,
         then=lambda pred, run, offset: pred + offset,
         parameter=Offset((1, 1)),

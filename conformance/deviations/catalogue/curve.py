@@ -15,6 +15,15 @@ def _area_as(id_: str, says: str, area: Callable[[Floats], float]) -> Deviation:
     return Deviation(id_, SINGLE, "S8", says, fix, Run.auc, instead=lambda run: area(run.curve))
 
 
+def _at_as(id_: str, says: str, fix: str, change: Callable[[Floats], Floats]) -> Deviation:
+    return Deviation(id_, SINGLE, "S7", says, fix, Run.at, then=lambda at, run: change(at))
+
+
+def _grid_as(id_: str, says: str, grid: Floats) -> Deviation:
+    fix = "Use k * 0.01 for k from 0 to 50."
+    return Deviation(id_, SINGLE, "S7", says, fix, Run.grid, instead=lambda run: grid)
+
+
 def _mean_over(run: Run, grid: tuple[float, float, float]) -> float:
     first, last, step = (round(100 * each) for each in grid)
     return float(
@@ -25,6 +34,7 @@ def _mean_over(run: Run, grid: tuple[float, float, float]) -> float:
 _GRIDS = [(first, 0.5, step) for step in (0.1, 0.05, 0.01) for first in (step, 0)]
 _SEVERAL = Choice(_GRIDS[0], (*_GRIDS, (0.1, 0.5, 0.05), (0.5, 0.95, 0.05)))
 _MEAN_OVER = "is the mean over the thresholds from {0[0]} to {0[1]}, in steps of {0[2]}."
+_INDEX = "The grid starts at 0, so 0.1 is at index 10."
 _ONE_THRESHOLD = "Report the value at that one threshold."
 
 DEVIATIONS = [
@@ -48,60 +58,39 @@ DEVIATIONS = [
         instead=lambda run, grid: np.full(51, _mean_over(run, grid)),
         parameter=_SEVERAL,
     ),
-    Deviation(
+    _at_as(
         "at-running-mean",
-        SINGLE,
-        "S7",
         "The value given for a threshold is the mean of the curve up to there.",
         _ONE_THRESHOLD,
-        Run.at,
-        then=lambda at, run: at.cumsum() / np.arange(1, 52),
+        lambda at: at.cumsum() / np.arange(1, 52),
     ),
-    Deviation(
+    _at_as(
         "at-next-threshold",
-        SINGLE,
-        "S7",
         "A value given for a threshold is that of the next one: @0.1 is PCKh@0.11.",
-        "The grid starts at 0, so 0.1 is at index 10.",
-        Run.at,
-        then=lambda at, run: np.append(at[1:], at[-1]),
+        _INDEX,
+        lambda at: np.append(at[1:], at[-1]),
     ),
     Deviation(
         "one-at-next-threshold",
         SINGLE,
         "S7",
         "The value given for the threshold {} is that of the next one. Other thresholds are right.",
-        "The grid starts at 0, so 0.1 is at index 10.",
+        _INDEX,
         Run.at,
         then=lambda at, run, threshold: at[np.arange(51) + (np.arange(51) == round(100 * threshold))],
         parameter=Choice(0.1, (0.05, 0.1, 0.2)),
     ),
-    Deviation(
+    _at_as(
         "at-previous-threshold",
-        SINGLE,
-        "S7",
         "A value given for a threshold is that of the one before: @0.1 is PCKh@0.09.",
-        "The grid starts at 0, so 0.1 is at index 10.",
-        Run.at,
-        then=lambda at, run: np.append(at[0], at[:-1]),
+        _INDEX,
+        lambda at: np.append(at[0], at[:-1]),
     ),
-    Deviation(
-        "grid-starts-late",
-        SINGLE,
-        "S7",
-        "The curve's thresholds run from 0.01 to 0.51.",
-        "Use k * 0.01 for k from 0 to 50.",
-        Run.grid,
-        instead=lambda run: np.arange(1, 52) * 0.01,
-    ),
-    Deviation(
+    _grid_as("grid-starts-late", "The curve's thresholds run from 0.01 to 0.51.", np.arange(1, 52) * 0.01),
+    _grid_as(
         "grid-ends-early",
-        SINGLE,
-        "S7",
         "The curve's 51 thresholds stop short of 0.5.",
-        "Use k * 0.01 for k from 0 to 50.",
-        Run.grid,
-        instead=lambda run: np.linspace(0, 0.5, 51, endpoint=False),
+        np.linspace(0, 0.5, 51, endpoint=False),
     ),
     _area_as("auc-mean-of-points", "AUC is the mean of the 51 points.", lambda curve: curve.mean()),
     _area_as("auc-left-sum", "AUC is the mean of the first 50 points.", lambda curve: curve[:-1].mean()),

@@ -11,7 +11,7 @@ from mpii_ref.arrays import Floats
 from mpii_ref.inputs import People
 
 
-def _measured(length: Callable[[Floats, Floats], Floats]) -> Callable[[Run], Floats]:
+def _measured(id_: str, says: str, length: Callable[[Floats, Floats], Floats]) -> Deviation:
     def distance(run: Run) -> Floats:
         if isinstance(run.kept, People):
             error, size = np.where(np.isnan(run.pred), np.inf, run.pred) - run.gt, run.head_size
@@ -19,10 +19,8 @@ def _measured(length: Callable[[Floats, Floats], Floats]) -> Callable[[Run], Flo
             error, size = run.pred[run.pairs.pose] - run.gt[run.pairs.person], run.head_size[run.pairs.person]
         return length(np.abs(error[..., 0]), np.abs(error[..., 1])) / size[:, None]
 
-    return distance
+    return Deviation(id_, BOTH, "C2", says, "Use sqrt(dx**2 + dy**2).", Run.distance, instead=distance)
 
-
-_EUCLIDEAN = "Use sqrt(dx**2 + dy**2)."
 
 DEVIATIONS = [
     Deviation(
@@ -45,32 +43,12 @@ DEVIATIONS = [
         instead=lambda run, threshold: threshold,
         parameter=Radius(0.526, 0.025, 25),
     ),
-    Deviation(
-        "manhattan-distance",
-        BOTH,
-        "C2",
-        "The error is |dx| + |dy|.",
-        _EUCLIDEAN,
-        Run.distance,
-        instead=_measured(np.add),
-    ),
-    Deviation(
-        "chebyshev-distance",
-        BOTH,
-        "C2",
-        "Each axis is held to the threshold on its own.",
-        _EUCLIDEAN,
-        Run.distance,
-        instead=_measured(np.maximum),
-    ),
-    Deviation(
+    _measured("manhattan-distance", "The error is |dx| + |dy|.", np.add),
+    _measured("chebyshev-distance", "Each axis is held to the threshold on its own.", np.maximum),
+    _measured(
         "squared-error",
-        BOTH,
-        "C2",
         "The squared error in pixels is divided by head size.",
-        _EUCLIDEAN,
-        Run.distance,
-        instead=_measured(lambda dx, dy: dx * dx + dy * dy),
+        lambda dx, dy: dx * dx + dy * dy,
     ),
     Deviation(
         "squared-distance",

@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from conformance.deviations.pipeline import Run, Step
+from conformance.deviations.pipeline import Run, Stage, Step
 from conformance.deviations.record import BOTH, Deviation, Radius
 from mpii_ref.arrays import Floats, is_present
 from mpii_ref.geometry import SC_BIAS
 from mpii_ref.joints import HEAD_TOP, UPPER_NECK
 
+_Change = Callable[[Floats], Floats]
 _USE_DIAGONAL = "Use 0.6 * hypot(x2 - x1, y2 - y1) of the person's own ground-truth head box."
 
 
@@ -42,7 +43,7 @@ def _normaliser(id_: str, what: str, instead: Step) -> Deviation:
     return Deviation(id_, BOTH, "C1", says, _USE_DIAGONAL, Run.head_size, instead=instead)
 
 
-def _box_measure(id_: str, what: str, measure: Callable[[Floats], Floats]) -> Deviation:
+def _box_measure(id_: str, what: str, measure: _Change) -> Deviation:
     says = f"The head box is measured by its {what}, not by its diagonal."
     return Deviation(
         id_,
@@ -52,6 +53,14 @@ def _box_measure(id_: str, what: str, measure: Callable[[Floats], Floats]) -> De
         _USE_DIAGONAL,
         Run.head_size,
         instead=lambda run: SC_BIAS * measure(_sides(run)),
+    )
+
+
+def _changing(
+    id_: str, stage: Stage[Floats], says: str, fix: str, change: _Change, rare_input: str = ""
+) -> Deviation:
+    return Deviation(
+        id_, BOTH, "C1", says, fix, stage, then=lambda value, run: change(value), rare_input=rare_input
     )
 
 
@@ -111,70 +120,56 @@ DEVIATIONS = [
         Run.head_size,
         then=_mean_size,
     ),
-    Deviation(
+    _changing(
         "head-size-rounded",
-        BOTH,
-        "C1",
+        Run.head_size,
         "Head size is rounded to whole pixels.",
         "Keep it as a float.",
-        Run.head_size,
-        then=lambda size, run: np.round(size),
+        np.round,
     ),
-    Deviation(
+    _changing(
         "head-size-at-least-one",
-        BOTH,
-        "C1",
+        Run.head_size,
         "A head size under one pixel is raised to 1.",
         "Do not clamp it.",
-        Run.head_size,
-        then=lambda size, run: np.maximum(size, 1),
+        lambda size: np.maximum(size, 1),
         rare_input="a head size under one pixel",
     ),
-    Deviation(
+    _changing(
         "head-size-epsilon",
-        BOTH,
-        "C1",
+        Run.head_size,
         "An epsilon of about 1e-6 is added to head size.",
         "Add nothing, and leave 0/0 out.",
-        Run.head_size,
-        then=lambda size, run: size + 1e-6,
+        lambda size: size + 1e-6,
         rare_input="a head box that is NaN or of size zero",
     ),
-    Deviation(
+    _changing(
         "head-box-inclusive",
-        BOTH,
-        "C1",
+        Run.head_box,
         "A pixel is added to the head box's width and height.",
         "Use x2 - x1 and y2 - y1.",
-        Run.head_box,
-        then=lambda box, run: box + np.array([0, 0, 1, 1]),
+        lambda box: box + np.array([0, 0, 1, 1]),
     ),
-    Deviation(
+    _changing(
         "head-box-truncated",
-        BOTH,
-        "C1",
+        Run.head_box,
         "The head box's corners are cut to whole pixels.",
         "Keep them as floats.",
-        Run.head_box,
-        then=lambda box, run: np.trunc(box),
+        np.trunc,
     ),
-    Deviation(
+    _changing(
         "head-box-as-xywh",
-        BOTH,
-        "C1",
+        Run.head_box,
         "The head box's second corner is read as its width and height.",
         "The box is x1, y1, x2, y2.",
-        Run.head_box,
-        then=lambda box, run: box * np.array([0, 0, 1, 1]),
+        lambda box: box * np.array([0, 0, 1, 1]),
     ),
-    Deviation(
+    _changing(
         "head-box-ordered",
-        BOTH,
-        "C1",
+        Run.head_box,
         "A side of the head box is 0 if its corners come in the other order.",
         "Square the differences without clipping them.",
-        Run.head_box,
-        then=lambda box, run: np.hstack([box[:, :2], np.maximum(box[:, :2], box[:, 2:])]),
+        lambda box: np.hstack([box[:, :2], np.maximum(box[:, :2], box[:, 2:])]),
         rare_input="a head box with swapped corners",
     ),
 ]

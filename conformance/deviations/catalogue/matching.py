@@ -49,9 +49,8 @@ def _people_choose(run: Run, among: Ints) -> Ints:
 
 
 def _pose_scores(scores: Floats, predicted: Bools) -> Floats:
-    mean: Floats = scores[:, SCORED].sum(axis=1, where=predicted[:, SCORED]) / predicted[:, SCORED].sum(
-        axis=1
-    )
+    scored = predicted[:, SCORED]
+    mean: Floats = scores[:, SCORED].sum(axis=1, where=scored) / scored.sum(axis=1)
     return mean
 
 

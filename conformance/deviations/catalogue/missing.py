@@ -13,7 +13,14 @@ from mpii_ref.joints import SCORED
 
 _LEFT_OUT, _WRONG, _CORRECT = np.nan, np.inf, 0.0
 _COUNT_MISSING = "Count a missing prediction as wrong."
-_LEAVE_OUT = "Leave a joint whose distance is NaN out of numerator and denominator."
+_LEAVE_OUT = (
+    "First keep a missing prediction wrong: pred = np.where(np.isnan(pred), np.inf, pred). "
+    "Then leave a joint whose distance is NaN out of numerator and denominator."
+)
+_DIVIDE = (
+    "Divide the length of the error, not each axis, by the head size, even if that is 0. "
+    "An inexact joint is then wrong. Leave an exact one (0/0) out of the counts."
+)
 
 
 def _treating(
@@ -174,7 +181,7 @@ DEVIATIONS = [
         "zero-head-skipped",
         "S4",
         "A person with a zero-size head box is left out.",
-        "Divide anyway: an inexact joint is then wrong, and an exact one (0/0) is left out.",
+        _DIVIDE,
         _LEFT_OUT,
         _zero_head,
         rare_input="a head box that is NaN or of size zero",
@@ -193,7 +200,7 @@ DEVIATIONS = [
         "zero-head-exact-correct",
         "S4",
         "With a zero-size head box, an exact prediction counts as correct.",
-        "Divide by head size, add no epsilon, and leave 0/0 out.",
+        _DIVIDE,
         _CORRECT,
         lambda run: _zero_head(run) & (run.gt == run.pred).all(axis=-1),
         rare_input="a head box that is NaN or of size zero",
@@ -203,7 +210,7 @@ DEVIATIONS = [
         SINGLE,
         "S3",
         "A joint that is not predicted is taken to be at (0, 0).",
-        "Do not turn NaN into 0.",
+        "Turn a NaN prediction into Inf, not into 0.",
         Run.pred,
         then=lambda pred, run: np.where(np.isnan(pred), 0, pred),
         rare_input="a joint that is not predicted",
@@ -213,7 +220,7 @@ DEVIATIONS = [
         SINGLE,
         "S4",
         "An unannotated joint is scored as if it were at (0, 0).",
-        "Do not turn NaN into 0.",
+        "Leave it out of numerator and denominator.",
         Run.gt,
         then=lambda gt, run: np.where(np.isnan(gt), 0, gt),
     ),

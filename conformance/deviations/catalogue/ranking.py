@@ -107,6 +107,10 @@ def _rescoring(id_: str, says: str, change: Callable[[Floats], Floats], rare_inp
     )
 
 
+def _area_as(id_: str, says: str, area: Step) -> Deviation:
+    return Deviation(id_, MULTI, "M8", says, _ALL_POINTS, Run.ap, instead=area)
+
+
 def _nan_last(ranking: Ints, run: Run) -> Ints:
     is_nan = np.isnan(np.take_along_axis(run.scores.T, ranking, axis=1))
     return np.take_along_axis(ranking, np.argsort(is_nan, axis=1, kind="stable"), axis=1)
@@ -204,35 +208,19 @@ DEVIATIONS = [
         then=lambda scores, run, decimals: scores.round(decimals),
         parameter=Choice(2, (1, 2, 3, 4, 5, 6)),
     ),
-    Deviation(
+    _area_as(
         "ap-without-envelope",
-        MULTI,
-        "M8",
         "Precision is not made non-increasing.",
-        _ALL_POINTS,
-        Run.ap,
-        instead=lambda run: _summed(run.curves.precision, run.curves),
+        lambda run: _summed(run.curves.precision, run.curves),
     ),
-    Deviation(
-        "ap-trapezoid",
-        MULTI,
-        "M8",
-        "AP is the trapezoid area under the raw precision.",
-        _ALL_POINTS,
-        Run.ap,
-        instead=_trapezoid,
-    ),
+    _area_as("ap-trapezoid", "AP is the trapezoid area under the raw precision.", _trapezoid),
     _sampling("ap-11-point", "11 recall levels, as in VOC 2007", 11),
     _sampling("ap-101-point", "101 recall levels, as in COCO", 101),
     _sampling("ap-sampled", "{} recall levels", Choice(1001, (21, 41, 51, 100, 201, 501, 1000, 1001))),
-    Deviation(
+    _area_as(
         "ap-is-recall",
-        MULTI,
-        "M8",
         "The result is the share of joints found: false positives cost nothing.",
-        _ALL_POINTS,
-        Run.ap,
-        instead=lambda run: _summed(np.ones_like(run.curves.precision), run.curves),
+        lambda run: _summed(np.ones_like(run.curves.precision), run.curves),
     ),
     Deviation(
         "ap-per-group",

@@ -5,26 +5,26 @@ import numpy as np
 from conformance.deviations.pipeline import Run
 from conformance.deviations.record import BOTH, Decimals, Deviation
 
+
+def _nan_as(id_: str, says: str, value: float) -> Deviation:
+    return Deviation(
+        id_,
+        BOTH,
+        "S6",
+        says,
+        "Report NaN.",
+        Run.values,
+        then=lambda values, run: np.where(np.isnan(values), value, values),
+        rare_input="a joint type that nobody has",
+    )
+
+
 DEVIATIONS = [
-    Deviation(
-        "nan-reported-as-zero",
-        BOTH,
-        "S6",
-        "A result that is undefined is reported as 0.",
-        "Report NaN.",
-        Run.values,
-        then=lambda values, run: np.where(np.isnan(values), 0, values),
-        rare_input="a joint type that nobody has",
-    ),
-    Deviation(
+    _nan_as("nan-reported-as-zero", "A result that is undefined is reported as 0.", 0),
+    _nan_as(
         "nan-reported-as-100",
-        BOTH,
-        "S6",
         "A result that is undefined, because nothing is counted, is reported as 100.",
-        "Report NaN.",
-        Run.values,
-        then=lambda values, run: np.where(np.isnan(values), 100, values),
-        rare_input="a joint type that nobody has",
+        100,
     ),
     Deviation(
         "fractions",

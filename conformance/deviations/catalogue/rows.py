@@ -17,7 +17,7 @@ _Rows = Callable[[int, Any], Ints]
 """From the number of rows and the parameter, to the rows that are taken."""
 
 _EVERY_ROW = "Score every person or group exactly once."
-_OWN_ROW = "Pair each prediction with the ground truth at its own place in the whole set."
+_OWN_HEAD = "Use each person's own head box."
 _OF_PEOPLE = ("gt", "annotated", "head_box", "head_size")
 
 
@@ -114,9 +114,7 @@ def _one_head(which: str, row: int) -> Deviation:
         return _with_heads(scored, np.arange(len(scored.gt))[np.full(len(scored.gt), row)])
 
     says = f"Everybody is measured by the head of the {which} person."
-    return Deviation(
-        f"{which}-head-for-all", BOTH, "C1", says, "Use each person's own head box.", Run.kept, then=share
-    )
+    return Deviation(f"{which}-head-for-all", BOTH, "C1", says, _OWN_HEAD, Run.kept, then=share)
 
 
 def _first_head_of_group(groups: Groups, run: Run) -> Scored:
@@ -232,7 +230,7 @@ DEVIATIONS = [
         BOTH,
         "C5",
         "Each batch of {} predictions is compared with the first batch of the ground truth.",
-        _OWN_ROW,
+        "Pair each prediction with the ground truth at its own place in the whole set.",
         Run.kept,
         then=_restarting,
         parameter=Count(32, row_total),
@@ -244,7 +242,7 @@ DEVIATIONS = [
         MULTI,
         "C1",
         "Everybody in a group is measured by the head of its first person.",
-        "Use each person's own head box.",
+        _OWN_HEAD,
         Run.kept,
         then=_first_head_of_group,
     ),
@@ -253,7 +251,7 @@ DEVIATIONS = [
         SINGLE,
         "C1",
         "Each batch of {} people is measured by the heads of the first batch.",
-        "Use each person's own head box.",
+        _OWN_HEAD,
         Run.kept,
         then=lambda people, run, batch: _with_heads(people, np.arange(len(people.gt)) % batch),
         parameter=Count(32, row_total),
