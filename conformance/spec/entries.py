@@ -13,7 +13,7 @@ from conformance.deviations import CATALOGUE, ConcreteDeviation, Deviation, Muta
 from conformance.impact import Cost, stored_cost, stored_costs, stored_label, why_no_figure
 from conformance.spec.quirks import QUIRKS, Contrast, Quirk
 from conformance.spec.rules import RULES
-from conformance.spec.search import search
+from conformance.spec.searching import search
 from conformance.verdicts import differs, tolerance
 from mpii_ref.errors import InputError
 from mpii_ref.inputs import TASKS, Task

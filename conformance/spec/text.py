@@ -7,7 +7,7 @@ import textwrap
 from conformance.impact import Cost
 from conformance.spec.entries import Comparison, DeviationEntry, Entry, QuirkEntry, RuleEntry, Value, Witness
 from conformance.spec.rules import RULES
-from conformance.spec.search import TEXTS
+from conformance.spec.searching import TEXTS
 
 Rows = list[tuple[str, str]]
 _NAMES = {"auc": "AUC", "upper_body": "UBody"}

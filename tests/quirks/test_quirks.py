@@ -11,7 +11,7 @@ from conformance.impact.cost import Cost
 from conformance.spec.entries import Witness, look_up, witness_in
 from conformance.spec.quirks import QUIRKS
 from conformance.spec.rules import RULES
-from conformance.spec.search import _KEYWORDS, TEXTS, search
+from conformance.spec.searching import _KEYWORDS, TEXTS, search
 from conformance.spec.text import both_values, cost_text, describe
 from mpii_ref import InputError
 from tools import pages

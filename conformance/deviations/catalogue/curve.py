@@ -86,7 +86,11 @@ DEVIATIONS = [
         _INDEX,
         lambda at: np.append(at[0], at[:-1]),
     ),
-    _grid_as("grid-starts-late", "The curve's thresholds run from 0.01 to 0.51.", np.arange(1, 52) * 0.01),
+    _grid_as(
+        "grid-starts-late",
+        "The curve's thresholds run from 0.01 to 0.51.",
+        np.arange(1, 52, dtype=float) * 0.01,
+    ),
     _grid_as(
         "grid-ends-early",
         "The curve's 51 thresholds stop short of 0.5.",

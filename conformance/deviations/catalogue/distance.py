@@ -28,7 +28,7 @@ DEVIATIONS = [
         BOTH,
         "C2",
         "A joint exactly on the threshold counts as wrong.",
-        "Compare with <=, not <.",
+        "Compare with <=, not <, and keep the distances in float64.",
         Run.compare,
         instead=lambda run: lambda distance, thresholds: np.searchsorted(thresholds, distance, "right"),
         rare_input="a joint right on the threshold",
