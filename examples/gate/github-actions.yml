@@ -1,4 +1,5 @@
 # Copy to .github/workflows/mpii.yml in your evaluator's repository.
+# For OWNER and COMMIT, put the account that you get the suite from, and a commit of it.
 name: MPII conformance
 on: [push, pull_request]
 permissions:
@@ -8,16 +9,11 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v7
-      - uses: actions/setup-python@v7
+      - uses: OWNER/mpii-conformance@COMMIT
         with:
-          python-version: "3.12"
-      # Set this repository variable to the suite's git URL and a commit: git+https://...@COMMIT
-      - run: pip install "$SUITE"
-        env:
-          SUITE: ${{ vars.MPII_CONFORMANCE_URL }}
-      - run: mpii check my_eval.py:pckh --baseline mpii-baseline.json --markdown mpii.md --html mpii.html
-      - if: always() && hashFiles('mpii.md') != ''
-        run: cat mpii.md >> "$GITHUB_STEP_SUMMARY"
+          evaluator: my_eval.py:pckh
+          baseline: mpii-baseline.json
+          options: --html mpii.html
       - if: always()
         uses: actions/upload-artifact@v7
         with:
