@@ -7,6 +7,7 @@ theme:
   highlightjs: false # It would be loaded from another host.
   navigation_depth: 2
 extra_css: [site.css]
+hooks: [tools/site_hooks.py]
 plugins:
   - search:
       min_search_length: 2 # Rules have ids such as M6.
