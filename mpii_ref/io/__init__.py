@@ -5,6 +5,7 @@ A file is first decoded into named flat arrays, by the module in `containers` fo
 """
 
 from mpii_ref.io.classes import mixed_classes
+from mpii_ref.io.keys import Keys, image_keys, pair_rows
 from mpii_ref.io.labels import GroundTruth, labels_at
 from mpii_ref.io.layouts.flat_truth import CROP_DROP, CROP_ZOOM, HEAD_SIZE_PER_SCALE
 from mpii_ref.io.layouts.predictions import Predictions, read_predictions
@@ -22,7 +23,7 @@ from mpii_ref.io.loading import (
     read_people,
     scoring_input,
 )
-from mpii_ref.io.matching import Match, Split, groups_by_split, match_groups, match_people
+from mpii_ref.io.matching import Match, Split, groups_by_split, match_groups, match_people, people_keys
 from mpii_ref.io.problems import (
     copied_labels,
     group_problems,

@@ -1,7 +1,7 @@
 """Decoded files, kept under the hash of their content and of the code that decoded them.
 
-An entry is a checksum followed by an `.npz` archive. It appears by an atomic rename, so runs can share the
-folder, and one that fails its checksum is a miss. The cache is never a reason to fail.
+An entry is an `.npz` archive, which has checksums. It appears by an atomic rename, so runs can share the
+folder, and one that is damaged is a miss. The cache is never a reason to fail.
 """
 
 import hashlib
@@ -11,12 +11,14 @@ from functools import cache
 from pathlib import Path
 from typing import IO
 
+import numpy as np
+
 from mpii_ref.errors import InputError
+from mpii_ref.io.variables import Arrays
 from mpii_ref.io.writing import replacing
 from mpii_ref.version import __version__
 
 KEPT_ENTRIES = 16
-_CHECKSUM_BYTES = 32
 
 
 def cache_root() -> Path:
@@ -35,31 +37,25 @@ def entry_for(source: IO[bytes]) -> Path:
     return cache_root() / "decoded" / f"{digest.hexdigest()}.entry"
 
 
-def load(entry: Path) -> bytes | None:
-    try:
-        stored = entry.read_bytes()
-    except OSError:
-        return None
-    checksum, packed = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
-    if checksum != _checksum(entry, packed):
-        return None
-    with suppress(OSError):
-        os.utime(entry)  # The least recently used entries go first.
-    return packed
+def load(entry: Path) -> Arrays | None:
+    # On damaged bytes, NumPy and zipfile raise nearly every kind of error.
+    with suppress(Exception), entry.open("rb") as stream, np.load(stream, allow_pickle=False) as archive:
+        owner, *names = archive["arr_0"].tolist()
+        with suppress(OSError):
+            os.utime(entry)  # The least recently used entries go first.
+        return (
+            {name: archive[f"arr_{at}"] for at, name in enumerate(names, 1)} if owner == entry.name else None
+        )
+    return None
 
 
-def store(entry: Path, packed: bytes) -> None:
+def store(entry: Path, arrays: Arrays) -> None:
     with suppress(OSError, InputError):
-        with replacing(entry) as scratch:
-            scratch.write_bytes(_checksum(entry, packed) + packed)
+        with replacing(entry) as scratch, scratch.open("wb") as stream:
+            # Names come from users' files, so they are stored as data and not as archive members.
+            np.savez(stream, np.array([entry.name, *arrays]), *arrays.values())
         for old in sorted(entry.parent.glob("*.entry"), key=os.path.getmtime)[:-KEPT_ENTRIES]:
             old.unlink()
-
-
-def _checksum(entry: Path, packed: bytes) -> bytes:
-    digest = hashlib.sha256(entry.name.encode())
-    digest.update(packed)
-    return digest.digest()
 
 
 @cache

@@ -1,10 +1,13 @@
 """From a path to named arrays. The container is recognised by its content, never by its name."""
 
+import gzip
 import json
 import os
 import re
 import stat
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from pathlib import Path
 from typing import IO
@@ -14,8 +17,9 @@ from mpii_ref.io import cache
 from mpii_ref.io.containers.npy import PICKLE_REFUSAL
 from mpii_ref.io.faults import blaming
 from mpii_ref.io.isolation import decode_isolated
-from mpii_ref.io.limits import require_file_size
-from mpii_ref.io.variables import Arrays, from_bytes, to_bytes
+from mpii_ref.io.limits import require_file_size, require_unpacked_size
+from mpii_ref.io.tables import with_poses
+from mpii_ref.io.variables import Arrays
 
 Progress = Callable[[Path, float], None]
 """Is told the file that is being read and the share that is done, which is 1 at the end."""
@@ -31,37 +35,49 @@ _REFUSED = {
     b"\x80": PICKLE_REFUSAL,
     b"(lp": PICKLE_REFUSAL,
     b"(dp": PICKLE_REFUSAL,
-    b"\x1f\x8b": "it is compressed with gzip. Unpack it first.",
     b"\xd0\xcf\x11\xe0": "it is an Office document. Save the sheet as CSV.",
     b"version https://git-lfs": "it is a Git LFS pointer, not the data. Run git lfs pull.",
 }
 
 
 def read_arrays(path: Path, progress: Progress | None = None) -> Arrays:
-    with about(path), _opened(path) as source:
+    with about(path), _opened(path) as stored, _unpacked(stored) as source:
         container = _container(source.read(_START_BYTES))
         source.seek(0)
         decoder = f"{__package__}.containers.{container}"
         if container == "mat" and os.fstat(source.fileno()).st_size >= SLOW_FROM_BYTES:
-            return _decode_slow(decoder, source, lambda share: progress(path, share) if progress else None)
-        if container in ("mat", "hdf5"):
-            return decode_isolated(decoder, source, lambda _: None)
-        with blaming():
-            arrays: Arrays = import_module(decoder).decode(source)
-        return arrays
+            arrays = _decode_slow(decoder, source, lambda share: progress(path, share) if progress else None)
+        elif container in ("mat", "hdf5"):
+            arrays = decode_isolated(decoder, source, lambda _: None)
+        else:
+            with blaming():
+                arrays = import_module(decoder).decode(source)
+        return with_poses(arrays, is_table=container == "csv_text")
+
+
+@contextmanager
+def _unpacked(stored: IO[bytes]) -> Iterator[IO[bytes]]:
+    is_packed = stored.read(2) == b"\x1f\x8b"
+    stored.seek(0)
+    with tempfile.TemporaryFile(buffering=0) if is_packed else nullcontext(stored) as source:
+        with blaming(), gzip.open(stored) as packed:
+            while is_packed and (block := packed.read(2**20)):
+                require_unpacked_size(source.tell() + source.write(block))
+        source.seek(0)
+        yield source
 
 
 def _decode_slow(decoder: str, source: IO[bytes], advance: Callable[[float], None]) -> Arrays:
     entry = cache.entry_for(source)
-    if packed := cache.load(entry):
-        return from_bytes(packed)
+    if arrays := cache.load(entry):
+        return arrays
     try:
         arrays = decode_isolated(decoder, source, advance)
     finally:
         advance(1)
     # Plain arrays are read as fast as their copy would be. The file may have changed while it was read.
     if "Annolist/points" in arrays and entry == cache.entry_for(source):
-        cache.store(entry, to_bytes(arrays))
+        cache.store(entry, arrays)
     return arrays
 
 

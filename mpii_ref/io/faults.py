@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from mpii_ref.errors import InputError, printable
 
 # The code that parses a file's bytes. On damaged bytes it raises nearly every kind of error.
-_PARSERS = ("scipy.io.", "h5py.", "zipfile", "numpy.lib.format", "numpy.lib._format_impl")
+_PARSERS = ("scipy.io.", "h5py.", "zipfile", "gzip", "numpy.lib.format", "numpy.lib._format_impl")
 
 
 class DecoderError(RuntimeError):

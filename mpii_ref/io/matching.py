@@ -8,13 +8,14 @@ import numpy as np
 
 from mpii_ref.arrays import Bools, Ints
 from mpii_ref.errors import InputError, about
+from mpii_ref.io.keys import Keys, pair_rows
+from mpii_ref.io.layouts.flat_truth import CROP_DROP
 from mpii_ref.io.layouts.predictions import Predictions
 from mpii_ref.io.layouts.truth import Truth
 from mpii_ref.io.limits import require_group_sizes
 from mpii_ref.official import (
     Members,
     Pairing,
-    Release,
     entries_as_groups,
     pair_single,
     positioned_rows,
@@ -27,6 +28,8 @@ Split = Literal["train", "test"]
 
 _UNITS = {"rows": "rows", "groups": "groups", "submission": "entries"}
 _IF_MULTI = "For multi-person predictions, give --task multi."
+_USE_THEIRS = "Use the ground truth that these predictions were made for."
+_MOST_REPEATS = 1024  # A distributed sampler repeats fewer people than it has processes.
 
 # What a length means in the real data set.
 _KNOWN_COUNTS = {
@@ -56,17 +59,15 @@ def match_people(truth: Truth, predictions: Predictions, split: Split | None) ->
             if (predictions.annolist.rects_per_entry != 1).any():
                 raise InputError("it holds poses for groups. Give --task multi.")
             predictions = replace(predictions, form="rows")  # They have an instance axis.
-        if truth.validation is not None:
-            parts = _parts(truth.validation, split)
-            # The usual meaning wins where two parts are equally long.
-            rows = next((rows for rows in parts if len(rows) == len(predictions.annolist)), parts[0])
-            return _match_listed(truth, rows, predictions)
+        if predictions.form == "rows" or truth.validation is not None or truth.subset is not None:
+            return _match_rows(truth, predictions, split)
         if truth.release is None:
-            return _match_all(truth, predictions)
-        if truth.subset is not None:
-            return _match_listed(truth, truth.subset, predictions, _scored_in_subsets(truth, truth.release))
-        if predictions.form == "rows":
-            return _match_rows(truth, truth.release, predictions, split)
+            _fitting(
+                predictions, {"": [len(truth.annolist)]}, "people" if truth.flat else "entries", _USE_THEIRS
+            )
+            _require_rects(predictions, truth.annolist.rects_per_entry)
+            rows = np.arange(len(truth.annolist.points))
+            return Match(Pairing(rows, rows, np.arange(len(truth.annolist))))
         images = {name: split_images(truth.release, name == "train") for name in _splits(split)}
         remedy = f"Give one entry for each image of the split. {_IF_MULTI}"
         chosen = _fitting(predictions, {name: [len(each)] for name, each in images.items()}, "images", remedy)
@@ -74,24 +75,68 @@ def match_people(truth: Truth, predictions: Predictions, split: Split | None) ->
         return Match(pairing, by_position=True)
 
 
+def _match_rows(truth: Truth, predictions: Predictions, split: Split | None) -> Match:
+    lists, given = _lists(truth, split), len(predictions.annolist)
+    # The usual meaning wins where two lists are equally long.
+    rows = min((rows for each in lists.values() for rows in each), key=lambda rows: abs(len(rows) - given))
+    order = None
+    if predictions.keys and abs(len(rows) - given) <= _MOST_REPEATS:
+        order = pair_rows(predictions.keys, predictions.annolist.points, people_keys(truth, rows))
+    if order is None:
+        remedy = f"{_USE_THEIRS} Give one row for each person, with NaN for one without joints."
+        if "" not in lists:
+            remedy = (
+                "Give one row for each. To score validation people, use mpii score with --subset valid.h5."
+            )
+        _fitting(predictions, {name: list(map(len, each)) for name, each in lists.items()}, "people", remedy)
+        _require_rects(predictions, np.ones_like(rows))
+        order = np.arange(given)
+    scored = _is_scored(truth, rows)
+    return Match(Pairing(rows[scored], order[scored], truth.annolist.entry_of_rect[rows]))
+
+
+def people_keys(truth: Truth, rows: Ints) -> Keys:
+    """What rows of predictions can say to name these rectangles. It is for `pair_rows`."""
+    labels = truth.annolist
+    entries, position = labels.entry_of_rect[rows], labels.position[rows]
+    keys = {key: values[rows] for key, values in truth.keys.items()}
+    if truth.release is not None:
+        keys["index"], keys["person"] = entries, rows - labels.first_rect[entries]
+    elif truth.release_indices is not None:
+        keys["index"], keys["person"] = truth.release_indices[:, rows]
+    crop_centre = position + np.outer(labels.scale[rows], [0, CROP_DROP])
+    return keys | {"image": labels.names[entries], "position": position, "crop_centre": crop_centre}
+
+
 def scored_rows(truth: Truth, split: Split | None) -> Ints:
     """The people of the single-person task, where no predictions tell which split is meant."""
     _require_split_used(truth, split)
-    if truth.validation is not None:
-        return _parts(truth.validation, split)[0]
+    lists = _lists(truth, split)
+    rows = (lists.get("") or lists[labelled_split(truth, split)])[0]
+    return rows[_is_scored(truth, rows)]
+
+
+def _lists(truth: Truth, split: Split | None) -> dict[str, list[Ints]]:
+    """For each split, the lists of people whom rows may be for, with the usual one first."""
+    if (marked := truth.validation) is not None:
+        parts = [~marked] if split else [marked, ~marked, np.ones_like(marked)]
+        return {"": [np.flatnonzero(part) for part in parts if part.any() or split]}
+    if truth.release is None or truth.subset is not None:
+        return {"": [np.arange(len(truth.annolist.points)) if truth.subset is None else truth.subset]}
+    # Those who have a position: just the scored ones, or all (S1).
+    images = {name: split_images(truth.release, name == "train") for name in _splits(split)}
+    positioned = {name: positioned_rows(truth.annolist, each) for name, each in images.items()}
+    return {name: [rows[_is_scored(truth, rows)], rows] for name, rows in positioned.items()}
+
+
+def _is_scored(truth: Truth, rows: Ints) -> Bools:
     if truth.release is None:
-        return np.arange(len(truth.annolist.points))
-    if truth.subset is not None:
-        return truth.subset[np.isin(truth.subset, _scored_in_subsets(truth, truth.release))]
-    images = split_images(truth.release, labelled_split(truth, split) == "train")
-    positioned = positioned_rows(truth.annolist, images)
-    return positioned[np.isin(positioned, single_person_rows(truth.annolist, truth.release))]
-
-
-def _parts(validation: Bools, split: Split | None) -> list[Ints]:
-    """What may be meant in a file that marks its validation people: those, the others, or all."""
-    parts = [~validation] if split else [validation, ~validation, np.ones_like(validation)]
-    return [np.flatnonzero(part) for part in parts if part.any() or split]
+        return np.ones(len(rows), dtype=bool)
+    # By convention every training person of a subset is scored. Otherwise only the separated ones are.
+    in_training = truth.release.img_train[truth.annolist.entry_of_rect[rows]] != 0
+    return np.isin(rows, single_person_rows(truth.annolist, truth.release)) | (
+        in_training & (truth.subset is not None)
+    )
 
 
 def _require_split_used(truth: Truth, split: Split | None) -> None:
@@ -164,53 +209,18 @@ def _fitting(predictions: Predictions, counts: Mapping[str, list[int]], unit: st
         wanted = [
             f"{' or '.join(f'{count:,}' for count in dict.fromkeys(allowed))} {unit} in the {name} split"
             if name
-            else describe_wanted(allowed[0], unit)
+            else f"{allowed[0]:,} {_known_as(allowed[0], unit)}"
             for name, allowed in counts.items()
         ]
-        raise InputError(
-            f"{describe_given(given, _UNITS[predictions.form])}; this ground truth has "
-            f"{', and '.join(wanted)}. {predictions.count_hint}{remedy}"
-        )
+        has = f"{given:,} {_UNITS[predictions.form]}"
+        has = f"{has} are {_KNOWN_COUNTS[given][0]}" if given in _KNOWN_COUNTS else f"it has {has}"
+        raise InputError(f"{has}; this ground truth has {', and '.join(wanted)}. {remedy}")
     return fitting[0]
 
 
-def _match_all(truth: Truth, predictions: Predictions) -> Match:
-    rows = np.arange(len(truth.annolist.points))
-    if predictions.form == "rows":
-        return _match_listed(truth, rows, predictions)
-    remedy = "Use the ground truth that these predictions were made for."
-    _fitting(predictions, {"": [len(truth.annolist)]}, "people" if truth.flat else "entries", remedy)
-    _require_rects(predictions, truth.annolist.rects_per_entry)
-    return Match(Pairing(rows, rows, np.arange(len(truth.annolist))))
-
-
-def _match_listed(truth: Truth, rows: Ints, predictions: Predictions, scored: Ints | None = None) -> Match:
-    """One entry of the predictions for each of `rows`, of which only those in `scored` count."""
-    remedy = "Use the ground truth that these predictions were made for, with one row for each person."
-    _fitting(predictions, {"": [len(rows)]}, "people", remedy)
-    _require_rects(predictions, np.ones_like(rows))
-    places = np.arange(len(rows)) if scored is None else np.flatnonzero(np.isin(rows, scored))
-    return Match(Pairing(rows[places], places, truth.annolist.entry_of_rect[rows]))
-
-
-def _scored_in_subsets(truth: Truth, release: Release) -> Ints:
-    """By convention every listed training person is scored, but of test people only the separated ones."""
-    in_training = np.flatnonzero(release.img_train[truth.annolist.entry_of_rect] != 0)
-    return np.concatenate([in_training, single_person_rows(truth.annolist, release)])
-
-
-def _match_rows(truth: Truth, release: Release, predictions: Predictions, split: Split | None) -> Match:
-    """Rows are for the people of a split who have a position: all of them, or just the scored ones (S1)."""
-    single = single_person_rows(truth.annolist, release)
-    lists = {}
-    for name in _splits(split):
-        positioned = positioned_rows(truth.annolist, split_images(release, name == "train"))
-        lists[name] = [positioned[np.isin(positioned, single)], positioned]
-    counts = {name: [len(rows) for rows in each] for name, each in lists.items()}
-    remedy = "Give one row for each. To score validation people, use mpii score with --subset valid.h5."
-    chosen = _fitting(predictions, counts, "people", remedy)
-    rows = lists[chosen][counts[chosen].index(len(predictions.annolist))]
-    return _match_listed(truth, rows, predictions, single)
+def _known_as(count: int, unit: str) -> str:
+    known = _KNOWN_COUNTS[count][1] if count in _KNOWN_COUNTS else unit
+    return known if known.endswith(unit) else unit
 
 
 def _require_rects(predictions: Predictions, wanted: Ints) -> None:
@@ -221,22 +231,3 @@ def _require_rects(predictions: Predictions, wanted: Ints) -> None:
             f"its entry {entry + 1:,} has {given[entry]} rectangles, where the ground truth has "
             f"{wanted[entry]}. Give one for each person. {_IF_MULTI}"
         )
-
-
-def describe_given(count: int, unit: str) -> str:
-    """
-    >>> describe_given(7247, "rows")
-    '7,247 rows are test-set predictions'
-    """
-    if count in _KNOWN_COUNTS:
-        return f"{count:,} {unit} are {_KNOWN_COUNTS[count][0]}"
-    return f"it has {count:,} {unit}"
-
-
-def describe_wanted(count: int, unit: str) -> str:
-    """
-    >>> describe_wanted(2958, "people")
-    '2,958 validation people'
-    """
-    known = _KNOWN_COUNTS[count][1] if count in _KNOWN_COUNTS else unit
-    return f"{count:,} {known if known.endswith(unit) else unit}"

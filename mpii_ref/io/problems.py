@@ -52,7 +52,8 @@ def toolkit_failures(problems: Iterable[Problem], *, of_truth: bool) -> Iterator
 def people_problems(truth: Annolist, predictions: Predictions, match: Match) -> Iterator[Problem]:
     if match.by_position:
         yield from _shift(truth, predictions.annolist, match.pairing)
-    yield from _names(truth.names[match.pairing.images], predictions.annolist.names)
+    if predictions.form == "submission":  # Rows have been paired by their names.
+        yield from _names(truth.names[match.pairing.images], predictions.annolist.names)
     yield from _points(predictions, match.pairing.pred_rows)
 
 

@@ -1,7 +1,11 @@
-"""What a decoded file is: named flat arrays, which can travel between processes and into the cache."""
+"""What a decoded file is: named flat arrays, which can travel between processes and into the cache.
 
-import io
+What could not be decoded is a note under its name. It is an error only when somebody asks for its numbers.
+"""
+
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from typing import Any, Protocol, TypeVar
 
@@ -10,19 +14,23 @@ from numpy.typing import NDArray
 
 from mpii_ref.arrays import Bools, Floats, Ints, is_present
 from mpii_ref.errors import InputError, Problem, printable
-from mpii_ref.joints import SCORED
 from mpii_ref.official import Annolist
 
 Arrays = dict[str, NDArray[Any]]
 Record = TypeVar("Record")
 
-_IN_WORDS = {
-    "Release": "RELEASE",
-    "Annolist": "an annolist",
-    "GroupsFile": "the cell groups",
-    "Sheet": "a table",
+IMAGE_NAME = re.compile(r".+\.(jpe?g|png)", re.IGNORECASE)
+# These are matched against the `leaf` of a name.
+POSES = re.compile(r"((pred|gt)[a-z]*_)?(pred(iction)?s?|key_?points|joints|joint_self|poses?|kpts)")
+KEYS = {
+    "image": re.compile(r"(im|img|image)s?_?(file_?)?(name|path|file)?s?|file_?(name|path)?s?|paths?"),
+    "image_id": re.compile(r"(im|img|image)_?ids?"),
+    "index": re.compile(r"((sample|data|dataset|row)_?)?(index(es)?|indices|idxs?|inds?)|row|sample"),
+    "id": re.compile(r"((ann|anno|annotation|sample|bbox)_?)?ids?"),
+    "person": re.compile(r"(person|people|instance)(_?(id|idx|index))?"),
 }
-UNREAD = "Unread/"
+_IN_WORDS = {"Release": "RELEASE", "Annolist": "an annolist", "GroupsFile": "the cell groups"}
+_MOST_WORDS = 12
 
 
 class Monitor(Protocol):
@@ -33,18 +41,6 @@ class Monitor(Protocol):
 
     def advance(self, share: float) -> None:
         """Called with the share of the work that is done."""
-
-
-def to_bytes(arrays: Arrays) -> bytes:
-    stream = io.BytesIO()
-    # Names come from users' files, so they are stored as data and not as archive members.
-    np.savez(stream, np.array(list(arrays), dtype=np.str_), *arrays.values())
-    return stream.getvalue()
-
-
-def from_bytes(packed: bytes) -> Arrays:
-    with np.load(io.BytesIO(packed), allow_pickle=False) as archive:
-        return {name: archive[f"arr_{place}"] for place, name in enumerate(archive["arr_0"].tolist(), 1)}
 
 
 def record_to_arrays(record: Any) -> Arrays:
@@ -60,9 +56,38 @@ def record_from_arrays(kind: type[Record], arrays: Arrays) -> Record | None:
     return kind(**values) if values else None
 
 
-def unread(name: str, what: str) -> Arrays:
-    """A note of a variable that was passed over, so that a message can tell what the file holds."""
-    return {UNREAD + name: np.array(what)}
+def note(what: str) -> NDArray[np.str_]:
+    return np.array(what)
+
+
+def is_note(array: NDArray[Any]) -> bool:
+    return array.ndim == 0 and array.dtype.kind == "U"
+
+
+def words(name: str) -> list[str]:
+    """
+    >>> words("leftKnee_X (px)"), words("x10"), words("hip (y)")
+    (['left', 'knee', 'x'], ['x', '10'], ['hip', 'y'])
+    """
+    bare = re.sub(r"\((?![xyXY]\)).*?\)|\[(?![xyXY]\])\D*?\]", "", name)
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d{1,9}", bare)[-_MOST_WORDS:]]
+
+
+def leaf(name: str) -> str:
+    """
+    >>> leaf("results.Image ID")
+    'image_id'
+    """
+    return "_".join(words(name.rpartition(".")[2]))
+
+
+def beside(arrays: Arrays, near: str = "") -> Arrays:
+    """The arrays under their leaves. Of two with one leaf, it is the one that stands closer to `near`."""
+    plain = [name for name in arrays if "/" not in name]
+    plain.sort(
+        key=lambda name: (near.startswith(name.rpartition(".")[0]) * (1 + name.count(".")), -len(name))
+    )
+    return {leaf(name): arrays[name] for name in plain}
 
 
 def listing(items: Iterable[str]) -> str:
@@ -72,13 +97,12 @@ def listing(items: Iterable[str]) -> str:
 
 def inventory(arrays: Arrays) -> str:
     """What a file holds, for a message."""
-    listed = [f"{name} {array.shape}" for name, array in arrays.items() if "/" not in name]
-    kinds = {name.partition("/")[0] for name in arrays if "/" in name}
-    listed += [words for kind, words in _IN_WORDS.items() if kind in kinds]
-    for name, what in arrays.items():
-        if name.startswith(UNREAD):
-            listed.append(f"{name.removeprefix(UNREAD)} ({str(what).strip('()')})")
-    return listing(listed) or "no plain arrays"
+    plain = {name: array for name, array in arrays.items() if "/" not in name}
+    listed = [
+        f"{name} ({array})" if is_note(array) else f"{name} {array.shape}" for name, array in plain.items()
+    ]
+    kinds = {name.partition("/")[0] for name in arrays.keys() - plain}
+    return listing(listed + [said for kind, said in _IN_WORDS.items() if kind in kinds]) or "no plain arrays"
 
 
 def numbers(arrays: Arrays, name: str, shape: tuple[int, ...] | None = None) -> Floats:
@@ -86,6 +110,12 @@ def numbers(arrays: Arrays, name: str, shape: tuple[int, ...] | None = None) -> 
     if name not in arrays:
         raise InputError(f"it has no variable {name}, which this kind of file needs. Use the complete file.")
     array = arrays[name]
+    if is_note(array):
+        raise InputError(
+            f"its {name} cannot be read: {array}. Give numbers, with NaN or null for an unknown one."
+        )
+    with suppress(ValueError):
+        array = array.astype(np.float64) if array.dtype.kind == "U" else array
     if array.dtype.kind not in "biuf":
         raise InputError(f"its {name} holds {array.dtype.name} values. Save it as real numbers.")
     if shape and len(shape) == 1 and array.ndim == 2 and 1 in array.shape:
@@ -101,18 +131,37 @@ def numbers(arrays: Arrays, name: str, shape: tuple[int, ...] | None = None) -> 
         return array.astype(np.float64, copy=False)
 
 
-def texts(arrays: Arrays, name: str, count: int) -> NDArray[np.str_] | None:
-    found = arrays.get(name)
-    return found if found is not None and found.dtype.kind == "U" and found.shape == (count,) else None
+def optional(fields: Arrays, names: str, shape: tuple[int, ...]) -> Floats | None:
+    """The first field with one of these names and this shape. The metric does not need it."""
+    for name in filter(re.compile(names).fullmatch, fields):
+        if (
+            fields[name].dtype.kind in "iuf"
+            and fields[name].squeeze().shape == np.empty(shape).squeeze().shape
+        ):
+            return numbers(fields, name).reshape(shape)
+    return None
 
 
-def with_all_joints(poses: Floats) -> Floats:
-    """Rows of 16 joints, from those or from the 14 in scored order."""
-    if poses.shape[1] == 16:
-        return poses
-    whole = np.full((len(poses), 16, poses.shape[2]), np.nan)
-    whole[:, SCORED] = poses
-    return whole
+def keys_in(fields: Arrays, count: int) -> Arrays:
+    """The columns that say whose each row is, under the names of `KEYS`."""
+    columns = {name: array.ravel() for name, array in fields.items() if array.ndim and array.size == count}
+    columns |= {
+        name: np.char.decode(of, "utf-8", "replace") for name, of in columns.items() if of.dtype.kind == "S"
+    }
+    keys: Arrays = {}
+    for name, values in columns.items():
+        key = next((key for key, pattern in KEYS.items() if pattern.fullmatch(name)), None)
+        if values.dtype.kind == "U" and count and IMAGE_NAME.fullmatch(values[0]):
+            keys = keys | {"image": values} if key else {"image": values} | keys
+        elif key and values.dtype.kind in "iufU" and (values != values.dtype.type()).any():
+            keys.setdefault("image_id" if key == "image" and values.dtype.kind != "U" else key, values)
+    return keys
+
+
+def corners(boxes: Floats, middles: Floats) -> Floats:
+    """(N, 2, 2) from boxes as x1, y1, x2, y2 or as x, y, width, height: whichever lie around these points."""
+    readings = boxes.reshape(-1, 2, 2), boxes.reshape(-1, 2, 2).cumsum(axis=1)
+    return min(readings, key=lambda each: np.nansum(np.abs(each.mean(axis=1) - middles)))
 
 
 def whole_numbers(arrays: Arrays, name: str, length: int = -1) -> Ints:
@@ -138,21 +187,6 @@ class Extras:
             "SciPy saves a list of dicts that way."
         )
         return (Problem("toolkit-would-fail", printable(message)),) * self.in_cells
-
-
-@dataclass(frozen=True, eq=False)
-class Sheet:
-    """A CSV file, which may be labels or predictions."""
-
-    points: Floats
-    """(N, 16 or 14, 2 or 3)"""
-    scale: Floats
-    """Of each row, or empty."""
-    images: NDArray[np.str_]
-    activities: NDArray[np.str_]
-    """Of each row, or empty."""
-    empty_lines: Ints
-    """Those that have separators and nothing else. They are left out."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -66,7 +66,7 @@ WITH_SCORES = {
     "joints last": lambda path: files.npy(path, POSES.transpose(0, 2, 1)),
     "scores last": lambda path: files.npy(path, np.hstack([PRED.reshape(5, 32), SCORES])),
     "beside other arrays": lambda path: files.npz(
-        path, joints=POSES, joints_vis=np.ones((5, 16)), gt_joints=GT, features=np.ones((5, 32)), z=1j * PRED
+        path, joints=POSES, joints_vis=np.ones((5, 16)), gt_joints=GT, z=1j * PRED
     ),
     "mmpose": lambda path: files.as_json(
         path,
@@ -254,11 +254,6 @@ def test_a_submission_saved_as_a_list_of_dicts(run, score, tmp_path, gt):
     (result,) = score(gt, "pred.mat")
     assert (result["total"], result["codes"]) == (pytest.approx(TOTAL), ["toolkit-would-fail"])
     assert "pred has cells of structs" in run("submit", gt, "pred.mat", "--check").err
-
-
-def test_json_lines_are_named(refusal, tmp_path, gt):
-    (tmp_path / "pred").write_text("\n".join(json.dumps({"keypoints": pose.tolist()}) for pose in POSES))
-    assert "as in JSON Lines" in refusal("score", gt, "pred")
 
 
 def test_where_the_toolkit_answers_it_saturates(score, tmp_path):

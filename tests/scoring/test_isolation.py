@@ -90,7 +90,7 @@ def test_a_crash_is_the_file_s_fault_and_an_error_of_ours_is_not(decode):
         (annolist, "_read_position", files.release),
         (mat, "_describe", files.release),
         (hdf5, "_values", files.newell),
-        (csv_text, "_numbers", lambda path: files.table(path, files.label_rows())),
+        (csv_text, "_column", lambda path: files.table(path, files.label_rows())),
     ],
 )
 @pytest.mark.parametrize("error", [ValueError, TypeError])

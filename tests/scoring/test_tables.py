@@ -109,31 +109,27 @@ def test_fourteen_joints(score, tmp_path, gt, headings):
     assert result["total"] == pytest.approx(files.TOTAL)
 
 
-def test_image_names_are_compared(score, tmp_path, gt):
-    rows = [[name, *row] for name, row in zip(NAMES[::-1], ROWS, strict=True)]
-    assert score(gt, files.table(tmp_path / "pred", rows))[0]["codes"] == ["image-names"]
+@pytest.mark.parametrize("keys", [NAMES, range(5)])
+def test_a_first_column_pairs_the_rows(score, tmp_path, gt, keys):
+    rows = [[key, *row] for key, row in zip(keys, ROWS, strict=True)]
+    assert_worked_example(*score(gt, files.table(tmp_path / "pred", rows[::-1])))
 
 
 @pytest.mark.parametrize(
     ("rows", "separator", "cause"),
     [
-        ([*ROWS[:2], ["oops", *ROWS[2][1:]], *ROWS[3:]], ",", "line 3 has 'oops' in column 1"),
+        ([*ROWS[:2], ["oops", *ROWS[2][1:]], *ROWS[3:]], ",", "column 1 cannot be read: 'oops' in line 3"),
         ([*ROWS[:4], ROWS[4][:20]], ",", "line 5 has 20 cells"),
         ([*ROWS[:4], [*ROWS[4], 1]], ",", "line 5 has 33 cells"),
         ([[7, *row] for row in WITH_SCORES], ",", "49 columns of numbers"),
         ([[*row, 90] for row in ROWS], ",", "33 columns of numbers"),
         ([HEADINGS[2:], *(row[2:] for row in ROWS)], ",", "15 of MPII's 16 joints, and not for right_ankle"),
         ([HEADINGS * 2, *(row * 2 for row in ROWS)], ",", "two columns for r ankle_X"),
-        (
-            [[f"{side}_{name}" for side in ("gt", "pred") for name in NUMBERED], ROWS[0] * 2],
-            ",",
-            "several poses",
-        ),
         ([["1.040", *[7] * 31]] * 5, ";", "1.040 may have a decimal mark or a thousands separator"),
-        ([*ROWS[:2], [""] * 32, *ROWS[3:]], ",", "such as line 3, are not counted"),
-        ([["person", "joint", "x", "y"], [0, 0, 1, 2]], ",", "it begins with 'person,joint,x,y'"),
+        ([*ROWS[:2], [""] * 32, *ROWS[3:]], ",", "NaN for one without joints"),
+        ([["epoch", "loss"], [0, 1]], ",", "it begins with 'epoch,loss'"),
         ([NUMBERED], ",", "a table with no rows of numbers"),
-        ([ROWS[0], ["#DIV/0!", *ROWS[1][1:]], *ROWS[2:]], ",", "line 2 has '#DIV/0!'"),
+        ([ROWS[0], ["#DIV/0!", *ROWS[1][1:]], *ROWS[2:]], ",", "'#DIV/0!' in line 2"),
         ([["// my results"], [str(ROWS)]], ",", "not whole and valid JSON"),
     ],
 )
@@ -144,4 +140,4 @@ def test_refusals(refusal, tmp_path, rows, separator, cause):
 
 
 def test_predictions_in_the_place_of_labels(refusal, tmp_path, pred):
-    assert "no column Scale" in refusal("score", files.table(tmp_path / "truth", ROWS), pred)
+    assert "no head sizes" in refusal("score", files.table(tmp_path / "truth", ROWS), pred)

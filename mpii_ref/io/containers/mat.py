@@ -5,6 +5,7 @@ import os
 import struct
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 from typing import IO, Any, NamedTuple
@@ -16,9 +17,10 @@ from scipy.io import loadmat
 from mpii_ref.errors import InputError
 from mpii_ref.io.containers import mat_shapes
 from mpii_ref.io.containers.mat_cells import has_cells, without_cells
+from mpii_ref.io.containers.nested import flattened
 from mpii_ref.io.faults import damaged
 from mpii_ref.io.limits import MAX_UNPACKED_BYTES, require_array_size
-from mpii_ref.io.variables import Arrays, Extras, GroupsFile, Monitor, record_to_arrays, unread
+from mpii_ref.io.variables import Arrays, Extras, GroupsFile, Monitor, note, record_to_arrays
 from mpii_ref.official import MatValue, parse_annolist, parse_groups, parse_release
 
 _HEADER_BYTES, _COMPRESSED = 128, 15
@@ -42,7 +44,7 @@ class _Variable(NamedTuple):
 
 
 def decode(source: IO[bytes], monitor: Monitor) -> Arrays:
-    """Only numbers and the official structures are loaded, so that nothing else in a workspace can fail."""
+    """Only numbers and the official structures must load, so that nothing else in a workspace can fail."""
     size = os.fstat(source.fileno()).st_size
     monitor.admit(size)
     listed = list(_variables(source, size))
@@ -59,7 +61,7 @@ def decode(source: IO[bytes], monitor: Monitor) -> Arrays:
             require_array_size(name, shape)
             (official if is_official else plain).append(name)
         elif name:
-            arrays |= unread(name, kind)
+            arrays |= _other(source, name, kind)
 
     def load(names: list[str], mat_dtype: bool, first_share: float, last_share: float) -> Arrays:
         source.seek(0)
@@ -96,12 +98,22 @@ def decode(source: IO[bytes], monitor: Monitor) -> Arrays:
         raise
 
 
+def _other(source: IO[bytes], name: str, kind: str) -> Arrays:
+    """A struct, a cell or text may hold poses, or the names of their images."""
+    with suppress(Exception):
+        if kind in ("a struct", "a cell", "text"):
+            source.seek(0)
+            return flattened({name: loadmat(source, variable_names=[name], simplify_cells=True)[name]})
+    return {name: note(kind)}
+
+
 def _structures(variables: Arrays, in_cells: set[str], monitor: Monitor) -> Arrays:
     records: list[Any] = []
     annolists = {name: value for name, value in variables.items() if _has(value, "annorect")}
     activities = np.empty(0, dtype=np.str_)
     if (release := variables.get("RELEASE")) is not None:
-        records.append(parse_release(release))
+        if _has(release, "img_train") or _has(release, "single_person") or not _has(release, "annolist"):
+            records.append(parse_release(release))
         activities = _activities(release)
         if _has(release, "annolist"):
             annolists = {"RELEASE": release["annolist"].flat[0]}
@@ -118,7 +130,7 @@ def _structures(variables: Arrays, in_cells: set[str], monitor: Monitor) -> Arra
         records.append(GroupsFile.of(parse_groups(variables["groups"])))
     arrays = {name: array for record in records for name, array in record_to_arrays(record).items()}
     for name in variables.keys() - annolists.keys() - {"RELEASE", "groups"}:
-        arrays |= unread(name, "a struct")
+        arrays[name] = note("a struct")
     return arrays
 
 

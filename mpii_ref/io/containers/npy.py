@@ -9,7 +9,7 @@ from numpy.lib import format as npy
 
 from mpii_ref.errors import InputError
 from mpii_ref.io.limits import require_array_size, require_unpacked_size
-from mpii_ref.io.variables import UNREAD, Arrays, unread
+from mpii_ref.io.variables import Arrays, is_note, note
 
 PICKLE_REFUSAL = (
     "it holds pickled Python objects, which are never loaded because that can run code. Save an array of "
@@ -23,7 +23,7 @@ def decode(source: IO[bytes]) -> Arrays:
     is_archive = source.read(len(npy.MAGIC_PREFIX)) != npy.MAGIC_PREFIX
     source.seek(0)
     arrays = _members(source) if is_archive else _member("preds", source, os.fstat(source.fileno()).st_size)
-    if all(name.startswith(UNREAD) for name in arrays) or UNREAD + "preds" in arrays:
+    if all(map(is_note, arrays.values())) or ("preds" in arrays and is_note(arrays["preds"])):
         raise InputError(PICKLE_REFUSAL)
     return arrays
 
@@ -47,11 +47,12 @@ def _member(name: str, stream: IO[bytes], size: int) -> Arrays:
     read_header = npy.read_array_header_1_0 if npy.read_magic(stream) == (1, 0) else npy.read_array_header_2_0
     shape, _, dtype = read_header(stream)
     if dtype.hasobject:
-        return unread(name, "pickled")
+        return {name: note("pickled")}
     require_array_size(name, shape)
     needed = math.prod(shape) * dtype.itemsize
     require_unpacked_size(needed)
     if needed > size - stream.tell():
         raise InputError("it is cut off in the middle of an array. Copy or save it again.")
     stream.seek(0)
-    return {name: npy.read_array(stream, allow_pickle=False)}
+    array = npy.read_array(stream, allow_pickle=False)
+    return {field: array[field] for field in dtype.names} if dtype.names else {name: array}

@@ -1,6 +1,7 @@
 """The layouts of ground truth that have a row for each person."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,17 +9,22 @@ from numpy.typing import NDArray
 
 from mpii_ref.arrays import Bools, Floats, as_lengths
 from mpii_ref.errors import InputError, Problem, counted
+from mpii_ref.geometry import scaled_diagonal
+from mpii_ref.io.layouts.poses import LABEL_NAME, as_rows, fitting, with_all_joints
 from mpii_ref.io.variables import (
+    POSES,
     Arrays,
-    Sheet,
     annolist_of,
+    beside,
+    corners,
+    keys_in,
+    leaf,
     numbers,
-    record_from_arrays,
-    texts,
-    with_all_joints,
+    optional,
 )
 from mpii_ref.joints import COLUMNS, HEAD_TOP, UPPER_NECK
 from mpii_ref.official import Annolist
+from mpii_ref.placeholders import is_placeholder
 
 HEAD_SIZE_PER_SCALE = 25
 # valid.h5 holds a crop, which is larger than MPII's scale says, and lower by 15 pixels for each unit of it.
@@ -26,6 +32,10 @@ CROP_ZOOM, CROP_DROP = 1.25, 15
 # The original scales have 15 decimals, and the ends of the head 4. A few values may be round by chance.
 _COARSE_SCALE, _COARSE_POINT, _ENOUGH_SCALES, _ENOUGH_POINTS = 3, 2, 3, 100
 _SHARED_BY_CHANCE = 0.01
+_LARGEST_SCALE = 50  # Such a person is 10,000 pixels high.
+_HEAD_BOXES = "head_?(b?box|rect)(es)?|bbox_head"
+_HEAD_SIZES = "normalize", "head_size"
+_SCALES = "scale_provided", "scale"
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,122 +44,121 @@ class FlatTruth:
     head_size: Floats | None = None
     activities: NDArray[np.str_] = field(default_factory=lambda: np.empty(0, dtype=np.str_))
     validation: Bools | None = None
+    keys: Arrays = field(default_factory=dict)
     problems: tuple[Problem, ...] = ()
 
 
-def is_flat_truth(arrays: Arrays) -> bool:
-    """Whether it can be nothing else. A table may be predictions too."""
-    found = arrays.keys() & _LAYOUTS
-    return bool(found) and (found != {"joints_vis"} or "scale" in arrays)  # Results may keep the mask.
+def label_variable(arrays: Arrays) -> str | None:
+    """The name of the labelled joints, if there is an array that can be nothing else."""
+    fields = beside(arrays)
+    # Results may keep the mask, or the scale.
+    is_masked = "joints_vis" in fields and "scale" in fields
+    for name in arrays:
+        in_coco = name == "annotations.keypoints" and "score" not in fields and _has_head_size(fields)
+        if in_coco or leaf(name) in ("pos_gt_src", "joint_self") or name == "part":
+            return name
+        if is_masked and leaf(name) == "joints" and "pred" not in name:
+            return name
+    return None
+
+
+def _has_head_size(fields: Arrays) -> bool:
+    return any(re.fullmatch("|".join([_HEAD_BOXES, *_HEAD_SIZES, *_SCALES]), name) for name in fields)
 
 
 def flat_truth(arrays: Arrays) -> FlatTruth | None:
     """The points of `arrays` are changed in place, since a copy would double the memory."""
-    for variable, read in _LAYOUTS.items():
-        if variable in arrays:
-            return read(arrays)
-    if (sheet := record_from_arrays(Sheet, arrays)) and len(sheet.scale):
-        return _sheet(sheet)
-    if {"center", "scale", "image"} <= arrays.keys() and "preds" not in arrays:
-        return _unlabelled(arrays)
+    names = [name for name in arrays if POSES.fullmatch(leaf(name)) and "pred" not in name.lower()]
+    names.sort(key=lambda name: (not LABEL_NAME.search(name), fitting(arrays[name], (16, 14)) is None))
+    variable = label_variable(arrays) or next(iter(names), "")
+    fields = beside(arrays, variable)
+    if leaf(variable) == "pos_gt_src":
+        return _tompson(fields)
+    if variable and (variable == label_variable(arrays) or _has_head_size(fields)):
+        return _people(as_rows(numbers(arrays, variable), "labels"), leaf(variable), fields)
+    if {"center", "scale", "image"} <= fields.keys() and not any(map(POSES.fullmatch, fields)):
+        # test.json says only where each person is.
+        nothing = np.full((len(numbers(fields, "center", (-1, 2))), 16, 2), np.nan)
+        return _people(nothing, "", fields)
     return None
 
 
-def _tompson(arrays: Arrays) -> FlatTruth:
-    points = numbers(arrays, "pos_gt_src", (16, 2, -1)).transpose(2, 0, 1)
-    points[_mask(arrays, "jnt_missing", (16, len(points))).T] = np.nan
-    boxes = numbers(arrays, "headboxes_src", (2, 2, len(points))).reshape(4, len(points)).T
+def _tompson(fields: Arrays) -> FlatTruth:
+    points = numbers(fields, "pos_gt_src", (16, 2, -1)).transpose(2, 0, 1)
+    has_mask = "jnt_missing" in fields
+    points[_mask(fields, "jnt_missing", (16, len(points))).T if has_mask else is_placeholder(points)] = np.nan
+    boxes = numbers(fields, "headboxes_src", (2, 2, len(points))).reshape(4, len(points)).T
     return FlatTruth(annolist_of(points, head_box=boxes))
 
 
-def _newell(arrays: Arrays) -> FlatTruth:
-    points = numbers(arrays, "part", (-1, 16, 2))
-    count, missing = len(points), _is_at(points, 0)
-    points[missing] = np.nan
-    occluded = ~_mask(arrays, "visible", missing.shape) & ~missing if "visible" in arrays else None
-    scale, position = _optional(arrays, "scale", (count,)), None
-    if scale is not None:
+def _people(rows: Floats, variable: str, fields: Arrays) -> FlatTruth:
+    joints, count = with_all_joints(rows), len(rows)
+    points = joints[..., :2]
+    absent, hidden = _absent_and_hidden(joints, variable, fields)
+    points[absent] = np.nan
+    keys = keys_in(fields, count)
+    names = keys.pop("image", fields.get("name"))
+    position = optional(fields, "center|centre|objpos", (count, 2))
+    if variable == "part" and (scale := optional(fields, "scale", (count,))) is not None:
         scale = scale / CROP_ZOOM
-        if (position := _optional(arrays, "center", (count, 2))) is not None:
-            position[:, 1] -= CROP_DROP * scale
-    names = texts(arrays, "imgname", count)
-    annolist = annolist_of(points, occluded=occluded, names=names, position=position, scale=scale)
-    return FlatTruth(annolist, _lengths(arrays, "normalize", count))
-
-
-def _hrnet(arrays: Arrays) -> FlatTruth:
-    points = numbers(arrays, "joints", (-1, 16, 2))
-    points[~_mask(arrays, "joints_vis", points.shape[:2])] = np.nan
-    scale = _scales(arrays, "scale", len(points))
-    position, names = _optional(arrays, "center", (len(points), 2)), texts(arrays, "image", len(points))
-    annolist = annolist_of(points, names=names, position=position, scale=scale)
-    return FlatTruth(annolist, HEAD_SIZE_PER_SCALE * scale, problems=tuple(_rounded_scales(scale)))
-
-
-def _bearpaw(arrays: Arrays) -> FlatTruth:
-    joints = numbers(arrays, "joint_self", (-1, 16, 3))
-    count, points = len(joints), joints[..., :2]
-    missing = _is_at(points, 0) | _is_at(points, -1)
-    points[missing] = np.nan
-    scale = _scales(arrays, "scale_provided", count)
+        position = None if position is None else position - np.outer(scale, [0, CROP_DROP])
+    else:
+        scale = next((_scales(fields, name, count) for name in _SCALES if name in fields), None)
+        position = None if variable == "part" else position
+    head_size = next((_lengths(fields, name, count) for name in _HEAD_SIZES if name in fields), None)
+    problems = list(_borrowed_joints(points) if variable == "joint_self" else ())
+    if (boxes := optional(fields, _HEAD_BOXES, (count, 4))) is not None:
+        boxes = corners(boxes, points[:, [UPPER_NECK, HEAD_TOP]].mean(axis=1)).reshape(count, 4)
+        head_size = scaled_diagonal(boxes)
+    elif head_size is None:
+        if scale is None or variable == "part":
+            raise InputError(
+                "it has no head sizes. Give each person a head_box, a head_size or MPII's scale."
+            )
+        head_size = HEAD_SIZE_PER_SCALE * scale
+        problems += _rounded_scales(scale) if variable else ()
+        problems += _rounded_points(points) if "category" in fields or "name" in fields else ()
     annolist = annolist_of(
         points,
-        occluded=(joints[..., 2] == 0) & ~missing,
-        names=texts(arrays, "image", count),
-        position=_optional(arrays, "objpos", (count, 2)),
+        head_box=boxes,
+        occluded=hidden & ~absent,
+        names=_texts(names, count),
+        position=position,
         scale=scale,
     )
-    validation = _mask(arrays, "isValidation", (count,)) if "isValidation" in arrays else None
-    problems = *_rounded_scales(scale), *_borrowed_joints(points)
-    return FlatTruth(annolist, HEAD_SIZE_PER_SCALE * scale, validation=validation, problems=problems)
-
-
-def _sheet(sheet: Sheet) -> FlatTruth:
-    joints = with_all_joints(sheet.points)
-    points = joints[..., :2]
-    hidden = joints[..., 2] == 0 if joints.shape[2] == 3 else np.zeros(points.shape[:2], dtype=bool)
-    missing = _is_at(points, -1) | (hidden & _is_at(points, 0))
-    points[missing] = np.nan
-    scale = _scales({"Scale": sheet.scale}, "Scale", len(points))
-    annolist = annolist_of(points, occluded=hidden & ~missing, names=sheet.images, scale=scale)
     # The published table has an empty list where an image has no category.
-    activities = np.where(sheet.activities == "[]", "", sheet.activities)
-    problems = *_rounded_scales(scale), *_rounded_points(points)
-    return FlatTruth(annolist, HEAD_SIZE_PER_SCALE * scale, activities, problems=problems)
-
-
-def _unlabelled(arrays: Arrays) -> FlatTruth:
-    """test.json, which says only where each person is."""
-    position = numbers(arrays, "center", (-1, 2))
-    count = len(position)
-    nothing, scale = np.broadcast_to(np.nan, (count, 16, 2)), numbers(arrays, "scale", (count,))
+    activities = _texts(fields.get("category"), count)
     return FlatTruth(
-        annolist_of(nothing, names=texts(arrays, "image", count), position=position, scale=scale)
+        annolist,
+        head_size,
+        np.empty(0, dtype=np.str_) if activities is None else np.where(activities == "[]", "", activities),
+        _mask(fields, "is_validation", (count,)) if "is_validation" in fields else None,
+        {key: keys[key] for key in keys.keys() & {"image_id", "id"}},
+        tuple(problems),
     )
 
 
-# Each layout is known by one variable.
-_LAYOUTS: dict[str, Callable[[Arrays], FlatTruth]] = {
-    "pos_gt_src": _tompson,
-    "part": _newell,
-    "joints_vis": _hrnet,
-    "joint_self": _bearpaw,
-}
+def _absent_and_hidden(joints: Floats, variable: str, fields: Arrays) -> tuple[Bools, Bools]:
+    points, shape = joints[..., :2], joints.shape[:2]
+    flags = joints[..., 2] if joints.shape[2] == 3 else np.ones(shape)
+    if variable == "part" and "visible" in fields:
+        flags = 1.0 * _mask(fields, "visible", shape)
+    if variable.endswith("keypoints") and joints.shape[2] == 3:  # COCO's flags are absent, hidden, visible.
+        return (flags == 0) | is_placeholder(points) & flags.all(), (flags == 1) & (flags == 2).any()
+    hidden = (flags == 0) & (variable == "part" or (flags > 0).any())  # HRNet's third value is always 0.
+    if "joints_vis" in fields:
+        has_axes = fields["joints_vis"].ndim == 3  # HRNet marks x and y, and adds a 0.
+        marks = _mask(fields, "joints_vis", (*shape, -1) if has_axes else shape)
+        return ~(marks[..., 0] if has_axes else marks), hidden
+    at_zero, at_minus_one = ((points[..., 0] == spot) & (points[..., 1] == spot) for spot in (0, -1))
+    at_zero &= (flags == 0) | (variable in ("part", "joint_self"))
+    absent = at_zero | (at_minus_one & (variable != "part")) | is_placeholder(points)
+    return absent | np.isnan(points[..., 0]), hidden
 
 
-def _is_at(points: Floats, value: float) -> Bools:
-    at: Bools = (points[..., 0] == value) & (points[..., 1] == value)
-    return at
-
-
-def _optional(arrays: Arrays, name: str, shape: tuple[int, ...]) -> Floats | None:
-    """The metric does not need it, so a variable of another shape is passed over."""
-    found = arrays.get(name)
-    return (
-        numbers(arrays, name)
-        if found is not None and found.shape == shape and found.dtype.kind in "iuf"
-        else None
-    )
+def _texts(array: NDArray[np.generic] | None, count: int) -> NDArray[np.str_] | None:
+    is_text = array is not None and array.dtype.kind == "U" and array.shape == (count,)
+    return np.asarray(array, dtype=np.str_) if is_text else None
 
 
 def _lengths(arrays: Arrays, name: str, count: int) -> Floats:
@@ -157,7 +166,15 @@ def _lengths(arrays: Arrays, name: str, count: int) -> Floats:
 
 
 def _scales(arrays: Arrays, name: str, count: int) -> Floats:
+    if arrays[name].shape == (count, 2):  # Data loaders give it for x and for y.
+        if not np.allclose(*numbers(arrays, name).T, equal_nan=True):
+            raise InputError(
+                f"its {name} is a pair of different numbers, which is a crop's. Give MPII's scale."
+            )
+        arrays = {name: arrays[name][:, 0]}
     scale = _lengths(arrays, name, count)
+    if 2 * (scale > _LARGEST_SCALE).sum() > count:
+        raise InputError(f"its {name} looks like pixels. Give MPII's scale, whose unit is 200 pixels.")
     if np.isnan(scale).any():
         raise InputError(f"its record {np.isnan(scale).argmax() + 1:,} has no {name}. Use the complete file.")
     return scale

@@ -1,14 +1,14 @@
 """The files that pick people out of RELEASE: by their indices, or by their image and where they are in it."""
 
 from collections import defaultdict
-from pathlib import PureWindowsPath
 
 import numpy as np
 
 from mpii_ref.arrays import Bools, Floats, Ints, is_present, ranges
 from mpii_ref.errors import InputError
+from mpii_ref.io.keys import image_keys
 from mpii_ref.io.layouts.flat_truth import flat_truth
-from mpii_ref.io.variables import Arrays, inventory, texts, whole_numbers
+from mpii_ref.io.variables import Arrays, inventory, keys_in, whole_numbers
 from mpii_ref.multi import best_for_each
 from mpii_ref.official import Annolist
 
@@ -49,7 +49,7 @@ def subset_rows(arrays: Arrays, annolist: Annolist) -> Ints:
     # An image that does not exist has no people.
     people = np.append(annolist.rects_per_entry, 0)[np.clip(image, -1, len(annolist))]
     fits = (person >= 0) & (person < people)
-    if fits.all() and (names := texts(arrays, "imgname", len(image))) is not None:
+    if fits.all() and (names := keys_in(arrays, len(image)).get("image")) is not None:
         fits = (names == annolist.names[image]) | (annolist.names[image] == "")
     if not fits.all():
         raise InputError(
@@ -63,10 +63,10 @@ def subset_rows(arrays: Arrays, annolist: Annolist) -> Ints:
 def find_people(people: Annolist, annolist: Annolist) -> Ints:
     """For each person, the rectangle of the same image that is most like them, or -1 if none is."""
     entries = defaultdict(list)
-    for entry, name in enumerate(annolist.names.tolist()):
-        entries[PureWindowsPath(name).stem].append(entry)
-    names = people.names[people.entry_of_rect].tolist()
-    pairs = [(at, entry) for at, name in enumerate(names) for entry in entries[PureWindowsPath(name).stem]]
+    for entry, name in enumerate(image_keys(annolist.names)):
+        entries[name].append(entry)
+    names = image_keys(people.names[people.entry_of_rect])
+    pairs = [(at, entry) for at, name in enumerate(names) for entry in entries[name]]
     person, entry_of_pair = np.array(pairs, dtype=np.intp).reshape(-1, 2).T
     sizes = annolist.rects_per_entry[entry_of_pair]
     person, row = np.repeat(person, sizes), ranges(annolist.first_rect[entry_of_pair], sizes)

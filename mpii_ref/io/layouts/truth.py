@@ -12,14 +12,7 @@ from mpii_ref.errors import InputError, Problem, WrongKindError, about
 from mpii_ref.io.decoding import Progress, read_arrays
 from mpii_ref.io.layouts.flat_truth import flat_truth
 from mpii_ref.io.layouts.subset import release_indices, subset_rows
-from mpii_ref.io.variables import (
-    Arrays,
-    Extras,
-    GroupsFile,
-    Sheet,
-    inventory,
-    record_from_arrays,
-)
+from mpii_ref.io.variables import POSES, Arrays, Extras, GroupsFile, inventory, leaf, record_from_arrays
 from mpii_ref.official import Annolist, Release
 
 
@@ -43,6 +36,8 @@ class Truth:
     """Of each person, where the file holds both training and validation people."""
     release_indices: Ints | None = None
     """(2, R) each rectangle's image and place in RELEASE, where another file than RELEASE has them."""
+    keys: Arrays = field(default_factory=dict)
+    """Each rectangle's `image_id` and `id`, where the file has them, as COCO's layout does."""
     problems: tuple[Problem, ...] = ()
     """What was noticed while reading."""
 
@@ -100,11 +95,12 @@ def _without_release(path: Path, arrays: Arrays) -> Truth:
         return Truth(path, named, problems=extras.problems)
     if flat := flat_truth(arrays):
         return Truth(path, flat=True, **vars(flat))
-    if annolist is not None or "preds" in arrays:
+    poses = [name for name in arrays if POSES.fullmatch(leaf(name))]
+    if annolist is not None or (poses and all("pred" in name for name in poses)):
         raise WrongKindError("it holds predictions, not ground truth. Put the ground truth first.")
-    if record_from_arrays(Sheet, arrays):
+    if poses:
         raise InputError(
-            "it is a table with no column Scale, from which the head sizes of ground truth come. If it holds "
+            "it has no head sizes, which ground truth gives as scale, head_size or head_box. If it holds "
             "predictions, put the ground truth first."
         )
     raise InputError(
