@@ -134,9 +134,8 @@ def _is_scored(truth: Truth, rows: Ints) -> Bools:
         return np.ones(len(rows), dtype=bool)
     # By convention every training person of a subset is scored. Otherwise only the separated ones are.
     in_training = truth.release.img_train[truth.annolist.entry_of_rect[rows]] != 0
-    return np.isin(rows, single_person_rows(truth.annolist, truth.release)) | (
-        in_training & (truth.subset is not None)
-    )
+    scored = np.isin(rows, single_person_rows(truth.annolist, truth.release))
+    return scored if truth.subset is None else scored | in_training
 
 
 def _require_split_used(truth: Truth, split: Split | None) -> None:

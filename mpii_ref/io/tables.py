@@ -69,8 +69,8 @@ def with_poses(arrays: Arrays, is_table: bool) -> Arrays:
         pairs, lone = {"": dict(enumerate(lone.values()))}, {}
     poses = {f"{name}.joints".lstrip("."): _pose(arrays, joints) for name, joints in pairs.items() if joints}
     arrays = arrays | poses | {name or "joints": _stacked(arrays, [axes], 0) for name, axes in lone.items()}
-    if lone and (joint := next((name for name in arrays if _JOINT_COLUMN.fullmatch(leaf(name))), None)):
-        return _by_person(arrays, joint)
+    if lone and (ids := next((name for name in arrays if _JOINT_COLUMN.fullmatch(leaf(name))), None)):
+        return _by_person(arrays, ids)
     if is_table and not poses and all(array.ndim < 2 or name in lone for name, array in arrays.items()):
         return _by_order(arrays)
     return arrays

@@ -147,7 +147,7 @@ def test_poses_under_their_image_s_name(truth):
 
 def test_a_submission_from_rows_in_another_order(run, tmp_path, gt):
     rows = files.npz(tmp_path / "rows", preds=PRED[KEPT], image=np.array(files.NAMES)[KEPT])
-    assert run("submit", gt, rows, "--output", "out.mat", "--force").status == 0
+    assert run("submit", gt, rows, "--output", "out.mat").status == 0
     np.testing.assert_array_equal(mpii_ref.read_people(gt, tmp_path / "out.mat").pred, PRED)
 
 

@@ -142,7 +142,7 @@ def _absent_and_hidden(joints: Floats, variable: str, fields: Arrays) -> tuple[B
     points, shape = joints[..., :2], joints.shape[:2]
     flags = joints[..., 2] if joints.shape[2] == 3 else np.ones(shape)
     if variable == "part" and "visible" in fields:
-        flags = 1.0 * _mask(fields, "visible", shape)
+        flags = _mask(fields, "visible", shape).astype(np.float64)
     if variable.endswith("keypoints") and joints.shape[2] == 3:  # COCO's flags are absent, hidden, visible.
         return (flags == 0) | is_placeholder(points) & flags.all(), (flags == 1) & (flags == 2).any()
     hidden = (flags == 0) & (variable == "part" or (flags > 0).any())  # HRNet's third value is always 0.
@@ -167,7 +167,7 @@ def _lengths(arrays: Arrays, name: str, count: int) -> Floats:
 
 def _scales(arrays: Arrays, name: str, count: int) -> Floats:
     if arrays[name].shape == (count, 2):  # Data loaders give it for x and for y.
-        if not np.allclose(*numbers(arrays, name).T, equal_nan=True):
+        if not np.allclose(np.nan_to_num(np.diff(numbers(arrays, name))), 0):
             raise InputError(
                 f"its {name} is a pair of different numbers, which is a crop's. Give MPII's scale."
             )

@@ -66,8 +66,8 @@ def _from_flat_rows(poses: Floats, sample: Floats) -> Floats:
         len(rows), -1
     )
     points = points - np.median(points, axis=0)
-    next_to, two_apart = (np.median(np.abs(points[:, step:] - points[:, :-step])) for step in (1, 2))
-    if count >= _ENOUGH_ROWS and next_to + 1 < 0.8 * two_apart:
+    next_to, half_apart = (np.median(np.abs(points[:, step:] - points[:, :-step])) for step in (1, joints))
+    if count >= _ENOUGH_ROWS and next_to + 1 < 0.5 * half_apart:
         raise InputError("its rows seem to hold all x and then all y. Give x, y, x, y, or name the columns.")
     return poses
 

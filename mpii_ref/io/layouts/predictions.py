@@ -106,7 +106,6 @@ def _recognise(path: Path, arrays: Arrays, joints: Sequence[int] | None) -> Pred
             problems.append(
                 Problem("image-names", f"its {name} cannot be read ({array}), so it pairs no rows.")
             )
-    found = {"problems": tuple(problems), "keys": keys, "joints": joints or range(16)}
     per_group = whole_numbers(arrays, "poses_per_group") if "poses_per_group" in arrays else None
     if per_group is not None and per_group.sum() != len(poses):
         raise InputError(
@@ -115,13 +114,16 @@ def _recognise(path: Path, arrays: Arrays, joints: Sequence[int] | None) -> Pred
         )
     # Groups of one pose without scores are rows with an instance axis.
     if per_group is None or (poses.shape[2] == 2 and (per_group == 1).all()):
-        return Predictions(path, "rows", annolist_of(poses, names=keys.get("image")), **found)
-    if poses.shape[2] != 3:
+        form: Form = "rows"
+        annolist = annolist_of(poses, names=keys.get("image"))
+    elif poses.shape[2] == 3:
+        form, annolist = "groups", annolist_of(poses, per_entry=per_group)
+    else:
         raise InputError(
             "its poses are in groups, but have no scores. Give each joint as x, y and score, or save single "
             "people as N x 16 x 2."
         )
-    return Predictions(path, "groups", annolist_of(poses, per_entry=per_group), **found)
+    return Predictions(path, form, annolist, "pred", tuple(problems), keys, joints or range(16))
 
 
 def _variable(arrays: Arrays, joint_counts: tuple[int, ...]) -> str:
