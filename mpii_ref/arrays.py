@@ -13,7 +13,7 @@ Ints = NDArray[np.intp]
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 
-_BLOCK_ROWS = 4096
+_BLOCK_ROWS = 1024
 
 
 def as_array(name: str, values: ArrayLike, dtype: type[np.float64] | None = None) -> NDArray[Any]:

@@ -9,7 +9,15 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mpii_ref.arrays import as_array, as_lengths, as_paired_points, blocks, require_origin, require_threshold
+from mpii_ref.arrays import (
+    Floats,
+    as_array,
+    as_lengths,
+    as_paired_points,
+    blocks,
+    require_origin,
+    require_threshold,
+)
 from mpii_ref.errors import InputError
 from mpii_ref.geometry import THRESHOLD
 from mpii_ref.inputs import Groups, as_groups, join_groups, take_groups
@@ -18,6 +26,7 @@ from mpii_ref.placeholders import Spots
 from mpii_ref.single import PCKhResult, Tally, count_all, distances, summarise
 
 Id = int | float | str
+_ROWS_COUNTED_AT_ONCE = 1000
 _ODD_WEIGHTS = np.cumprod(np.full(32, 0x9E3779B97F4A7C15, dtype=np.uint64))
 
 
@@ -41,6 +50,7 @@ class PCKhMeter:
     def reset(self) -> None:
         """Forget all people."""
         self._counts = count_all(np.empty((0, 16)), self._threshold)
+        self._waiting: list[Floats] = []  # Small batches are counted together, which is quicker.
         # People with an id are counted at the end, because another meter may have seen them too.
         # The rows of these batches are in the order of `_checksums`.
         self._distances = [np.empty((0, 16))]
@@ -61,7 +71,9 @@ class PCKhMeter:
         if mask is None:
             self._spots = (self._spots + Spots.of(gt)).checked()
         if index is None:
-            self._counts = _add(self._counts, count_all(distance, self._threshold))
+            self._waiting.append(distance)
+            if len(self._waiting) * len(distance) >= _ROWS_COUNTED_AT_ONCE:
+                self._counts, self._waiting = self._counts_with(self._waiting), []
             return
         ids = _as_ids(index, len(gt))
         checksums = np.ascontiguousarray(gt).reshape(-1, 32).view(np.uint64) @ _ODD_WEIGHTS
@@ -72,17 +84,19 @@ class PCKhMeter:
         _require_alike(self, other)
         self._spots = (self._spots + other._spots).checked()
         new = _remember(self._checksums, list(other._checksums), list(other._checksums.values()))
-        self._counts = _add(self._counts, other._counts)
+        self._counts = _add(self._counts, other._counts_with(other._waiting))
         self._distances.append(np.concatenate(other._distances)[new])
         return self
 
     def compute(self) -> PCKhResult:
         """What `pckh` gives for all the people so far."""
-        distance = np.concatenate(self._distances)
-        counts = self._counts
+        return summarise(self._counts_with(self._waiting + self._distances))
+
+    def _counts_with(self, batches: list[Floats]) -> Tally:
+        distance, counts = np.concatenate([np.empty((0, 16)), *batches]), self._counts
         for rows in blocks(len(distance)):
             counts = _add(counts, count_all(distance[rows], self._threshold))
-        return summarise(counts)
+        return counts
 
 
 class APMeter:

@@ -6,7 +6,7 @@ pose with no points. Results are in percent. Tensors, masked arrays, `origin` an
 are taken as by `pckh`.
 
 The stages, in order: `pair_up`, `distances`, `fit`, `assign`, `label`, `count_positives`, `rank`,
-`precision_recall`, `area`. From `distances` on, a joint axis is in scored order.
+`precision_recall`, `area`. From `fit` on, a joint axis is in scored order.
 """
 
 from collections.abc import Iterable, Mapping
@@ -14,9 +14,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from mpii_ref.arrays import Bools, Floats, Ints, blocks, ranges, require_threshold
+from mpii_ref.arrays import Bools, Floats, Ints, Scalar, blocks, ranges, require_threshold
 from mpii_ref.geometry import THRESHOLD, vector_length
 from mpii_ref.inputs import Groups, as_groups
 from mpii_ref.joints import SCORED, named_columns
@@ -75,7 +75,7 @@ def average_precision(
 def true_detections(groups: Groups, threshold: float = THRESHOLD) -> Bools:
     """(P, 14): which joints of each pose are true."""
     pairs = pair_up(groups.people_per_group, groups.poses_per_group)
-    matches = np.concatenate([distances(groups, some, SCORED) <= threshold for some in pairs.in_blocks()])
+    matches = np.concatenate([distances(groups, some) <= threshold for some in pairs.in_blocks()])[:, SCORED]
     chosen = assign(fit(matches, groups.annotated[:, SCORED], pairs), pairs)
     return label(matches, chosen, pairs, len(groups.pred))
 
@@ -89,26 +89,19 @@ def pair_up(people_per_group: Ints, poses_per_group: Ints) -> Pairs:
     )
 
 
-def distances(groups: Groups, pairs: Pairs, joints: list[int]) -> Floats:
-    """(pairs, joints) errors in head sizes (C2). NaN, which never matches, where a point is absent (M2)."""
-    pred, gt = _by_axis(groups.pred, joints, pairs.pose), _by_axis(groups.gt, joints, pairs.person)
+def distances(groups: Groups, pairs: Pairs) -> Floats:
+    """(pairs, 16) errors in head sizes (C2). NaN, which never matches, where a point is absent (M2)."""
+    pred, gt = groups.pred[pairs.pose].T, groups.gt[pairs.person].T
     size = groups.head_size[pairs.person, None]
     with np.errstate(all="ignore"):
-        error = vector_length(*(pred - gt))
+        error = vector_length(*(pred - gt)).T
         if (single := groups.single_class) is None:
             return error / size
         # One single-precision operand makes an operation single (M10).
-        narrow = (single.pred[pairs.pose] | single.gt[pairs.person])[:, joints]
-        error = np.where(narrow, vector_length(*(pred.astype(np.float32) - gt.astype(np.float32))), error)
+        narrow = single.pred[pairs.pose] | single.gt[pairs.person]
+        error = np.where(narrow, vector_length(*(pred.astype(np.float32) - gt.astype(np.float32))).T, error)
         narrow |= single.head_box[pairs.person, None]
         return np.where(narrow, error.astype(np.float32) / size.astype(np.float32), error / size)
-
-
-def _by_axis(points: Floats, joints: list[int], rows: Ints) -> Floats:
-    """(2, rows, joints), with x and y each contiguous, which NumPy works through much faster."""
-    # `take` is faster, but would first copy all of an array that is not contiguous.
-    chosen = points.take(rows, axis=0) if points.flags.c_contiguous else points[rows]
-    return chosen.transpose(2, 0, 1).take(joints, axis=2)
 
 
 def fit(matches: Bools, annotated: Bools, pairs: Pairs) -> Floats:
@@ -145,15 +138,25 @@ def count_positives(annotated: Bools, groups: Groups) -> Ints:
 
 def rank(scores: Floats) -> Ints:
     """(joints, P) poses by falling score, with NaN first and ties in file order (M7)."""
-    # Sorting puts NaN last and keeps ties in order, so sort the reversed poses and reverse the result.
-    return len(scores) - 1 - np.argsort(scores[::-1].T, kind="stable")[:, ::-1]
+    # A stable sort is several times slower than a plain one. So sort plainly, and then settle the ties.
+    falling = np.ascontiguousarray(-np.fmin(scores, np.inf).T)
+    order = falling.argsort()
+    ranked = _in_order(falling.T, order)
+    level = np.ones_like(order)  # Equal scores share a level, and that of NaN is 0.
+    level[:, 1:] = ranked[:, 1:] != ranked[:, :-1]
+    level = level.cumsum(axis=1) * ~_in_order(np.isnan(scores), order)
+    by_level_and_pose: Ints = np.sort(level * len(scores) + order)
+    return by_level_and_pose % len(scores)
+
+
+def _in_order(values: NDArray[Scalar], order: Ints) -> NDArray[Scalar]:
+    """(P, joints) values as (joints, P), with each joint's poses in its own order."""
+    return values.T.take(order + len(values) * np.arange(len(order))[:, None])
 
 
 def precision_recall(true: Bools, predicted: Bools, order: Ints, positives: Ints) -> Curves:
     """One step for each detection, in ranked order. Tied scores are not merged (M7)."""
-    joint = np.arange(len(order))[:, None]
-    detected = predicted[order, joint]
-    found = true[order, joint].cumsum(axis=1)
+    detected, found = _in_order(predicted, order), _in_order(true, order).cumsum(axis=1)
     with np.errstate(invalid="ignore"):
         return Curves(found / detected.cumsum(axis=1), found / positives[:, None], detected)
 

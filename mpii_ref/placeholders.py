@@ -32,7 +32,7 @@ class Spots:
         on_diagonal[:, PELVIS] = False  # Some labels take it for their origin.
         absent[:, PELVIS] = absent[:, THORAX] = False  # Labels of 14 joints lack both, whatever else they do.
         values = x[on_diagonal] + 0  # Adding 0 takes the sign from -0.
-        has_body = any(np.fmin.reduce(person) < np.fmax.reduce(person) for person in x)
+        has_body = any(len({v for v in person.tolist() if v == v}) > 1 for person in x)
         return cls(Counter(values[values <= 1].tolist()), int(np.count_nonzero(absent)), x.size, has_body)
 
     def __add__(self, other: "Spots") -> "Spots":
@@ -58,7 +58,8 @@ def checked_points(
     gt: ArrayLike, pred: ArrayLike, mask: ArrayLike | None, origin: int
 ) -> tuple[Floats, Floats]:
     gt, pred = as_paired_points(gt, pred, mask, origin)
-    if mask is None:
+    # Real labels have too few such values for any spot, and counting them is quick.
+    if mask is None and np.count_nonzero(gt <= 1) > _CHANCE_SHARE * gt.size:
         Spots.of(gt).checked()
     return gt, pred
 

@@ -12,10 +12,10 @@ The stages, in order: `distances`, `first_correct`, `tally`, `rates` and `pool`,
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from mpii_ref.arrays import Bools, Floats, Ints, as_lengths, blocks, require_threshold
 from mpii_ref.geometry import THRESHOLD
@@ -24,7 +24,6 @@ from mpii_ref.placeholders import checked_points
 
 # Not k / 100, which differs at k = 35, 41 and 47 (S7).
 THRESHOLDS: Floats = np.arange(51, dtype=np.float64) * 0.01
-_THRESHOLDS_AND_INF = np.append(THRESHOLDS, np.inf)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,11 +80,13 @@ def score(gt: Floats, pred: Floats, head_size: Floats, threshold: float = THRESH
 
 def distances(gt: Floats, pred: Floats, head_size: Floats) -> Floats:
     """Each joint's error in head sizes (C2). A missing prediction is infinitely far away (S3)."""
+    if np.isnan(pred.min(initial=0)):
+        pred = np.where(np.isnan(pred), np.inf, pred)
     with np.errstate(all="ignore"):
-        squares = np.where(np.isnan(pred), np.inf, pred)
-        squares -= gt
+        squares = pred - gt
         squares *= squares
-        distance: Floats = np.sqrt(squares[..., 0] + squares[..., 1])
+        distance: Floats = squares[..., 0] + squares[..., 1]
+        np.sqrt(distance, out=distance)
         distance /= head_size[:, None]
     return distance
 
@@ -95,17 +96,6 @@ def first_correct(distance: Floats, thresholds: Floats) -> Ints:
     return np.searchsorted(thresholds, distance)
 
 
-def first_correct_on_curve(distance: Floats) -> Ints:
-    """`first_correct` for the curve's thresholds. They are evenly spaced, so no search is needed.
-
-    Rounding finds the nearest threshold, and an exact comparison with it decides.
-    """
-    bounded = np.fmin(distance, 0.51)  # NaN goes past the end too.
-    nearest: Ints = (100 * bounded + 0.5).astype(np.intp)
-    nearest += distance > _THRESHOLDS_AND_INF.take(nearest)
-    return nearest
-
-
 def is_counted(distance: Floats) -> Bools:
     """A NaN distance leaves numerator and denominator alike (S4)."""
     return ~np.isnan(distance)
@@ -113,9 +103,15 @@ def is_counted(distance: Floats) -> Bools:
 
 def tally(first: Ints, counted: Bools, steps: int) -> Tally:
     """Count, for each joint type, the people who are correct at each of `steps` thresholds."""
+    return Tally(_reached(first, steps), counted.sum(axis=0))
+
+
+def _reached(first: NDArray[np.signedinteger[Any]], steps: int) -> Ints:
+    """(steps, joints): how many people have a `first` of at most each step."""
     joints = first.shape[1]
-    newly_correct = np.bincount((first * joints + np.arange(joints)).ravel(), minlength=steps * joints)
-    return Tally(newly_correct[: steps * joints].reshape(steps, joints).cumsum(axis=0), counted.sum(axis=0))
+    places = first * joints + np.arange(joints, dtype=first.dtype)
+    newly_correct = np.bincount(places.ravel(), minlength=steps * joints)
+    return newly_correct[: steps * joints].reshape(steps, joints).cumsum(axis=0)
 
 
 def count_correct(distance: Floats, thresholds: Floats) -> Tally:
@@ -123,7 +119,19 @@ def count_correct(distance: Floats, thresholds: Floats) -> Tally:
 
 
 def count_curve(distance: Floats) -> Tally:
-    return tally(first_correct_on_curve(distance), is_counted(distance), len(THRESHOLDS))
+    """`count_correct` for the curve's thresholds. They are evenly spaced, so no search is needed.
+
+    Rounding finds the nearest threshold, and an exact comparison with it decides.
+    """
+    # Past the last threshold, 0.5, a wrong joint gets the index 51 or 52, and NaN gets 53.
+    nearest = distance.clip(0, 0.51)
+    np.fmin(nearest, 0.53, out=nearest)
+    nearest *= 100
+    first = np.rint(nearest, out=nearest).astype(np.int16)
+    nearest *= 0.01  # As in THRESHOLDS, to the last bit.
+    first += distance > nearest
+    reached = _reached(first, 53)
+    return Tally(reached[: len(THRESHOLDS)], reached[-1])
 
 
 def count_all(distance: Floats, threshold: float) -> Tally:

@@ -141,7 +141,7 @@ def _still_present(present: Bools, before: Floats, after: Floats) -> Bools:
 
 def _group_distances(run: Run) -> Floats:
     groups = replace(run.groups, gt=run.gt, pred=run.pred, head_size=run.head_size)
-    return multi.distances(groups, run.pairs, ALL_JOINTS)
+    return multi.distances(groups, run.pairs)
 
 
 def _values(run: Run) -> Floats:
