@@ -95,7 +95,9 @@ def pack_groups(groups: Iterable[Mapping[str, ArrayLike]]) -> Groups:
     )
 
 
-def as_groups(groups: Groups | Iterable[Mapping[str, ArrayLike]], origin: int) -> tuple[Groups, Spots]:
+def as_groups(
+    groups: Groups | Iterable[Mapping[str, ArrayLike]], origin: int, may_repeat: bool = False
+) -> tuple[Groups, Spots]:
     """Packed, with the poses in the ground truth's frame; and the spots of the labels that had no mask."""
     require_origin(origin)
     if isinstance(groups, Groups):
@@ -103,7 +105,7 @@ def as_groups(groups: Groups | Iterable[Mapping[str, ArrayLike]], origin: int) -
     else:
         packed = pack_groups(listed := list(groups))
         unmasked = np.array([group.get("mask") is None for group in listed], dtype=bool)
-        spots = Spots.of(packed.gt[unmasked.repeat(packed.people_per_group)])
+        spots = Spots.of(packed.gt[unmasked.repeat(packed.people_per_group)], may_repeat)
     if origin == 1:
         return packed, spots
     single = packed.single_class  # The moved coordinates are doubles.

@@ -69,7 +69,7 @@ class PCKhMeter:
         gt, pred = as_paired_points(gt, pred, mask, self._origin)
         distance = distances(gt, pred, as_lengths("head_size", head_size, len(gt)))
         if mask is None:
-            self._spots = (self._spots + Spots.of(gt)).checked()
+            self._spots = (self._spots + Spots.of(gt, may_repeat=index is not None)).checked()
         if index is None:
             self._waiting.append(distance)
             if len(self._waiting) * len(distance) >= _ROWS_COUNTED_AT_ONCE:
@@ -123,7 +123,7 @@ class APMeter:
         self, groups: Groups | Iterable[Mapping[str, ArrayLike]], index: ArrayLike | None = None
     ) -> None:
         """Add groups, given as for `average_precision`. Only the first with an id in `index` counts."""
-        batch, spots = as_groups(groups, self._origin)
+        batch, spots = as_groups(groups, self._origin, may_repeat=index is not None)
         self._spots = (self._spots + spots).checked()
         if index is None:
             self._ids += [None] * len(batch.people_per_group)

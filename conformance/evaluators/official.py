@@ -8,10 +8,11 @@ from pathlib import Path
 
 import mpii_ref
 from conformance.answers import NoAnswer, Reply, result_reply
-from conformance.cases import FileScene, MultiScene, Scene, as_files, read_scene, toolkit_reply
+from conformance.cases import FileScene, Scene, as_files, read_scene, toolkit_reply
 from conformance.evaluators.interface import Identity, Launch
 from matlab_eval import Oracle
 from matlab_eval.files import FILE_NAMES
+from mpii_ref import single
 from mpii_ref.inputs import TASKS, Groups, People
 from mpii_ref.official import pair_tables, parse_variables
 
@@ -50,14 +51,12 @@ def open_toolkit(launch: Launch) -> Iterator[Toolkit]:
 
 def reference_reply(scene: Scene) -> Reply:
     try:
-        if isinstance(scene, MultiScene):
-            return result_reply(mpii_ref.average_precision(scene.groups))
         scored = _read_from_disk(scene) if isinstance(scene, FileScene) else read_scene(scene)
     except mpii_ref.InputError as error:
         return NoAnswer("crash", str(error))
     if isinstance(scored, Groups):
         return result_reply(mpii_ref.average_precision(scored))
-    return result_reply(mpii_ref.pckh(scored.gt, scored.pred, scored.head_size))
+    return result_reply(single.score(scored.gt, scored.pred, scored.head_size))
 
 
 def _read_from_disk(scene: FileScene) -> People | Groups:

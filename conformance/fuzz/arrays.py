@@ -97,7 +97,7 @@ def _single_scenes(draw: st.DrawFn, edge: bool) -> SingleScene:
     if not edge or draw(st.booleans()):
         figures.append(figure())
     return SingleScene(
-        gt=np.array([each.gt for each in figures]),
+        gt=_one_at_each_spot(np.array([each.gt for each in figures]), set()),
         pred=np.array([each.pred for each in figures]),
         head_box=np.array([each.head_box for each in figures]),
     )
@@ -112,6 +112,8 @@ def _predicted(draw: st.DrawFn, edge: bool, favourites: list[int]) -> Figure:
 @st.composite
 def _multi_scenes(draw: st.DrawFn, edge: bool) -> MultiScene:
     drawn = draw(st.lists(_groups(edge, draw(_FAVOURITES)), min_size=1, max_size=3))
+    taken: set[float] = set()
+    drawn = [group | {"gt": _one_at_each_spot(group["gt"], taken)} for group in drawn]
     return groups(*drawn) if not edge or draw(st.booleans()) else MultiScene(drawn)
 
 
@@ -126,6 +128,15 @@ def _groups(draw: st.DrawFn, edge: bool, favourites: list[int]) -> dict[str, Flo
         "head_box": np.array([person.head_box for person, _ in members]),
         "pred": _whole_points(np.array(poses).reshape(-1, 16, 3)),
     }
+
+
+def _one_at_each_spot(gt: Floats, taken: set[float]) -> Floats:
+    """Two joints at a spot such as (0, 0) look like placeholders, which an evaluator may rightly refuse."""
+    for person, joint in np.argwhere((gt[..., 0] == gt[..., 1]) & (gt[..., 0] <= 1)):
+        if (spot := gt[person, joint, 0]) in taken:
+            gt[person, joint] = ABSENT
+        taken.add(spot)
+    return gt
 
 
 def _whole_points(points: Floats) -> Floats:

@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from conformance.scoring.breakdowns import Bin
 from conformance.scoring.records import Curve, Evaluation, Metric, Result, Subset, WorstPerson
 from mpii_ref import papers, single
-from mpii_ref.arrays import Bools, Floats, Ints, blocks
+from mpii_ref.arrays import Bools, Floats, Ints, blocks, is_present
 from mpii_ref.errors import Problem
 from mpii_ref.geometry import THRESHOLD
 from mpii_ref.inputs import People
 from mpii_ref.joints import COLUMNS, JOINT_NAMES, SCORED
 
-_Score = Callable[[Floats, Floats, float], Result]
+_Score = Callable[..., Result]
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class _Definition:
     metric: Metric
     items: _Items
     score: Callable[[People, float], Result]
-    """The reference's public function."""
+    """The reference's function. A reader has settled which joints are annotated."""
     distances: Callable[[People], Floats]
     """Its first stage, from which subsets, intervals and plots are made."""
 
@@ -72,7 +72,7 @@ def _pck(
     return _Definition(
         Metric(id_, label, "paper", threshold),
         _JOINTS,
-        lambda people, threshold: score(people.gt, people.pred, threshold),
+        lambda people, threshold: score(people.gt, people.pred, threshold, mask=is_present(people.gt)),
         lambda people: papers.relative_distances(people.gt, people.pred, size(people.gt)),
     )
 
@@ -81,7 +81,7 @@ def _pcp(label: str, score: _Score, distances: Callable[[Floats, Floats], Floats
     return _Definition(
         Metric(label.lower(), label, "paper", THRESHOLD),
         _PARTS,
-        lambda people, threshold: score(people.gt, people.pred, threshold),
+        lambda people, threshold: score(people.gt, people.pred, threshold, mask=is_present(people.gt)),
         lambda people: distances(people.gt, people.pred),
     )
 
@@ -92,7 +92,7 @@ METRICS = {
         _Definition(
             Metric("pckh", "PCKh", "evalMPII", THRESHOLD),
             _JOINTS,
-            lambda people, threshold: single.pckh(people.gt, people.pred, people.head_size, threshold),
+            lambda people, threshold: single.score(people.gt, people.pred, people.head_size, threshold),
             _head_distances,
         ),
         _pck("pckh-segment", "PCKh-segment", THRESHOLD, papers.pckh_segment, papers.head_segment),

@@ -279,7 +279,7 @@ def _per_row(data: Scored, joints: Bools) -> Ints:
 def _total(data: Scored) -> float:
     if isinstance(data, Groups):
         return multi.average_precision(data).total
-    return single.pckh(data.gt, data.pred, data.head_size).total
+    return single.score(data.gt, data.pred, data.head_size).total
 
 
 def _sizes(data: Scored) -> tuple[Ints, Ints]:

@@ -6,6 +6,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from conformance.cases.figures import BODY
 from conformance.fuzz.arrays import array_scenes
 from mpii_ref import average_precision, head_size, pckh
 
@@ -93,7 +94,7 @@ def test_in_pckh_a_joint_that_nobody_has_is_nan_and_leaves_total_a_number(scene,
 @given(ANY_SINGLE)
 def test_in_pckh_a_nan_head_box_leaves_the_person_out(scene):
     sizes = head_size(np.vstack([scene.head_box, [0, 0, np.nan, 40]]))
-    gt, pred = (np.concatenate([points, np.ones((1, 16, 2))]) for points in (scene.gt, scene.pred))
+    gt, pred = (np.concatenate([points, [BODY]]) for points in (scene.gt, scene.pred))
     assert_same(pckh(gt, pred, sizes), single(scene))
 
 

@@ -5,9 +5,13 @@ import re
 
 import numpy as np
 import pytest
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
 
 import mpii_ref
-from conformance.cases import FileScene, all_recorded_cases, read_scene
+from conformance.answers import Answer
+from conformance.cases import FileScene, SingleScene, all_recorded_cases
+from conformance.fuzz.arrays import array_scenes
 from mpii_ref import APMeter, InputError, PCKhMeter
 from mpii_ref.placeholders import is_placeholder
 
@@ -128,10 +132,39 @@ def test_a_refused_batch_can_be_given_again_with_its_mask():
     assert meter.compute().total == pytest.approx(100 * 104 / (104 + 112))
 
 
-def test_no_recorded_scene_has_placeholders():
+def sharded_meters(scene):
+    """Two processes, a few rows at a time, and the first row again as a sampler's padding."""
+    if isinstance(scene, SingleScene):
+        meters, arrays = (
+            (PCKhMeter(), PCKhMeter()),
+            (scene.gt, scene.pred, mpii_ref.head_size(scene.head_box)),
+        )
+    else:
+        meters, arrays = (APMeter(), APMeter()), (np.array(scene.groups),)
+    everybody = np.arange(len(arrays[0]))
+    for turn, rows in enumerate([*np.array_split(everybody, 5), everybody[:1], everybody[:1]]):
+        meters[turn % 2].update(*(array[rows] for array in arrays), index=rows)
+    return meters[0].merge(meters[1]).compute()
+
+
+def in_one_call(scene):
+    if isinstance(scene, SingleScene):
+        return mpii_ref.pckh(scene.gt, scene.pred, mpii_ref.head_size(scene.head_box))
+    return mpii_ref.average_precision(scene.groups)
+
+
+@pytest.mark.parametrize("evaluator", [in_one_call, sharded_meters])
+def test_an_evaluator_on_the_reference_answers_every_recorded_case(evaluator):
     for case in all_recorded_cases():
-        if not isinstance(case.scene, FileScene):
-            assert not is_placeholder(read_scene(case.scene).gt).any(), case.id
+        if not isinstance(case.scene, FileScene) and isinstance(case.expected, Answer):
+            wanted = pytest.approx(case.outputs["total"], abs=1e-9, nan_ok=True)
+            assert evaluator(case.scene).total == wanted, case.id
+
+
+@settings(max_examples=40, phases=[Phase.generate])
+@given(st.one_of(array_scenes(task, edge) for task in ("single", "multi") for edge in (False, True)))
+def test_no_scene_of_the_fuzzer_is_refused(scene):
+    np.testing.assert_equal(sharded_meters(scene).total, in_one_call(scene).total)
 
 
 @pytest.mark.data
