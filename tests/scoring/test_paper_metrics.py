@@ -37,7 +37,7 @@ def test_pck_is_correct_up_to_its_threshold(metric, reach):
 
 @pytest.mark.parametrize(("metric", "joint"), [("pckh_segment", 9), ("pck_torso", 13), ("pck_torso", 2)])
 def test_a_person_without_the_length_is_left_out(metric, joint):
-    gt = [PERSON, moved(joint, np.nan), np.zeros((16, 2))]
+    gt = [PERSON, moved(joint, np.nan), np.full((16, 2), 50)]
     assert getattr(mpii_ref, metric)(gt, [PERSON, PERSON + 99, PERSON + 99]).total == 100
 
 
