@@ -73,10 +73,7 @@ def find_cases(pattern: str) -> Sequence[Case]:
 
 def check_each(evaluators: Sequence[AnyEvaluator], commands: Sequence[str], options: Options) -> list[Report]:
     """Several evaluators share the data, the baseline and the report files."""
-    own_files = [file for each in evaluators for file in _files_of(each)]
-    with suppress(ValueError):  # Opening the command says what is wrong with it.
-        own_files += [Path(word) for command in commands for word in shlex.split(command)]
-    settings = settings_of(options, own_files)
+    settings = settings_of(options, own_files(evaluators, commands))
     openings: list[AbstractContextManager[Evaluator]] = [
         *(open_evaluator(each if callable(each) else str(each), settings.launch) for each in evaluators),
         *(open_command(each, settings.launch) for each in commands),
@@ -84,6 +81,14 @@ def check_each(evaluators: Sequence[AnyEvaluator], commands: Sequence[str], opti
     if settings.launch.source and len(openings) > 1:
         raise InputError("--source is for one evaluator. For several, set MPII_SOURCE_<NAME> for each.")
     return check_opened(openings, settings)
+
+
+def own_files(evaluators: Sequence[AnyEvaluator], commands: Sequence[str]) -> list[Path]:
+    """The evaluators' files, which no output may replace."""
+    files = [file for each in evaluators for file in _files_of(each)]
+    with suppress(ValueError):  # Opening the command says what is wrong with it.
+        files += [Path(word) for command in commands for word in shlex.split(command)]
+    return files
 
 
 def _files_of(evaluator: AnyEvaluator) -> list[Path]:

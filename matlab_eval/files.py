@@ -47,7 +47,7 @@ class OfficialFiles:
     def write(self, folder: Path) -> None:
         """Write the files into `folder`, under their official names."""
         for name, tree in self._trees().items():
-            write_mat(folder / FILE_NAMES[self.task][name], name, tree)
+            write_mat(folder / FILE_NAMES[self.task][name], {name: tree}, compress=False)
 
     def _trees(self) -> dict[str, Any]:
         release = {

@@ -5,6 +5,7 @@ and only the rare ones are left to SciPy.
 """
 
 import struct
+import zlib
 from functools import cache
 from io import BytesIO
 from pathlib import Path
@@ -12,17 +13,25 @@ from typing import Any
 
 from mpii_ref.official import MatValue, to_matlab
 
-_INT8, _INT32, _UINT32, _DOUBLE, _MATRIX, _UTF8 = 1, 5, 6, 9, 14, 16
+_INT8, _INT32, _UINT32, _DOUBLE, _MATRIX, _COMPRESSED, _UTF8 = 1, 5, 6, 9, 14, 15, 16
 _CELL_CLASS, _STRUCT_CLASS, _CHAR_CLASS, _DOUBLE_CLASS = 1, 2, 4, 6
 _FILE_HEADER, _CELL_HEADER = 128, 48
 
 
-def write_mat(path: Path, name: str, tree: Any) -> None:
-    packed = _container(tree, name)
-    path.write_bytes(_by_scipy({}) + packed if packed else _by_scipy({name: to_matlab(tree)}))
+def write_mat(path: Path, variables: dict[str, Any], compress: bool = True) -> None:
+    with path.open("wb") as file:
+        file.write(_by_scipy({}))
+        for name, tree in variables.items():
+            packed = _container(tree, name) or _by_scipy({name: to_matlab(tree)})[_FILE_HEADER:]
+            if compress:
+                packed = zlib.compress(packed)
+                file.write(struct.pack("=II", _COMPRESSED, len(packed)))
+            file.write(packed)
 
 
 def _packed(value: Any) -> bytes:
+    if value is None:
+        return _packed([])
     if type(value) in (int, float):
         return _BEFORE_A_NUMBER + struct.pack("=d", value)
     if type(value) is str and value and value.isascii():

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import msgspec
 
-from conformance.scoring.audit import KnownSet, checksum, compare, fingerprints_of
+from conformance.scoring.audit import KnownSet, checksum, compare, fingerprints_of, image_hashes
 from mpii_ref.io import ground_truth, load_truth
 
 # Each set's id and title, with its copies and the names that they go by. The exact copy is first.
@@ -31,5 +31,6 @@ def known_labels_text(folder: Path) -> str:
             assert comparison, f"{names} is no copy of {title}"
             digests[comparison.digest(labels.gt)] = names
         total = round(checksum(copies[0].gt, copies[0].head_size), 3)
-        sets.append(KnownSet(id_, title, digests, people, total)._asdict())
+        images = {each for labels in copies for each in image_hashes(labels.image_names) if each}
+        sets.append(KnownSet(id_, title, digests, people, total, " ".join(sorted(images)))._asdict())
     return msgspec.json.format(msgspec.json.encode(sets), indent=1).decode() + "\n"

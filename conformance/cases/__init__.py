@@ -2,7 +2,15 @@
 
 from conformance.cases.case import TIERS, Case, Draft, Raises, Tier
 from conformance.cases.generated import Generator, Recipe, digest, fresh_scene
-from conformance.cases.recording import answered, corpus_files, drift, record, recorded_octave, toolkit_reply
+from conformance.cases.recording import (
+    MANIFEST,
+    answered,
+    corpus_files,
+    drift,
+    record,
+    recorded_octave,
+    toolkit_reply,
+)
 from conformance.cases.scene import (
     FileScene,
     MultiScene,

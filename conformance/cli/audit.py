@@ -22,6 +22,10 @@ def command(
     subset: SubsetOption = None,
     labels: LabelsOption = None,
     groups: GroupsOption = None,
+    training: Annotated[
+        bool,
+        typer.Option("--training", help="These are training labels: look for validation people in them."),
+    ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print everything as JSON.")] = False,
 ) -> None:
     """Say which labels these are, and what is wrong with them.
@@ -30,19 +34,19 @@ def command(
     """
     truth = load_truth(gt, labels=labels, subset=subset, groups=groups, progress=show_progress)
     other = _people(load_truth(against, progress=show_progress)) if against else None
-    found = audit(_people(truth), other, str(against), truth.problems)
+    found = audit(_people(truth, training), other, str(against), truth.problems, training)
     print((audit_json if as_json else audit_text)(labels or gt, found))
     if found.findings:
         raise typer.Exit(1)
 
 
-def _people(truth: Truth) -> GroundTruth:
+def _people(truth: Truth, training: bool = False) -> GroundTruth:
     """Those who would be scored. Of a RELEASE from which none are picked, all who have joints."""
     annotated = np.flatnonzero(truth.annolist.present.any(axis=1))
     if truth.release is not None and truth.subset is None and truth.groups is None:
         people = labels_at(truth, annotated)
     else:
-        people = ground_truth(truth)
+        people = ground_truth(truth, "train" if training and truth.validation is not None else None)
     if np.isnan(people.gt).all():
         with about(truth.labels or truth.path):
             raise InputError("it has no annotated joints, so there is nothing to audit.")

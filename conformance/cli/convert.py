@@ -1,15 +1,13 @@
 """`mpii convert`"""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from conformance.cli.file_options import GroupsOption, OriginOption
+from conformance.cli.file_options import GroupsOption, LabelsOption, OriginOption, SubsetOption
 from conformance.cli.force_option import ForceOption
-from conformance.scoring.convert import LABEL_LAYOUTS, LAYOUTS, convert_labels, convert_predictions
+from conformance.scoring.convert import LABEL_LAYOUTS, PREDICTION_LAYOUTS, convert_labels, convert_predictions
 from conformance.terminal import show_problems, show_progress
 from mpii_ref import InputError
 from mpii_ref.errors import WrongKindError, printable
@@ -19,7 +17,7 @@ from mpii_ref.io import Split, load_truth, read_predictions, require_writable
 if TYPE_CHECKING:
     Layout = str
 else:  # Typer lists the members of a Literal in the help.
-    Layout = Literal[LAYOUTS]
+    Layout = Literal[(*LABEL_LAYOUTS, *PREDICTION_LAYOUTS)]
 
 
 def command(
@@ -34,13 +32,8 @@ def command(
     split: Annotated[
         Split | None, typer.Option(help="RELEASE's split. By default train, or test with --labels.")
     ] = None,
-    subset: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Pick people out of RELEASE, as valid.json lists them."),
-    ] = None,
-    labels: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="An annolist with test labels, to go with RELEASE.")
-    ] = None,
+    subset: SubsetOption = None,
+    labels: LabelsOption = None,
     groups: GroupsOption = None,
     task: Annotated[
         Task, typer.Option(help="With multi, the entries of a submission are groups.")
@@ -48,38 +41,31 @@ def command(
     origin: OriginOption = 1,
     force: ForceOption = False,
 ) -> None:
-    """Rewrite labels or predictions in another layout, and say what that loses."""
+    """Rewrite labels or predictions in another layout, and say what is lost or missing."""
 
     require_writable(target, inputs=[source, subset, labels, groups], force=force)
-    if to in LABEL_LAYOUTS:
-        if origin != 1:
-            raise InputError("--origin is for predictions. Labels stay in MPII's frame, so leave it out.")
-        with _of_kind(source, f"predictions, and {to} is a layout of labels"):
-            truth = load_truth(source, labels=labels, subset=subset, groups=groups, progress=show_progress)
-        if task == "multi" and (truth.flat or (truth.release and not groups)):
-            raise InputError(
-                "--task multi needs groups. Give RELEASE with --groups, or an annolist of groups."
-            )
-        conversion = convert_labels(truth, split, to, target)
-    else:
-        if split or subset or labels or groups:
-            raise InputError(
-                f"--to {to} is a layout of predictions, and --split, --subset, --labels and --groups are for "
-                "labels. Leave them out, or choose a layout that begins with gt-."
-            )
-        with _of_kind(source, f"ground truth, and {to} is a layout of predictions"):
-            predictions = read_predictions(source, origin, show_progress)
-        conversion = convert_predictions(predictions, task, to, target)
-    show_problems(labels or source, conversion.problems)
-    print(printable(f"wrote {target}: {conversion.summary}"))
-    print("\n".join(conversion.losses) or "nothing that is read from the source was lost")
-
-
-@contextmanager
-def _of_kind(source: Path, mismatch: str) -> Iterator[None]:
-    try:
-        yield
-    except WrongKindError as error:
+    if to in LABEL_LAYOUTS and origin != 1:
+        raise InputError("--origin is for predictions. Labels stay in MPII's frame, so leave it out.")
+    if to not in LABEL_LAYOUTS and (split or subset or labels or groups):
         raise InputError(
-            printable(f"{source}: it holds {mismatch}. Those of labels begin with gt-.")
-        ) from error
+            f"--to {to} is a layout of predictions, and --split, --subset, --labels and --groups are for "
+            "labels. Leave them out, or choose a layout that begins with gt-."
+        )
+    try:
+        if to in LABEL_LAYOUTS:
+            truth = load_truth(source, labels=labels, subset=subset, groups=groups, progress=show_progress)
+            if task == "multi" and (truth.flat or (truth.release and not groups)):
+                raise InputError(
+                    "--task multi needs groups. Give RELEASE with --groups, or an annolist of groups."
+                )
+            conversion = convert_labels(truth, split, to, target)
+        else:
+            conversion = convert_predictions(
+                read_predictions(source, origin, show_progress), task, to, target
+            )
+    except WrongKindError as error:
+        held, kind = ("predictions", "labels") if to in LABEL_LAYOUTS else ("ground truth", "predictions")
+        cause = f"{source}: it holds {held}, and {to} is a layout of {kind}. Those of labels begin with gt-."
+        raise InputError(printable(cause)) from error
+    show_problems(labels or source, conversion.problems)
+    print(printable(f"wrote {target}: {conversion.summary}"), *conversion.remarks, sep="\n")

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from conformance.api import own_files
 from conformance.cases import TIERS
 from conformance.cli.evaluator_options import (
     PythonOption,
@@ -16,10 +17,12 @@ from conformance.cli.evaluator_options import (
     TimeoutOption,
     split_commas,
 )
+from conformance.cli.force_option import ForceOption
 from conformance.evaluators import Launch, open_command, open_evaluator
-from conformance.fuzz import Bound, Fuzzing
+from conformance.fuzz import Bound, Fuzzing, unused_name
 from conformance.selection import Selection
 from mpii_ref import InputError
+from mpii_ref.io import require_writable
 
 _DEFAULT_COUNT = 1000
 
@@ -58,8 +61,9 @@ def command(
         typer.Option("--skip-known", help="Diagnose first, and look past what those deviations reproduce."),
     ] = False,
     save: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A new file for the finding. Default: fuzz-case.json.")
+        Path | None, typer.Option(metavar="FILE", help="Where to save a finding. Default: fuzz-case.json.")
     ] = None,
+    force: ForceOption = False,
 ) -> None:
     """Search for a scene on which an evaluator disagrees with the reference, shrink it, and save it."""
 
@@ -69,6 +73,8 @@ def command(
         raise InputError("the reference would be compared with itself. Add --live, to run the toolkit.")
     if seconds is not None and not seconds > 0:
         raise InputError(f"--seconds must be above 0, not {seconds:g}.")
+    inputs = own_files([evaluator] if evaluator else [], [program] if program else [])
+    require_writable(save or unused_name(), inputs, force=force)
     launch = Launch(task, source, python, timeout)
     bound = Bound(count or (math.inf if seconds else _DEFAULT_COUNT), seconds or math.inf)
     selection = Selection(split_commas(tiers), split_commas(outputs))

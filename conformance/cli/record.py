@@ -6,12 +6,13 @@ from typing import Annotated
 
 import typer
 
-from conformance.cases import FIXTURES, cases_in, corpus_files, drift, record, recorded_octave
+from conformance.cases import FIXTURES, MANIFEST, Case, cases_in, corpus_files, drift, record, recorded_octave
 from conformance.cases.drafts import all_drafts
+from conformance.cli.force_option import ForceOption
 from conformance.terminal import track
 from matlab_eval import Oracle
 from mpii_ref import InputError
-from mpii_ref.io import write_text
+from mpii_ref.io import require_writable, write_text
 
 
 def command(
@@ -26,35 +27,51 @@ def command(
             help="Record nothing; write the recorded cases there, each scene in full. Needs no Octave.",
         ),
     ] = None,
+    force: ForceOption = False,
 ) -> None:
     """Generate the cases, and record the live toolkit's answers to them."""
 
+    folder = folder or FIXTURES
     if export:
         if check:
             raise InputError("--check and --export cannot be combined. Give one of them.")
-        _export(folder or FIXTURES, export)
-        return
-    folder, drafts = folder or FIXTURES, all_drafts()
-    recorded_under = recorded_octave(folder) if check else None
-    with Oracle() as oracle:
-        cases = list(track(record(oracle, drafts), "Recording", len(drafts)))
-    if check:
-        changes = drift(folder, cases, oracle.octave_version)
-        print(*changes, sep="\n", end="\n" if changes else "")
-        print(
-            f"{'Drift' if changes else 'No drift'} in {len(cases)} cases: recorded under Octave "
-            f"{recorded_under}, run under Octave {oracle.octave_version}."
+        _require_empty(export, force)
+        octave, cases = (
+            recorded_octave(folder),
+            [replace(case, given=case.scene) for case in cases_in(folder)],
         )
-        raise typer.Exit(1 if changes else 0)
-    for name, text in corpus_files(cases, oracle.octave_version).items():
-        write_text(folder / name, text)
-    print(f"Recorded {len(cases)} cases under Octave {oracle.octave_version} in {folder}")
+        require_writable(export / MANIFEST, [folder / MANIFEST], force=force)
+        _write(export, cases, octave)
+        return
+    try:
+        recorded_under = recorded_octave(folder)
+    except (InputError, OSError):  # Only a corpus is there to be recorded again.
+        if check:
+            raise
+        _require_empty(folder, force)
+    with Oracle() as oracle:
+        cases = list(track(record(oracle, drafts := all_drafts()), "Recording", len(drafts)))
+    if not check:
+        _write(folder, cases, oracle.octave_version)
+        return
+    changes = drift(folder, cases, oracle.octave_version)
+    verdict = f"{'Drift' if changes else 'No drift'} in {len(cases)} cases"
+    print(
+        *changes,
+        f"{verdict}: recorded under Octave {recorded_under}, run under Octave {oracle.octave_version}.",
+        sep="\n",
+    )
+    raise typer.Exit(1 if changes else 0)
 
 
-def _export(folder: Path, target: Path) -> None:
-    if target.is_dir() and any(target.iterdir()):
-        raise InputError(f"{target} is not empty. Give --export a new folder.")
-    octave, cases = recorded_octave(folder), [replace(case, given=case.scene) for case in cases_in(folder)]
+def _require_empty(folder: Path, force: bool) -> None:
+    if folder.is_dir() and any(folder.iterdir()) and not force:
+        raise InputError(
+            f"{folder} is not empty. Choose a new folder, or give --force to replace files in it."
+        )
+
+
+def _write(folder: Path, cases: list[Case], octave: str) -> None:
     for name, text in corpus_files(cases, octave).items():
-        write_text(target / name, text)
-    print(f"Wrote {len(cases)} cases to {target}")
+        write_text(folder / name, text)
+    print(f"Wrote {len(cases)} cases, recorded under Octave {octave}, to {folder}")

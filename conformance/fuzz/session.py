@@ -16,7 +16,7 @@ from conformance.terminal import progress_bar
 from conformance.text import number
 from conformance.verdicts import Verdict
 from matlab_eval import Oracle
-from mpii_ref.errors import InputError
+from mpii_ref.errors import counted
 from mpii_ref.io import write_text
 
 _SHOWN = 4
@@ -33,7 +33,6 @@ class Fuzzing:
 
     def run(self, opening: AbstractContextManager[Evaluator]) -> Path | None:
         """The case file, if there is a finding."""
-        self._require_free_place()
         with Oracle() if self.live else nullcontext() as oracle, opening as evaluator:
             identity = evaluator.identity
             self.selection.cases_for(identity)  # Refuses a tier that the evaluator cannot take.
@@ -46,7 +45,7 @@ class Fuzzing:
         rival = "toolkit" if self.live else "reference"
         asides = [f"seed {self.seed}", f"{search.unjudged:,} not judged"]
         asides += [f"{search.skipped:,} with known deviations"] if known else []
-        tally = f"{search.tried:,} scene{'s' * (search.tried != 1)} ({', '.join(asides)})"
+        tally = f"{counted(search.tried, 'scene')} ({', '.join(asides)})"
         if not search.finding:
             print(f"{identity.name}: no {'new ' * bool(known)}disagreement with the {rival} in {tally}.")
             return None
@@ -54,18 +53,9 @@ class Fuzzing:
             f"{identity.name} disagrees with the {rival}, after {tally}.", *_shown(search.finding), sep="\n"
         )
         why = f"Found by mpii fuzz with seed {self.seed}: {identity.name} disagrees with the {rival}."
-        path = _unused(self.save or Path("fuzz-case.json"))
+        path = self.save or unused_name()
         write_text(path, cases_text([replace(search.finding.case, why=why)]))
         return path
-
-    def _require_free_place(self) -> None:
-        if self.save and os.path.lexists(self.save):
-            raise InputError(f"{self.save} exists, and is never replaced. Give --save a new name.")
-        folder = (self.save.parent if self.save else Path()).absolute()
-        if not (folder.is_dir() and os.access(folder, os.W_OK)):
-            raise InputError(
-                f"no finding could be saved in {folder}. Give --save a file in a writable folder."
-            )
 
     def _diagnose(self, evaluator: Evaluator) -> list[Finding]:
         """From the whole corpus: the more evidence, the surer the diagnosis."""
@@ -90,21 +80,17 @@ def _shown(verdict: Verdict) -> list[str]:
 def _extent(case: Case) -> str:
     scene, parts = case.scene, []
     if isinstance(scene, SingleScene):
-        parts = [_counted(len(scene.gt), "person", "people")]
+        parts = [counted(len(scene.gt), "person", "people")]
     elif isinstance(scene, MultiScene):
         people, poses = (sum(len(group[side]) for group in scene.groups) for side in ("gt", "pred"))
         parts = [
-            _counted(len(scene.groups), "group", "groups"),
-            _counted(people, "person", "people"),
-            _counted(poses, "pose", "poses"),
+            counted(len(scene.groups), "group"),
+            counted(people, "person", "people"),
+            counted(poses, "pose"),
         ]
-    return " and ".join(filter(None, [", ".join(parts), _counted(case.size, "point", "points")]))
+    return " and ".join(filter(None, [", ".join(parts), counted(case.size, "point")]))
 
 
-def _counted(count: int, one: str, many: str) -> str:
-    return f"{count:,} {one if count == 1 else many}"
-
-
-def _unused(path: Path) -> Path:
-    numbered = (path.with_stem(f"{path.stem}-{count}") for count in itertools.count(2))
-    return next(each for each in itertools.chain([path], numbered) if not os.path.lexists(each))
+def unused_name() -> Path:
+    names = (f"fuzz-case-{count}.json" if count > 1 else "fuzz-case.json" for count in itertools.count(1))
+    return Path(next(name for name in names if not os.path.lexists(name)))

@@ -16,19 +16,21 @@ _LARGEST: dict[Task, dict[Generator, int]] = {
 _BATCHES = (8, 10, 16, 20, 24, 25, 32, 48, 50, 64, 96, 100, 128, 200, 256, 500, 512, 1000, 1024, 2048, 4096)
 # A fault of batches may show at a few sizes only, which halving an interval would step over.
 _STEPS = sorted({*range(1, 8), *_BATCHES, *(batch + 1 for batch in _BATCHES)})
+_SMALL_FIRST, _SMALL_BETWEEN = 10, 24  # Small scenes before the first large ones, and between later ones.
 
 
-def opening_count(tasks: Sequence[Task]) -> int:
-    return sum(len(_LARGEST[task]) for task in tasks)
+def schedule(tasks: Sequence[Task], seed: int, limit: float) -> Iterator[Recipe | None]:
+    """The recipe of each scene to try, or None for a small one.
 
-
-def large_recipes(tasks: Sequence[Task], seed: int, limit: float) -> Iterator[Recipe]:
-    """First `opening_count` at their largest, then any sizes, half of them on or beside whole batches."""
+    Each kind comes first at its largest, and then at any size, half of them on or beside whole batches.
+    """
     dice = random.Random(seed)
     kinds = [(task, *kind) for task in tasks for kind in _LARGEST[task].items()]
+    yield from [None] * _SMALL_FIRST
     for turn, (task, generator, largest) in enumerate(itertools.cycle(kinds)):
         size = most = int(min(largest, limit))
         if turn >= len(kinds):
+            yield from [None] * _SMALL_BETWEEN
             size = round(8 * (most / 8) ** dice.random())
             if dice.random() < 0.5:
                 batch = dice.choice([each for each in _BATCHES if each <= size])

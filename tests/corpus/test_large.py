@@ -206,3 +206,11 @@ def test_export_writes_version_1_files_with_the_same_scenes(tmp_path):
         assert mpii_ref.average_precision(case.scene.groups).total == pytest.approx(case.outputs["total"])
     with pytest.raises(InputError, match="not empty"):
         record.command(folder=tmp_path / "corpus", export=tmp_path / "corpus")
+    with pytest.raises(InputError, match="also an input"):
+        record.command(folder=tmp_path / "corpus", export=tmp_path / "corpus", force=True)
+
+
+def test_recording_keeps_a_folder_that_is_no_corpus(tmp_path):
+    (tmp_path / "manifest.json").write_text('{"name": "mine"}')
+    with pytest.raises(InputError, match="--force"):
+        record.command(folder=tmp_path)

@@ -164,8 +164,9 @@ def test_ctrl_c_during_shrinking_keeps_the_finding(fuzz, saved):
         (["reference"], "compared with itself"),
         ([f"{PLAIN}:single", "--seconds", "nan"], "--seconds must be above 0"),
         ([f"{PLAIN}:single", "--tier", "file"], "not the file tier"),
-        ([f"{PLAIN}:single", "--save", "kept.json"], "kept.json exists"),
-        ([f"{PLAIN}:single", "--save", "nowhere/case.json"], "no finding could be saved"),
+        ([f"{PLAIN}:single", "--save", "kept.json"], "kept.json: it exists"),
+        ([f"{PLAIN}:single", "--save", "kept.json/case.json"], "kept.json is a file"),
+        (["kept.json:pckh", "--save", "kept.json", "--force"], "also an input"),
         ([f"{PLAIN}:single", "--live"], "toolkit is missing"),
     ],
 )

@@ -7,7 +7,17 @@ import numpy as np
 import pytest
 
 import mpii_ref
-from conformance.scoring.audit import KNOWN_PATH, KnownSet, audit, checksum, compare, fingerprints_of, known
+from conformance.scoring.audit import (
+    KNOWN_PATH,
+    KnownSet,
+    audit,
+    audit_text,
+    checksum,
+    compare,
+    fingerprints_of,
+    image_hashes,
+    known,
+)
 from mpii_ref.errors import Problem
 from tests.scoring import files
 from tests.scoring.files import SAMPLE
@@ -49,7 +59,8 @@ def made_up():
 
 @pytest.fixture(scope="module")
 def real(data):
-    return mpii_ref.read_truth(data / "val/detections.mat")
+    names = mpii_ref.read_truth(data / "val/valid.json").image_names
+    return replace(mpii_ref.read_truth(data / "val/detections.mat"), image_names=names)
 
 
 @pytest.fixture(params=["made up", pytest.param("real", marks=pytest.mark.data)])
@@ -59,7 +70,14 @@ def original(request, monkeypatch, made_up):
         return request.getfixturevalue("real")
     people = fingerprints_of(made_up.gt, made_up.head_size, made_up.occluded)
     copies = {compare(made_up, people).digest(made_up.gt): "sample.mat"}
-    sample = KnownSet("sample", "the sample", copies, people, checksum(made_up.gt, made_up.head_size))
+    sample = KnownSet(
+        "sample",
+        "the sample",
+        copies,
+        people,
+        checksum(made_up.gt, made_up.head_size),
+        " ".join(image_hashes(made_up.image_names)),
+    )
     monkeypatch.setattr(known, "known_sets", lambda: [sample])
     return made_up
 
@@ -161,6 +179,75 @@ def test_a_container_s_rounding_changes_nothing(original, save):
 def test_a_part_of_a_known_set_is_recognised_and_clean(original):
     result = audit(rows_of(original, slice(None, None, 3)))
     assert (result.exact, result.shared, result.findings) == (False, len(original.gt) // 3, [])
+
+
+def joined(*parts):
+    return replace(
+        parts[0], **{name: np.concatenate([vars(each)[name] for each in parts]) for name in vars(parts[0])}
+    )
+
+
+def strangers(labels, count):
+    some = rows_of(labels, np.arange(count) % len(labels.gt))
+    return replace(
+        some, gt=some.gt + 7 + np.arange(count)[:, None, None], image_names=np.full(count, "other.jpg")
+    )
+
+
+@pytest.mark.parametrize(
+    ("make", "says"),
+    [
+        (lambda x: rows_of(x, slice(None, None, -1)), "all {size:,} people of {title}, in another order."),
+        (lambda x: rows_of(x, [4, 9, 60]), "3 of the {size:,} people of {title}."),
+        (
+            lambda x: rows_of(x, [9, 4, 9]),
+            "2 of the {size:,} people of {title}, in another order, and 1 repeated row.",
+        ),
+        (lambda x: joined(x, strangers(x, 2)), "all {size:,} people of {title}, and 2 other rows."),
+    ],
+)
+def test_it_says_exactly_how_much_of_a_known_set_is_there(original, make, says):
+    result = audit(make(original))
+    said = says.format(size=len(original.gt), title=result.known.title)
+    assert audit_text("gt", result).splitlines()[1] == f"These labels hold {said}"
+
+
+@pytest.mark.parametrize("origin", [0, 1])
+def test_one_validation_person_is_found_among_thousands(original, origin):
+    labels = joined(strangers(original, 1001), rows_of(original, [5]), strangers(original, 2000))
+    result = audit(replace(labels, gt=labels.gt - 1 + origin), training=True)
+    assert found(result)["validation-in-training"] == [1001]
+    assert "validation-in-training" not in found(audit(labels))
+
+
+def test_a_head_that_coincides_is_no_validation_person(original):
+    labels = with_joint(strangers(original, 50), 7, [8, 9], original.gt[0, [8, 9]])
+    assert "validation-in-training" not in found(audit(labels, training=True))
+
+
+def test_other_people_in_validation_images_are_a_note(original):
+    labels = strangers(original, 3)
+    names = np.array(["a.jpg", f"images/{original.image_names[0]}", ""])
+    result = audit(replace(labels, image_names=names), training=True)
+    assert found(result) == {}
+    assert {note.code: note.rows.tolist() for note in result.notes} == {
+        "shared-images": [1],
+        "unknown-images": [],
+    }
+
+
+def test_training_labels_against_a_split_of_ones_own(run, tmp_path, made_up):
+    saved(tmp_path / "valid.h5", rows_of(made_up, slice(40)))
+    for first, status in (40, 0), (38, 1):
+        saved(tmp_path / "train.h5", rows_of(made_up, slice(first, None)))
+        outcome = run("audit", "train.h5", "--training", "--against", "valid.h5")
+        assert outcome.status == status
+    assert "finding: 2 people have a place in valid.h5 too" in outcome.out
+
+
+def test_training_means_the_people_who_are_not_marked_as_validation(run, tmp_path):
+    labels = files.bearpaw(tmp_path / "labels", validation=(1, 0, 0, 1, 0))
+    assert json.loads(run("audit", labels, "--training", "--json").out)["count"] == 3
 
 
 @pytest.mark.data

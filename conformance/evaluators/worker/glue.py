@@ -10,9 +10,7 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any, Callable, Dict, Iterator, Union
 
-import numpy as np
-
-from .layouts import gt_mat_variables, head_sizes, masked, zero_based
+from .layouts import gt_h5_variables, gt_json_fields, gt_mat_variables, head_sizes, masked, zero_based
 from .repository import instances
 from .repository.loading import Checkout
 from .repository.outputs import as_result
@@ -73,18 +71,16 @@ def _write_labels(path: Path, gt: Array, head_box: Array) -> Path:
         import h5py
 
         with h5py.File(str(path), "w") as file:
-            file.update(part=points, visible=annotated * 1.0, normalize=sizes)
+            file.update(gt_h5_variables(points, annotated, sizes))
     else:
-        rows = zip(np.where(annotated[..., None], gt, -1).tolist(), (annotated * 1).tolist(), sizes / 25)
+        fields = gt_json_fields(points, annotated, sizes / 25)
         people = [
-            {
-                "image": f"{index:09}.jpg",
-                "joints": joints,
-                "joints_vis": flags,
-                "scale": scale,
-                "center": [1, 1],
-            }
-            for index, (joints, flags, scale) in enumerate(rows)
+            dict(
+                {name: values[row].tolist() for name, values in fields.items()},
+                image=f"{row:09}.jpg",
+                center=[1, 1],
+            )
+            for row in range(len(points))
         ]
         path.write_text(json.dumps(people))
     return path

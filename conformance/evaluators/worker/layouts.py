@@ -63,6 +63,17 @@ def gt_mat_variables(points: Array, annotated: Array, head_box: Array) -> Dict[s
     }
 
 
+def gt_h5_variables(points: Array, visible: Array, head_size: Array) -> Dict[str, Array]:
+    """What `valid.h5` says of the joints and the head."""
+    return {"part": points, "visible": 1.0 * visible, "normalize": head_size}
+
+
+def gt_json_fields(points: Array, annotated: Array, scale: Array) -> Dict[str, Array]:
+    """What `valid.json` says of the joints and the head, with a row for each record."""
+    joints = np.where(annotated[..., None], points, -1)
+    return {"joints_vis": annotated.astype(int), "joints": joints, "scale": scale}
+
+
 def table(values: Mapping[str, Any], total: str, column: str = "{}") -> Dict[str, Any]:
     """A result from the usual keys: the columns, `total` and `total@0.1`. A fork may lack any of them."""
     keys = {name.lower(): column.format(name) for name in COLUMNS}

@@ -2,7 +2,7 @@
 
 from conformance.scoring.audit.comparison import compare
 from conformance.scoring.audit.findings import Audit, audit, label_warnings
-from conformance.scoring.audit.fingerprints import checksum, fingerprints_of
+from conformance.scoring.audit.fingerprints import checksum, fingerprints_of, image_hashes
 from conformance.scoring.audit.known import PATH as KNOWN_PATH
-from conformance.scoring.audit.known import KnownSet
+from conformance.scoring.audit.known import KnownSet, members, validation_set
 from conformance.scoring.audit.report import audit_json, audit_text

@@ -42,8 +42,6 @@ class Comparison:
     """They differ only by lacking occluded joints."""
     resized: Bools
     """Their head size differs, apart from `head_factor`."""
-    twins: Bools
-    """The reference too has them twice."""
     head_factor: float
     offset: int
     """The pixels by which all our coordinates are greater."""
@@ -53,6 +51,17 @@ class Comparison:
     @property
     def shared(self) -> Bools:
         return self.source >= 0
+
+    @property
+    def held(self) -> int:
+        """How many of the reference's people we have."""
+        return len(np.unique(self.source[self.shared]))
+
+    @property
+    def in_order(self) -> bool:
+        """Apart from strangers and repeats, our people are in the reference's order."""
+        first_seen = np.unique(self.source[self.shared], return_index=True)[1]
+        return bool((np.diff(first_seen) > 0).all())
 
     @property
     def intact(self) -> Bools:
@@ -103,22 +112,21 @@ def in_whole_pixels(gt: Floats) -> bool:
 
 def compare(labels: GroundTruth, reference: Fingerprints) -> Comparison | None:
     """None if they have nobody in common."""
-    offset = _offset(labels.gt[:: len(labels.gt) // _PROBED_PEOPLE + 1], reference)
-    if offset is None:
+    filled, whole_pixels = placeholders(labels.gt), in_whole_pixels(labels.gt)
+    emptied = np.where(filled[..., None], np.nan, labels.gt) if filled.any() else labels.gt
+    if (offset := _offset(emptied, reference)) is None:
         return None
-    gt, whole_pixels = labels.gt - offset, in_whole_pixels(labels.gt)
-    tolerance = 0.5 if whole_pixels else ROUNDING
-    emptied = (
-        np.where(placeholders(labels.gt)[..., None], np.nan, gt) if placeholders(labels.gt).any() else gt
-    )
+    gt, emptied, tolerance = labels.gt - offset, emptied - offset, 0.5 if whole_pixels else ROUNDING
     ours = limb_hashes(emptied)
     source = _in_place(_identify(emptied, ours, reference, tolerance), len(reference))
+    if (source < 0).all():
+        return None
     shared = source >= 0
 
     limbs, heads = unpacked(reference.limbs), unpacked(reference.heads)[source]
     same_limbs = ours == limbs[source]
     same_head = np.any([each == heads for each in head_hashes(emptied, tolerance)], axis=0)
-    if emptied is not gt:  # The reference too may have a joint in the corner.
+    if filled.any():  # The reference too may have a joint in the corner.
         same_limbs |= limb_hashes(gt) == limbs[source]
         same_head |= np.any([each == heads for each in head_hashes(gt, tolerance)], axis=0)
     hidden = shared & ~same_limbs & (ours == unpacked(reference.visible_limbs)[source])
@@ -130,14 +138,12 @@ def compare(labels: GroundTruth, reference: Fingerprints) -> Comparison | None:
     factors = (1.0, typical_factor(head_factors(labels)[shared]))
     matching = {each: sizes_match(labels.head_size / each, reference, source) for each in factors}
     factor = max(matching, key=lambda each: matching[each][shared].sum())
-    _, number, counts = np.unique(limbs, return_inverse=True, return_counts=True)
     return Comparison(
         reference_size=len(reference),
         source=source,
         changed=changed,
         hidden=hidden,
         resized=shared & ~matching[factor],
-        twins=shared & (counts[number] > 1)[source],
         head_factor=factor,
         offset=offset,
         whole_pixels=whole_pixels,
@@ -167,28 +173,45 @@ def compare_exactly(labels: GroundTruth, other: GroundTruth) -> Comparison | Non
         changed=differs & ~filled & ~hidden,
         hidden=np.any(hidden, axis=1),
         resized=shared & ~same_size,
-        twins=np.zeros(len(source), dtype=bool),
         head_factor=factor,
         offset=offset,
         whole_pixels=whole_pixels,
     )
 
 
-def _offset(some: Floats, reference: Fingerprints) -> int | None:
+def _offset(gt: Floats, reference: Fingerprints) -> int | None:
+    """Everybody's limbs are looked up, since one known person may hide among thousands. Heads cost more."""
+    some, counts = gt[:: len(gt) // _PROBED_PEOPLE + 1], {}
     for offset in _ORIGINS:
-        if (_identify(some - offset, limb_hashes(some - offset), reference, ROUNDING) >= 0).any():
-            return offset
-    return None
+        found = _by_limbs(limb_hashes(gt - offset), reference), _by_head(some - offset, reference, ROUNDING)
+        counts[offset] = sum(int((rows >= 0).sum()) for rows in found)
+        if counts[offset] > len(gt) / 2:
+            break
+    return max(counts, key=counts.__getitem__) if any(counts.values()) else None
 
 
 def _identify(gt: Floats, hashes: Hashes, reference: Fingerprints, tolerance: float) -> Ints:
-    """A person is known by their limbs, or else by their head."""
-    source = rows_of(hashes, unpacked(reference.limbs))
-    if len(others := np.flatnonzero(source < 0)):
-        by_head = rows_of(np.array(list(head_hashes(gt[others], tolerance))), unpacked(reference.heads))
-        by_visible = rows_of(hashes[others], unpacked(reference.visible_limbs))
-        source[others] = np.where(by_visible >= 0, by_visible, by_head.max(axis=0))
-    return source
+    """A person is known by their limbs, or else by their head.
+
+    Among thousands, two heads coincide now and then. So a head counts only where most people are known,
+    and only for somebody whom no limbs have claimed.
+    """
+    source = _by_limbs(hashes, reference)
+    by_head, others = source.copy(), source < 0
+    by_head[others] = _by_head(gt[others], reference, tolerance)
+    by_head[others & np.isin(by_head, source)] = -1
+    return by_head if (by_head >= 0).sum() > min(len(gt), len(reference)) / 2 else source
+
+
+def _by_limbs(hashes: Hashes, reference: Fingerprints) -> Ints:
+    rows = rows_of(hashes, unpacked(reference.limbs))
+    return np.where(rows >= 0, rows, rows_of(hashes, unpacked(reference.visible_limbs)))
+
+
+def _by_head(gt: Floats, reference: Fingerprints, tolerance: float) -> Ints:
+    return np.asarray(
+        rows_of(np.array(list(head_hashes(gt, tolerance))), unpacked(reference.heads)).max(axis=0)
+    )
 
 
 def _in_place(source: Ints, reference_size: int) -> Ints:

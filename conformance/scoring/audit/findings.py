@@ -14,8 +14,14 @@ from conformance.scoring.audit.comparison import (
     quartiles,
     typical_factor,
 )
-from conformance.scoring.audit.fingerprints import checksum, head_hashes, limb_hashes
-from conformance.scoring.audit.known import KnownSet, nearest_set
+from conformance.scoring.audit.fingerprints import (
+    checksum,
+    fingerprints_of,
+    head_hashes,
+    image_hashes,
+    limb_hashes,
+)
+from conformance.scoring.audit.known import KnownSet, members, nearest_set, validation_set
 from conformance.scoring.breakdowns import limb_lengths
 from mpii_ref.arrays import Bools, Ints, is_present
 from mpii_ref.errors import Problem, counted
@@ -66,11 +72,16 @@ class Audit:
     labels: GroundTruth
     known: KnownSet | None
     """The nearest known set."""
-    shared: int
-    """The people whom it has too."""
+    comparison: Comparison | None
+    """With that set."""
     copy: str | None
     """The public files that hold these very labels."""
     entries: list[Finding]
+
+    @property
+    def shared(self) -> int:
+        """The people whom the known set has too."""
+        return int(self.comparison.shared.sum()) if self.comparison else 0
 
     @property
     def exact(self) -> bool:
@@ -98,23 +109,62 @@ def audit(
     against: GroundTruth | None = None,
     against_name: str = "",
     noticed: Sequence[Problem] = (),
+    training: bool = False,
 ) -> Audit:
-    """`noticed` is what the reader said about the file. Only borrowed joints are a fault of the labels."""
+    """`noticed` is what the reader said about the file. Only borrowed joints are a fault of the labels.
+
+    For `training` labels, `against` is the validation set that they must keep clear of.
+    """
     known, original = nearest_set(labels) or (None, None)
     comparison, name = original, known.title if known else ""
     entries = [
         Finding(each.code, each.message.removesuffix("."), is_note=each.code != "borrowed-joints")
         for each in noticed
     ]
-    if against is not None:
+    if training:
+        entries += _leaks(labels, against, against_name)
+    elif against is not None:
         comparison, name = compare_exactly(labels, against), against_name
         if comparison is None:
             entries.append(Finding("other-people", f"none of its people is in {name}"))
     entries += _Checks(labels, original, comparison, name).all()
-    if known is None or original is None:
-        return Audit(labels, None, 0, None, entries)
-    copy = known.copies.get(original.digest(labels.gt))
-    return Audit(labels, known, int(original.shared.sum()), copy, entries)
+    if comparison and not training:
+        entries += _selection(comparison, name)
+    copy = known.copies.get(original.digest(labels.gt)) if known and original else None
+    return Audit(labels, known, original, copy, entries)
+
+
+def _leaks(labels: GroundTruth, against: GroundTruth | None, name: str) -> Iterator[Finding]:
+    if against is None:
+        known = validation_set()
+        name, people, images = known.title, known.people, set(known.images.split())
+    else:
+        people = fingerprints_of(against.gt, against.head_size, against.occluded)
+        images = set(image_hashes(against.image_names)) - {""}
+    leaked, ours = members(labels, people), image_hashes(labels.image_names)
+    advice = "A score on that set is then no test of the model. Leave them out of training."
+    yield from _of_people("validation-in-training", leaked, f"a place in {name} too", advice)
+    beside = np.array([image in images for image in ours]) & ~leaked
+    says, advice = f"an image that {name} has too", "They are other people, but the model sees those images."
+    yield from _of_people("shared-images", beside, says, advice, is_note=True)
+    if not (images and all(ours)):
+        yield Finding(
+            "unknown-images", "image names are missing, so not all images were compared", is_note=True
+        )
+
+
+def _selection(comparison: Comparison, name: str) -> Iterator[Finding]:
+    """Only for labels that seem to be meant as the whole reference."""
+    held, size = comparison.held, comparison.reference_size
+    if held < 0.9 * max(size, len(comparison.source)):
+        return
+    if held < size:
+        says = f"it lacks {size - held:,} of the {size:,} people of {name}"
+        yield Finding("missing-people", says, "Its scores cannot be compared with those on the whole set.")
+    yield from _of_people("other-people", ~comparison.shared, f"no counterpart in {name}")
+    if not comparison.in_order:
+        advice = "Predictions that are paired by row, and were made for that order, do not fit."
+        yield Finding("other-order", f"the people are in another order than in {name}", advice)
 
 
 def label_warnings(labels: GroundTruth, given: Sequence[Problem]) -> Iterator[Problem]:
@@ -167,7 +217,6 @@ class _Checks:
         yield from self._oddities()
         if self._comparison:
             yield from self._differences(self._comparison)
-            yield from self._people(self._comparison)
         yield from self._gaps()
 
     def _joints(self) -> Iterator[Finding]:
@@ -250,10 +299,9 @@ class _Checks:
         hashes = limb_hashes(self._labels.gt) ^ next(head_hashes(self._labels.gt, 0))
         repeated = self._annotated.copy()
         repeated[np.unique(hashes, return_index=True)[1]] = False
-        twins = self._original.twins if self._original else self._nobody
-        says = "the same joints as an earlier one"
-        yield from _of_people("duplicates", repeated & ~twins, says, "They count more than once.")
-        yield from _of_people("duplicates", repeated & twins, says, "MPII's own labels have that.", True)
+        yield from _of_people(
+            "duplicates", repeated, "the same joints as an earlier one", "They count more than once."
+        )
 
     def _oddity(self, code: str, joints: Bools, says: str, advice: str, usual: int = 0) -> Iterator[Finding]:
         """It is a note in people who are as MPII has them, and in strangers if it is as rare as in MPII."""
@@ -292,23 +340,6 @@ class _Checks:
             way = "greater" if comparison.offset > 0 else "smaller"
             advice = "MPII's first pixel is 1. Predictions need the same origin as the labels."
             yield Finding("other-origin", f"all coordinates are one pixel {way} than in {self._name}", advice)
-
-    def _people(self, comparison: Comparison) -> Iterator[Finding]:
-        held, size = len(set(comparison.source[comparison.shared].tolist())), comparison.reference_size
-        meant_as_it = held >= 0.9 * max(size, len(comparison.source))
-        if meant_as_it and held < size:
-            says = f"it lacks {size - held:,} of the {size:,} people of {self._name}"
-            yield Finding(
-                "missing-people", says, "Its scores cannot be compared with those on the whole set."
-            )
-        if meant_as_it:
-            says = f"no counterpart in {self._name}"
-            yield from _of_people("other-people", ~comparison.shared, says)
-        first_seen = np.sort(np.unique(comparison.source, return_index=True)[1])
-        order = comparison.source[first_seen]
-        if meant_as_it and (np.diff(order[order >= 0]) < 0).any():
-            advice = "Predictions pair with people by row, so those that were made for it do not fit."
-            yield Finding("other-order", f"the people are in another order than in {self._name}", advice)
 
 
 def _ends(limbs: Bools) -> Bools:

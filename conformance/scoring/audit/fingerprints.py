@@ -9,6 +9,7 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
+from pathlib import PureWindowsPath
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,6 +50,12 @@ def fingerprints_of(gt: Floats, head_size: Floats, occluded: Bools) -> Fingerpri
         part.astype("<u8").view(np.uint8).reshape(-1, 8)[:, :_BYTES].tobytes() for part in parts
     )
     return Fingerprints(limbs, visible, heads, _size_hashes(head_size).tobytes())
+
+
+def image_hashes(names: NDArray[np.str_]) -> list[str]:
+    """Whatever the folder and the suffix. It is empty where the name is."""
+    stems = (PureWindowsPath(name).stem.encode(errors="replace") for name in names.tolist())
+    return [hashlib.shake_128(stem).hexdigest(_BYTES) if stem else "" for stem in stems]
 
 
 def checksum(gt: Floats, head_size: Floats) -> float:

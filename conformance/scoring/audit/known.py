@@ -6,8 +6,11 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from conformance.scoring.audit.comparison import Comparison, compare
 from conformance.scoring.audit.fingerprints import Fingerprints
+from mpii_ref.arrays import Bools
 from mpii_ref.io import GroundTruth
 
 PATH = Path(__file__).with_name("known.json")
@@ -21,11 +24,8 @@ class KnownSet(NamedTuple):
     people: Fingerprints
     checksum: float
     """Of the exact copy."""
-
-
-class Nearest(NamedTuple):
-    known: KnownSet
-    comparison: Comparison
+    images: str = ""
+    """The hashes of its images' names, with spaces between, if a copy has them."""
 
 
 @cache
@@ -37,12 +37,22 @@ def known_sets() -> list[KnownSet]:
     ]
 
 
-def nearest_set(labels: GroundTruth) -> Nearest | None:
+def nearest_set(labels: GroundTruth) -> tuple[KnownSet, Comparison] | None:
     """The known set that has most people in common with these labels."""
     found = []
     for known in known_sets():
         if comparison := compare(labels, known.people):
-            found.append(Nearest(known, comparison))
+            found.append((known, comparison))
             if comparison.shared.all():
                 break
-    return max(found, key=lambda each: each.comparison.shared.sum(), default=None)
+    return max(found, key=lambda each: each[1].shared.sum(), default=None)
+
+
+def validation_set() -> KnownSet:
+    return known_sets()[0]
+
+
+def members(labels: GroundTruth, reference: Fingerprints) -> Bools:
+    """Those of our people whom the reference has too."""
+    comparison = compare(labels, reference)
+    return comparison.shared if comparison else np.zeros(len(labels.gt), dtype=bool)

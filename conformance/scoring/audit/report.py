@@ -40,6 +40,8 @@ def audit_json(path: Path, audit: Audit) -> str:
             "scored_joints": _scored_joints(audit),
             "nearest": audit.known and audit.known.id,
             "shared": audit.shared,
+            "held": audit.comparison.held if audit.comparison else 0,
+            "in_order": audit.comparison and audit.comparison.in_order,
             "same_as": audit.copy,
             "exact": audit.exact,
             "findings": listed(audit.findings),
@@ -53,7 +55,7 @@ def _scored_joints(audit: Audit) -> int:
 
 
 def _identity(audit: Audit) -> str:
-    if audit.known is None:
+    if audit.known is None or audit.comparison is None:
         return "These labels have nobody in common with a known set."
     if audit.exact:
         return f"These are the exact labels of {audit.known.title}, as in {audit.copy}."
@@ -61,10 +63,12 @@ def _identity(audit: Audit) -> str:
         return f"These are the labels of {audit.known.title}, but slightly rounded or moved."
     if audit.copy:
         return f"These are the labels of {audit.copy}, an inexact copy of {audit.known.title}."
-    return (
-        f"The nearest known set is {audit.known.title}, of {len(audit.known.people):,} people. "
-        f"{audit.shared:,} of the people here are from it."
-    )
+    held, size = audit.comparison.held, len(audit.known.people)
+    share = "all" if held == size else f"{held:,} of the"
+    order = "" if audit.comparison.in_order else ", in another order"
+    besides = {"repeated row": audit.shared - held, "other row": len(audit.labels.gt) - audit.shared}
+    others = "".join(f", and {counted(count, what)}" for what, count in besides.items() if count)
+    return f"These labels hold {share} {size:,} people of {audit.known.title}{order}{others}."
 
 
 def _message(entry: Finding) -> str:

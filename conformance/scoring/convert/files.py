@@ -1,0 +1,36 @@
+"""Writing named fields into each kind of file."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from conformance.scoring.tables import csv_lines
+
+Fields = dict[str, Any]
+
+
+def write_hdf5(path: Path, fields: Fields) -> None:
+    import h5py
+
+    with h5py.File(path, "w") as file:
+        for name, values in fields.items():
+            file[name] = np.char.encode(values, "utf-8") if values.dtype.kind == "U" else values
+
+
+def write_csv(path: Path, fields: Fields) -> None:
+    rows = zip(*(column.tolist() for column in fields.values()), strict=True)
+    path.write_text("\n".join(csv_lines([list(fields), *rows])) + "\n", encoding="utf-8")
+
+
+def write_records(path: Path, fields: Fields) -> None:
+    rows = zip(*map(with_nulls, fields.values()), strict=True)
+    path.write_text(json.dumps([dict(zip(fields, row, strict=True)) for row in rows]), encoding="utf-8")
+
+
+def with_nulls(array: Any) -> Any:
+    """Nested lists for JSON, which has no NaN and no infinity."""
+    return (
+        np.where(np.isfinite(array), array, np.array(None)) if array.dtype.kind == "f" else array
+    ).tolist()

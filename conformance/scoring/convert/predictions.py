@@ -1,0 +1,149 @@
+"""Predictions in each layout. The keys that say whom a row belongs to are copied where they have a place."""
+
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
+
+import numpy as np
+
+from conformance.scoring.convert.changes import Conversion, differences, known, missing
+from conformance.scoring.convert.files import Fields, with_nulls, write_csv, write_hdf5, write_records
+from matlab_eval.mat_file import write_mat
+from mpii_ref.arrays import Floats, Ints, is_present
+from mpii_ref.errors import InputError, about, counted
+from mpii_ref.inputs import Task
+from mpii_ref.io import Predictions, read_predictions, replacing
+from mpii_ref.joints import JOINT_NAMES
+from mpii_ref.official import Flag
+
+_WITH_GROUPS = ("npz", "mat", "h5", "json")
+
+
+class _Poses(NamedTuple):
+    preds: Floats
+    """(N, 16, 2), or (N, 16, 3) with scores."""
+    keys: Fields
+    per_group: Ints | None
+
+    @property
+    def scores(self) -> Floats:
+        return self.preds[..., 2] if self.preds.shape[2] == 3 else np.full(self.preds.shape[:2], np.nan)
+
+    def described(self) -> Fields:
+        names = self.keys.get("image", np.full(len(self.preds), ""))
+        return {"joints": self.preds[..., :2], "scores": self.scores, "image names": names}
+
+
+def convert_predictions(predictions: Predictions, task: Task, to: str, target: Path) -> Conversion:
+    with about(predictions.path):
+        poses = _poses(predictions, task)
+        if poses.per_group is not None and to not in _WITH_GROUPS:
+            raise InputError(f"it has groups, which {to} cannot hold. Choose from {', '.join(_WITH_GROUPS)}.")
+    fields_of, write = PREDICTION_LAYOUTS[to]
+    fields = fields_of(poses)
+    with replacing(target) as scratch:
+        write(scratch, known(fields) if to == "coco" else fields)
+        written = _poses(read_predictions(scratch), task)
+    remarks = list(differences(poses.described(), written.described(), "pose"))
+    if to == "coco":
+        remarks += missing(fields, "pycocotools", "pose")
+    if predictions.form == "submission":
+        remarks += _lost_of_submission(predictions, poses)
+    groups = "" if poses.per_group is None else f" in {counted(len(poses.per_group), 'group')}"
+    return Conversion(counted(len(poses.preds), "pose") + groups, list(predictions.problems), remarks)
+
+
+def _poses(predictions: Predictions, task: Task) -> _Poses:
+    annolist = predictions.annolist
+    preds, keys = annolist.points, known({"image": annolist.names[annolist.entry_of_rect]})
+    in_groups = task == "multi" or (predictions.form == "groups" and (annolist.rects_per_entry != 1).any())
+    if in_groups and predictions.form == "rows":
+        raise InputError(
+            "it has rows of poses, and does not say which group each is for. Leave out --task multi."
+        )
+    has_scores = not np.isnan(annolist.scores).all()
+    if in_groups and len(preds) and not has_scores:
+        raise InputError(
+            "its poses have no scores, which the multi-person task needs. Leave out --task multi."
+        )
+    if in_groups or has_scores:
+        preds = np.dstack([preds, annolist.scores])
+    if in_groups:
+        return _Poses(preds, keys, annolist.rects_per_entry)
+    if predictions.form == "submission" and annolist.has_position.any():
+        scored = annolist.has_position  # The toolkit passes over the other rectangles (S2).
+        return _Poses(preds[scored], {name: key[scored] for name, key in keys.items()}, None)
+    if (annolist.rects_per_entry != 1).any():
+        raise InputError(
+            "it has several poses in an entry, and no objpos. If they are groups, give --task multi."
+        )
+    return _Poses(preds, keys, None)
+
+
+def _lost_of_submission(predictions: Predictions, poses: _Poses) -> Iterator[str]:
+    annolist = predictions.annolist
+    yield "lost: the structure of a submission, which mpii submit makes again"
+    if count := int(np.count_nonzero(annolist.flags & (Flag.REPEATED_ID | Flag.UNKNOWN_ID))):
+        yield f"lost: points with a repeated or unknown id, in {counted(count, 'pose')}"
+    if poses.per_group is not None:
+        if count := int(np.count_nonzero(annolist.present & ~is_present(annolist.points))):
+            yield f"lost: {counted(count, 'point')} without coordinates, which counted as false (M2)"
+        if annolist.single_class.any():
+            yield "changed: coordinates of single class are now measured in double precision (M10)"
+
+
+def _variables(poses: _Poses) -> Fields:
+    return {"preds": poses.preds} | (
+        poses.keys if poses.per_group is None else {"poses_per_group": poses.per_group}
+    )
+
+
+def _columns(poses: _Poses) -> Fields:
+    # The row's number keeps a person without joints from looking like an empty row.
+    columns = {"row": np.arange(len(poses.preds))} | poses.keys
+    for joint, name in enumerate(JOINT_NAMES):
+        columns |= zip((f"{name}_x", f"{name}_y", f"{name}_score"), poses.preds[:, joint].T, strict=False)
+    return columns
+
+
+def _coco(poses: _Poses) -> Fields:
+    count, scores = len(poses.preds), np.ma.masked_invalid(poses.scores)
+    keypoints = poses.preds if poses.preds.shape[2] == 3 else np.dstack([poses.preds, np.ones((count, 16))])
+    # mmpose takes an MPII image's id from its name.
+    stems = [PureWindowsPath(name).stem for name in poses.keys.get("image", [""])]
+    ids = np.array(list(map(int, stems))) if all(map(str.isdecimal, stems)) else np.full(count, np.nan)
+    fields = {
+        "image_id": ids,
+        "category_id": np.ones(count, int),
+        "score": scores.mean(axis=1).filled(np.nan),
+    }
+    return fields | poses.keys | {"keypoints": keypoints.reshape(count, -1)}
+
+
+def _write_npy(path: Path, fields: Fields) -> None:
+    with path.open("wb") as stream:
+        np.save(stream, fields["preds"])
+
+
+def _write_npz(path: Path, fields: Fields) -> None:
+    with path.open("wb") as stream:
+        np.savez(stream, **fields)
+
+
+def _write_lists(path: Path, fields: Fields) -> None:
+    lists = fields["preds"]
+    if "poses_per_group" in fields:
+        lists = np.split(lists, fields["poses_per_group"].cumsum())[:-1]
+    path.write_text(json.dumps(list(map(with_nulls, lists))), encoding="utf-8")
+
+
+PREDICTION_LAYOUTS: dict[str, tuple[Callable[[_Poses], Fields], Callable[[Path, Fields], None]]] = {
+    "npy": (_variables, _write_npy),
+    "npz": (_variables, _write_npz),
+    "mat": (_variables, write_mat),
+    "h5": (_variables, write_hdf5),
+    "json": (_variables, _write_lists),
+    "csv": (_columns, write_csv),
+    "coco": (_coco, write_records),
+}
