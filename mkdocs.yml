@@ -24,6 +24,7 @@ nav:
       - scoring.md
       - analysis.md
       - files.md
+      - submit.md
       - convert.md
       - audit.md
       - paper-metrics.md

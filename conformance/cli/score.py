@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from conformance.cli.file_options import GroupsOption, LabelsOption, OriginOption, SubsetOption, TaskOption
+from conformance.cli.force_option import ForceOption
 from conformance.scoring import (
     BREAKDOWNS,
     METRICS,
@@ -86,9 +87,14 @@ def command(
         list[str] | None, typer.Option(metavar="TEXT", help="A method's name. Give it once for each file.")
     ] = None,
     form: Annotated[TableFormat, typer.Option("--format", help="The table's format.")] = "text",
+    digits: Annotated[
+        int,
+        typer.Option(metavar="N", min=0, max=12, help="The table's decimals. CSV and JSON are unrounded."),
+    ] = 1,
     as_json: Annotated[bool, typer.Option("--json", help="Print every value as JSON.")] = False,
     plots: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Write the plots there.")] = None,
     plot_format: Annotated[Literal["png", "pdf", "svg"], typer.Option(help="The plots' format.")] = "png",
+    force: ForceOption = False,
     min_total: Annotated[
         float | None, typer.Option(metavar="X", help="Exit 1 if a Total is below X percent, or NaN.")
     ] = None,
@@ -123,14 +129,14 @@ def command(
     if plots:
         from conformance.scoring.plots import write_plots
 
-        write_plots(scores, plots, plot_format, inputs=[gt, *pred, groups, subset, labels])
+        write_plots(scores, plots, plot_format, [gt, *pred, groups, subset, labels], force)
 
     show_problems(
         labels or gt, dict.fromkeys(problem for score in scores for problem in score.truth_problems)
     )
     for score in scores:
         show_problems(score.file, score.problems)
-    print(render_json(scores) if as_json else render(scores, form))
+    print(render_json(scores) if as_json else render(scores, form, digits))
     if min_total is not None:
         _gate(scores, min_total)
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from conformance.cli.file_options import GroupsOption, OriginOption, TaskOption
+from conformance.cli.force_option import ForceOption
 from conformance.scoring import submissions
 from conformance.terminal import show_problems, show_progress
 from mpii_ref import InputError
@@ -35,9 +36,9 @@ def command(
     export_groups: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Only write each test group's box and scale, as CSV.")
     ] = None,
+    force: ForceOption = False,
 ) -> None:
-    """Make or check a submission file for the test set."""
-
+    """Make or check a submission file for the test set. Poses that miss their people need --force."""
     if export_groups and (pred or check or output):
         raise InputError("--export-groups is a step of its own. Give it only RELEASE and --groups.")
     if check and (output or origin != 1):
@@ -48,7 +49,7 @@ def command(
         raise InputError("give the predictions after RELEASE, or give --export-groups.")
     target = export_groups or output or Path(submissions.FILE_NAMES[task])
     if not check:
-        require_writable(target, inputs=[release, pred, groups])
+        require_writable(target, [release, pred, groups], force=force, report=bool(export_groups))
 
     truth = load_truth(release, groups=groups, progress=show_progress)
     submissions.require_test_people(truth, "multi" if export_groups else task)
@@ -66,15 +67,23 @@ def command(
         if not check and predictions.form == "submission":
             raise InputError("it is a submission already. Give --check to check it.")
     review = submissions.review(truth, predictions, task)
-    show_problems(pred, review.problems)
+    show_problems(pred, problems := review.problems + review.broken)
     if check:
-        verdict = counted(len(review.problems), "warning") if review.problems else "no problem found"
+        verdict = counted(len(problems), "warning") if problems else "no problem found"
         print(printable(f"{pred}: {review.summary}, {verdict}"))
         if truth.release is None and predictions.form == "submission":
             print("Only RELEASE can show whether the unscored people are in their places too.")
-        raise typer.Exit(1 if review.problems else 0)
+        raise typer.Exit(1 if problems else 0)
     if truth.release is None:
         with about(release):
             raise InputError(f"the rows fit its {review.summary}, but {submissions.NEEDS_RELEASE}")
+    if review.broken and not force:
+        with about(pred):
+            raise InputError(
+                "its poses look broken, and MPII allows few submissions, so nothing was written. Mend them, "
+                "or give --force."
+            )
     submissions.write(truth, predictions, task, target)
-    print(printable(f"wrote {target}: {review.summary}"))
+    print(
+        printable(f"wrote {target}: {review.summary}{', though they look broken' if review.broken else ''}")
+    )

@@ -21,6 +21,7 @@ from mpii_ref.io import replacing, require_writable
 
 # Whatever the user's settings, names are not read as TeX, and text stays text in PDF and SVG.
 _STYLE = {"text.parse_math": False, "svg.fonttype": "none", "pdf.fonttype": 42, "savefig.dpi": 150}
+_OURS = {"Creator": "mpii-conformance"}  # By this, a later run knows that it may replace the file.
 _LINES = list(product(("-", "--", ":", "-."), (f"C{index}" for index in range(10))))
 _MARKERS = list(product("osD^", (f"C{index}" for index in range(10))))
 _STICKS: dict[str, list[tuple[int, ...]]] = {
@@ -30,7 +31,7 @@ _STICKS: dict[str, list[tuple[int, ...]]] = {
 }
 
 
-def write_plots(scores: list[Score], folder: Path, form: str, inputs: Sequence[Path | None]) -> None:
+def write_plots(scores: list[Score], folder: Path, form: str, inputs: list[Path | None], force: bool) -> None:
     metric = scores[0].evaluation.metric
     curves: dict[str, list[tuple[str, Curve]]] = defaultdict(list)
     for score in scores:
@@ -41,12 +42,12 @@ def write_plots(scores: list[Score], folder: Path, form: str, inputs: Sequence[P
         drawings[f"by-{by}"] = partial(draw_breakdown, by, scores)
     plots = {folder / f"{metric.id}-{plot}.{form}": drawing for plot, drawing in drawings.items()}
     for path in plots:
-        require_writable(path, inputs)
+        require_writable(path, inputs, force=force, report=True)
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         for path, drawing in plots.items():
             with replacing(path) as scratch:
-                drawing().savefig(scratch, format=form, bbox_inches="tight")
+                drawing().savefig(scratch, format=form, bbox_inches="tight", metadata=_OURS)
 
 
 def draw(metric: Metric, curves: list[tuple[str, Curve]]) -> Figure:
@@ -58,16 +59,11 @@ def draw(metric: Metric, curves: list[tuple[str, Curve]]) -> Figure:
     ]
     subject = heading(curves[0][1].plot)
     if metric.id == "ap":
-        axes.set(title=subject, xlabel="Recall, %", ylabel="Precision, %", xlim=(0, 100), ylim=(0, 101))
+        axes.set(title=subject, xlabel="Recall, %", ylabel="Precision, %", xlim=(0, 100))
     else:
         title = f"{metric.label}: {subject}"
-        axes.set(
-            title=title,
-            xlabel="Normalised distance",
-            ylabel="Detection rate, %",
-            xlim=(0, 0.5),
-            ylim=(0, 101),
-        )
+        axes.set(title=title, xlabel="Normalised distance", ylabel="Detection rate, %", xlim=(0, 0.5))
+    axes.set_ylim(0, 101)
     axes.grid(alpha=0.3)
     names = [f"{printable(name)}  {curve.value:.1f}" for name, curve in curves]
     _legend(axes, lines, names, str(metric).replace("mAP", "AP"))

@@ -6,17 +6,22 @@ from pathlib import Path
 
 import numpy as np
 
-from conformance.scoring.audit import label_warnings
+from conformance.scoring.audit import audit, label_warnings
 from conformance.scoring.breakdowns import BREAKDOWNS
 from conformance.scoring.multi import evaluate_groups
-from conformance.scoring.records import Metric, Score
+from conformance.scoring.records import Score
 from conformance.scoring.single import evaluate_people, worst_people
 from conformance.terminal import show_progress
 from mpii_ref import InputError, __version__
 from mpii_ref.arrays import blocks, require_threshold
 from mpii_ref.errors import Problem, about
 from mpii_ref.inputs import Groups, People, Task
-from mpii_ref.io import Split, Truth, read_predictions, scoring_input
+from mpii_ref.io import GroundTruth, Split, Truth, read_predictions, scoring_input
+
+_PRODUCT = f"mpii-conformance:{__version__}"
+_KNOWN_SETS = {2958: "val", 902: "multi-val"}  # By their number of people.
+# The labels' name and problems by their hash, since the files may be for different splits.
+_Audited = dict[str, tuple[str, list[Problem]]]
 
 
 @dataclass(frozen=True)
@@ -42,14 +47,11 @@ class Settings:
 
 
 def score_files(truth: Truth, files: list[Path], names: list[str], settings: Settings) -> list[Score]:
-    audited: dict[str, list[Problem]] = {}
+    audited: _Audited = {}
     return [_score(truth, file, name, settings, audited) for file, name in zip(files, names, strict=True)]
 
 
-def _score(
-    truth: Truth, file: Path, name: str, settings: Settings, audited: dict[str, list[Problem]]
-) -> Score:
-    """`audited` keeps the labels' problems by signature, since the files may be for different splits."""
+def _score(truth: Truth, file: Path, name: str, settings: Settings, audited: _Audited) -> Score:
     predictions = read_predictions(file, settings.origin, show_progress)
     loaded = scoring_input(truth, predictions, settings.task, settings.split)
     data, worst = loaded.data, None
@@ -61,26 +63,31 @@ def _score(
             evaluation = evaluate_people(data, settings.metric or "pckh", settings.thresholds, breakdowns)
             if settings.worst:
                 worst = worst_people(data, evaluation.metric, loaded.labels.image_names, settings.worst)
-    signature = _signature(evaluation.metric, data, settings.origin)
-    if signature not in audited:
-        audited[signature] = [*loaded.truth_problems, *label_warnings(loaded.labels, loaded.truth_problems)]
+    if (digest := _digest(data)) not in audited:
+        warned = [*loaded.truth_problems, *label_warnings(loaded.labels, loaded.truth_problems)]
+        audited[digest] = _known_name(loaded.labels) or digest, warned
+    (labels, truth_problems), metric = audited[digest], evaluation.metric
+    size = f"{'groups' if isinstance(data, Groups) else 'people'}:{evaluation.whole.count}"
+    signature = f"{_PRODUCT}|{metric}|rules:{metric.rules}|gt:{labels}|{size}|origin:{settings.origin}"
     problems = loaded.problems + evaluation.problems
-    return Score(name, file, data, evaluation, signature, audited[signature], problems, worst)
+    return Score(name, file, data, evaluation, signature, truth_problems, problems, worst)
 
 
-def _signature(metric: Metric, data: People | Groups, origin: int) -> str:
-    """The hash is of the scored labels, so it covers the split and the subset, and not the container."""
+def _known_name(labels: GroundTruth) -> str | None:
+    """`val-exact`, or a faulty public copy such as `val-gt_valid.mat`, in whatever container."""
+    if (name := _KNOWN_SETS.get(len(labels.gt))) and (found := audit(labels)).copy:
+        return f"{name}-exact" if found.exact else None if found.is_original else f"{name}-{found.copy}"
+    return None
+
+
+def _digest(data: People | Groups) -> str:
+    """Of the scored labels, so it covers the split and the subset, and not the container."""
     labels = [data.gt, data.head_size]
-    size = f"people:{len(data.gt)}"
     if isinstance(data, Groups):
         labels += [data.annotated.astype(np.float64), data.people_per_group.astype(np.float64)]
-        size = f"groups:{len(data.people_per_group)}"
     digest = hashlib.sha256()
     for values in (array[rows] for array in labels for rows in blocks(len(array))):
         canonical = np.add(values, 0.0, order="C")  # Zero and NaN each have several bit patterns.
         canonical[np.isnan(values)] = np.nan
         digest.update(canonical.astype("<f8", copy=False).data)
-    return (
-        f"mpii-conformance:{__version__}|{metric}|rules:{metric.rules}|gt:{digest.hexdigest()[:12]}|{size}"
-        f"|origin:{origin}"
-    )
+    return digest.hexdigest()[:12]

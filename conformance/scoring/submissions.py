@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from conformance.scoring.placement import Places, misplaced, places_of
 from conformance.scoring.records import FORMAT_VERSION
 from conformance.scoring.tables import csv_lines
 from mpii_ref import InputError
-from mpii_ref.arrays import Floats, Ints, is_present
+from mpii_ref.arrays import Ints, is_present
 from mpii_ref.errors import Problem, about, counted
 from mpii_ref.inputs import Task
 from mpii_ref.io import (
@@ -31,12 +32,10 @@ from mpii_ref.io import (
     toolkit_failures,
     write_submission,
     write_text,
-    wrong_units,
 )
-from mpii_ref.joints import COLUMNS, SCORED, THORAX
+from mpii_ref.joints import SCORED
 from mpii_ref.official import (
     Annolist,
-    Members,
     Pairing,
     entries_as_groups,
     multi_toolkit_errors,
@@ -45,14 +44,14 @@ from mpii_ref.official import (
 )
 
 FILE_NAMES = {"single": "pred_keypoints_mpii.mat", "multi": "pred_keypoints_mpii_multi.mat"}
-MIN_CORRELATION = 0.5
-_ENOUGH_TO_CORRELATE = 5
 
 
 @dataclass(frozen=True, eq=False)
 class Review:
     summary: str
     problems: list[Problem]
+    broken: list[Problem]
+    """Those that would waste a submission."""
 
 
 NEEDS_RELEASE = (
@@ -93,26 +92,12 @@ def write(truth: Truth, predictions: Predictions, task: Task, path: Path) -> Non
 def export_groups(truth: Truth, path: Path, origin: int) -> int:
     """Write all that a method may know of each test group, its box and mean scale. Returns their number."""
     members = groups_by_split(truth, "test")["test"]
-    boxes = _boxes(truth.annolist, members) + (origin - 1)
-    scales = np.add.reduceat(truth.annolist.scale[members.rows], _starts(members)) / members.per_group
-    rows = [
-        [FORMAT_VERSION, group, str(truth.annolist.names[image]), *box, scale]
-        for group, (image, box, scale) in enumerate(
-            zip(members.images, boxes.tolist(), scales.tolist(), strict=True)
-        )
-    ]
+    places, names = places_of(truth.annolist, members), truth.annolist.names[members.images].tolist()
+    values = np.column_stack([places.box + (origin - 1), places.scale]).tolist()
+    rows = [[FORMAT_VERSION, group, name, *values[group]] for group, name in enumerate(names)]
     header = ["format_version", "group", "image", "x1", "y1", "x2", "y2", "scale"]
     write_text(path, "\n".join(csv_lines([header, *rows])) + "\n")
     return len(rows)
-
-
-def _starts(members: Members) -> Ints:
-    return np.cumsum(members.per_group) - members.per_group
-
-
-def _boxes(truth: Annolist, members: Members) -> Floats:
-    positions, starts = truth.position[members.rows], _starts(members)
-    return np.hstack([np.fmin.reduceat(positions, starts), np.fmax.reduceat(positions, starts)])
 
 
 def _match_test_people(truth: Truth, predictions: Predictions) -> Match:
@@ -153,22 +138,25 @@ def _review_people(truth: Truth, predictions: Predictions) -> Review:
         problems = [
             *toolkit_failures(single_toolkit_errors(truth.annolist, poses, match.pairing), of_truth=False)
         ]
-    pred, positions = poses.points[places], truth.annolist.position[rows]
+    pred = poses.points[places]
     problems += [*predictions.problems, *mixed_classes(poses, places, pred)]
     if truth.release is None and predictions.form == "submission":
         problems += _layout_problems(truth.annolist, poses, places)
         # Its people were found by their images' names, which therefore agree.
         predictions = replace(predictions, annolist=replace(poses, names=truth.annolist.names))
     problems += people_problems(truth.annolist, predictions, match)
-    problems += wrong_units(pred, positions)
-    problems += _wrong_order(pred, positions, "people")
     problems += copied_labels(int(is_copy(truth.annolist.points[rows], pred).sum()), len(rows))
     if bare := np.count_nonzero(~is_present(pred)[:, SCORED].any(axis=1)):
         message = (
             f"no joints for {bare:,} of the {len(rows):,} scored people. All their joints are wrong (S3)."
         )
         problems.append(Problem("people-without-joints", message))
-    return Review(counted(len(rows), "scored person", "scored people"), problems)
+    known = np.full((len(poses.points), 3), np.nan)  # For each row of the file, so that its number is named.
+    known[places] = np.column_stack([truth.annolist.position[rows], truth.annolist.scale[rows]])
+    broken = misplaced(
+        poses.points, np.arange(len(known)), Places(known[:, [0, 1, 0, 1]], known[:, 2]), "row"
+    )
+    return Review(counted(len(rows), "scored person", "scored people"), problems, broken)
 
 
 def _review_groups(truth: Truth, predictions: Predictions) -> Review:
@@ -178,11 +166,8 @@ def _review_groups(truth: Truth, predictions: Predictions) -> Review:
     problems = multi_toolkit_errors(anybody, entries_as_groups(anybody), poses)
     with about(predictions.path):
         problems = [*toolkit_failures(problems, of_truth=False)]
-    centres = _boxes(truth.annolist, members).reshape(-1, 2, 2).mean(axis=1)
     problems += predictions.problems
     problems += group_problems(truth.annolist, predictions, members)
-    problems += wrong_units(poses.points, centres)
-    problems += _wrong_order(poses.points, centres[poses.entry_of_rect], "groups")
     if empty := np.count_nonzero(poses.rects_per_entry == 0):
         message = (
             f"no pose in {empty:,} of {len(poses):,} groups. The toolkit leaves their people out, which "
@@ -195,26 +180,5 @@ def _review_groups(truth: Truth, predictions: Predictions) -> Review:
             "double."
         )
         problems.append(Problem("single-precision", message))
-    return Review(f"{counted(len(poses.points), 'pose')} in {counted(len(poses), 'group')}", problems)
-
-
-def _wrong_order(pred: Floats, positions: Floats, unit: str) -> Iterator[Problem]:
-    """Models of 14 joints leave the thorax absent or zero, so the middle of the shoulders stands in."""
-    has_thorax = is_present(pred)[:, THORAX] & pred[:, THORAX].any(axis=1)
-    with np.errstate(all="ignore"):
-        thorax = np.where(
-            has_thorax[:, None], pred[:, THORAX], pred[:, list(COLUMNS["shoulder"])].mean(axis=1)
-        )
-        known = np.isfinite(np.hstack([thorax, positions])).all(axis=1)
-        if known.sum() < _ENOUGH_TO_CORRELATE:
-            return
-        varying = np.ptp(positions[known], axis=0) > 0
-        along_axes = np.corrcoef(thorax[known].T, positions[known].T)[[0, 1], [2, 3]]
-    correlation = np.nan_to_num(along_axes[varying]).min(initial=1)
-    if correlation < MIN_CORRELATION:
-        yield Problem(
-            "wrong-order",
-            f"the predicted thoraxes correlate only {correlation:.2f} with the positions of the {unit}, so "
-            "the rows are probably in the wrong order. Keep RELEASE's order, by image and then within the "
-            "image.",
-        )
+    broken = misplaced(poses.points, poses.entry_of_rect, places_of(truth.annolist, members), "group")
+    return Review(f"{counted(len(poses.points), 'pose')} in {counted(len(poses), 'group')}", problems, broken)

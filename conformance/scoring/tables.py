@@ -34,8 +34,8 @@ class _Row:
     convention: Convention | None = None
 
 
-def render(scores: list[Score], form: str) -> str:
-    return "\n".join(TABLE_FORMATS[form](scores))
+def render(scores: list[Score], form: str, digits: int) -> str:
+    return "\n".join(TABLE_FORMATS[form](scores, digits))
 
 
 def csv_lines(rows: Iterable[Sequence[object]]) -> list[str]:
@@ -86,11 +86,10 @@ def _total_at(convention: Convention, threshold: float) -> float | None:
     return (totals | ({THRESHOLD: outputs["total"]} if "total" in outputs else {})).get(threshold)
 
 
-def _one_decimal(value: float | None) -> str:
-    return "-" if value is None else "NaN" if math.isnan(value) else f"{value:.1f}"
+def _table(scores: list[Score], escape: Escape, digits: int, auc: bool = True) -> list[list[str]]:
+    def rounded(value: float | None) -> str:
+        return "-" if value is None else "NaN" if math.isnan(value) else f"{value:.{digits}f}"
 
-
-def _table(scores: list[Score], escape: Escape, auc: bool = True) -> list[list[str]]:
     first = scores[0].evaluation
     rows = [row for score in scores for row in _rows(score)]
     cells: list[dict[str, str]] = []
@@ -98,13 +97,13 @@ def _table(scores: list[Score], escape: Escape, auc: bool = True) -> list[list[s
         own = {str(first.metric): escape(f"{row.name}: {row.subset}" if row.subset else row.name)}
         for key, value in row.values.items():
             if key == "total" and row.at:
-                own |= {f"Total@{threshold!r}": _one_decimal(total) for threshold, total in row.at.items()}
+                own |= {f"Total@{threshold!r}": rounded(total) for threshold, total in row.at.items()}
             elif auc or key != "auc":
-                own[heading(key)] = _one_decimal(value)
+                own[heading(key)] = rounded(value)
         if first.subsets:
             own["Count"] = str(row.count)
         if first.whole.interval:
-            own[escape("95% interval")] = " to ".join(map(_one_decimal, row.interval or [None]))
+            own[escape("95% interval")] = " to ".join(map(rounded, row.interval or [None]))
         cells.append(own)
     return [list(cells[0]), *(list(row.values()) for row in cells)]
 
@@ -115,7 +114,7 @@ def _worst(score: Score, escape: Escape) -> list[list[str]]:
         [
             escape(each.image) or "(no image name)",
             str(each.row),
-            _one_decimal(each.total),
+            f"{each.total:.1f}",
             f"{len(each.wrong)} of {each.counted}",
             f"{each.median_error:.2f}",
         ]
@@ -125,11 +124,7 @@ def _worst(score: Score, escape: Escape) -> list[list[str]]:
 
 def _notes(scores: list[Score], escape: Escape) -> list[str]:
     notes = [escape(note) for each in scores[0].conventions for note in each.notes[:_SHOWN_NOTES]]
-    return notes + _differences(scores, escape)
-
-
-def _differences(scores: list[Score], escape: Escape) -> list[str]:
-    return [
+    return notes + [
         f"Total of {escape(score.name)} minus {escape(gap.baseline)}: {gap.total:+.2f}, "
         f"95% interval {gap.low:+.2f} to {gap.high:+.2f}"
         for score in scores
@@ -141,24 +136,26 @@ def _signatures(scores: list[Score]) -> list[str]:
     return list(dict.fromkeys(score.signature for score in scores))
 
 
-def _tables(scores: list[Score], escape: Escape) -> list[list[list[str]]]:
-    return [_table(scores, escape), *(_worst(score, escape) for score in scores if score.worst)]
+def _tables(scores: list[Score], escape: Escape, digits: int) -> list[list[list[str]]]:
+    return [_table(scores, escape, digits), *(_worst(score, escape) for score in scores if score.worst)]
 
 
-def _text(scores: list[Score]) -> list[str]:
-    lines = [line for table in _tables(scores, printable) for line in (*map("  ".join, aligned(table)), "")]
-    return [*lines, *_notes(scores, printable), *_signatures(scores)]
+def _text(scores: list[Score], digits: int) -> list[str]:
+    tables = [
+        "\n".join(map("  ".join, aligned(table))) + "\n" for table in _tables(scores, printable, digits)
+    ]
+    return [*tables, *_notes(scores, printable), *_signatures(scores)]
 
 
-def _markdown(scores: list[Score]) -> list[str]:
-    tables = ["\n".join(markdown_table(table)) for table in _tables(scores, for_markdown)]
+def _markdown(scores: list[Score], digits: int) -> list[str]:
+    tables = ["\n".join(markdown_table(table)) for table in _tables(scores, for_markdown, digits)]
     notes = [*_notes(scores, for_markdown), *(f"`{signature}`" for signature in _signatures(scores))]
     return ["\n\n".join(tables + notes)]
 
 
-def _latex(scores: list[Score]) -> list[str]:
+def _latex(scores: list[Score], digits: int) -> list[str]:
     """The toolkit's header and rows, with its spacing. It has no AUC column."""
-    (_, *head), *body = _table(scores, for_latex, auc=False)
+    (_, *head), *body = _table(scores, for_latex, digits, auc=False)
     end = r"\\" if isinstance(scores[0].evaluation.whole.result, APResult) else r" \\"
     lines = [" &" + " & ".join(head).replace("Knee", "Knee ") + end]
     for name, *cells in body:
@@ -167,23 +164,14 @@ def _latex(scores: list[Score]) -> list[str]:
     return lines + [f"% {note}" for note in _notes(scores, printable) + _signatures(scores)]
 
 
-def _csv(scores: list[Score]) -> list[str]:
+def _csv(scores: list[Score], _digits: int) -> list[str]:
     """The columns of an option stand behind the signature, so that the others keep their places."""
     records = []
     for row in (row for score in scores for row in _rows(score)):
         gap, other = row.difference, row.convention
-        record = {
-            "format_version": FORMAT_VERSION,
-            "name": row.name,
-            "subset": row.subset,
-            "count": row.count,
-        }
-        record |= {
-            **row.values,
-            "difference": gap and gap.total,
-            "low": gap and gap.low,
-            "high": gap and gap.high,
-        }
+        record: dict[str, object] = {"format_version": FORMAT_VERSION, "name": row.name, "subset": row.subset}
+        record |= {"count": row.count, **row.values}
+        record |= {"difference": gap and gap.total, "low": gap and gap.low, "high": gap and gap.high}
         record |= {"signature": row.signature} | {f"total@{at!r}": total for at, total in row.at.items()}
         if scores[0].evaluation.whole.interval:
             record["total_low"], record["total_high"] = row.interval or (None, None)

@@ -5,6 +5,7 @@ A file is first decoded into named flat arrays, by the module in `containers` fo
 """
 
 from mpii_ref.io.classes import mixed_classes
+from mpii_ref.io.crop import size_in_words
 from mpii_ref.io.keys import Keys, image_keys, pair_rows
 from mpii_ref.io.labels import GroundTruth, labels_at
 from mpii_ref.io.layouts.flat_truth import CROP_DROP, CROP_ZOOM, HEAD_SIZE_PER_SCALE
@@ -24,13 +25,14 @@ from mpii_ref.io.loading import (
     scoring_input,
 )
 from mpii_ref.io.matching import Match, Split, groups_by_split, match_groups, match_people, people_keys
+from mpii_ref.io.mistakes import best_stretch, is_unfilled, unfilled_rows
 from mpii_ref.io.problems import (
     copied_labels,
     group_problems,
     is_copy,
     people_problems,
+    pose_problems,
     toolkit_failures,
-    wrong_units,
 )
 from mpii_ref.io.variables import annolist_of
 from mpii_ref.io.writing import replacing, require_writable, write_text

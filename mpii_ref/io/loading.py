@@ -97,7 +97,7 @@ def _people(truth: Truth, predictions: Predictions, split: Split | None) -> Scor
     truth_problems += mixed_classes(labels, rows, people.gt)
     problems += mixed_classes(poses, match.pairing.pred_rows, people.pred)
     problems += people_problems(labels, predictions, match)
-    problems += coordinate_problems(people)
+    problems += coordinate_problems(people, labels_at(truth, rows), predictions.joints)
     problems += copied_labels(int(is_copy(people.gt, people.pred).sum()), len(rows))
     truth_problems += inexact_labels(people.gt)
     activities = _activities(truth, labels.entry_of_rect[rows])
@@ -120,9 +120,9 @@ def _groups(truth: Truth, predictions: Predictions, split: Split | None) -> Scor
     for pose, person in pair_up(groups.people_per_group, groups.poses_per_group).in_blocks():
         copied[person[is_copy(groups.gt[person], groups.pred[pose])]] = True
     problems += group_problems(labels, predictions, members)
-    problems += coordinate_problems(groups)
-    problems += copied_labels(int(copied.sum()), len(groups.gt))
     people = labels_at(truth, members.rows, members.per_group)
+    problems += coordinate_problems(groups, people, predictions.joints)
+    problems += copied_labels(int(copied.sum()), len(groups.gt))
     return ScoringInput(groups, _activities(truth, members.images), truth_problems, problems, people)
 
 

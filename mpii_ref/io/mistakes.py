@@ -4,8 +4,9 @@ A weak model gains nothing from such a change, or loses as often as it gains. Th
 altered: the undone predictions serve only the warning.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,13 +16,16 @@ from mpii_ref.arrays import Bools, Floats, Ints, blocks, is_present, ranges
 from mpii_ref.errors import Problem, counted
 from mpii_ref.geometry import THRESHOLD
 from mpii_ref.inputs import Groups, People, take_groups
+from mpii_ref.io.crop import fitted_back
+from mpii_ref.io.labels import GroundTruth
+from mpii_ref.io.layouts.flat_truth import HEAD_SIZE_PER_SCALE
 from mpii_ref.joints import COLUMNS, JOINT_NAMES, MIRRORED, SCORED
 
 Scored = People | Groups
 
 _SIDES = {column: list(pair) for column, pair in COLUMNS.items() if column != "head"}
 _LEAST_ODDS, _LEAST_SIGMAS = 2, 4
-_TRIED_ROWS = 1000
+_TRIED_ROWS, _FITTED_PAIRS = 1000, 400
 
 _LOST = 0.15  # The share of its joints that a row has right, at most, if it misses its people.
 _ORDER_ODDS, _NEIGHBOURS = 4, 3
@@ -39,68 +43,92 @@ class _Mistake(NamedTuple):
     undoing: str = "Undoing that gives"
 
 
-def usual_mistakes(data: Scored) -> Iterator[Problem]:
-    """Each is sought with the earlier ones undone, since one hides another."""
+def usual_mistakes(data: Scored, labels: GroundTruth, joints: Sequence[int]) -> Iterator[Problem]:
+    """One mistake can pass for another, so the one that explains most comes first, and is then undone."""
     yield from _unfilled(data)
     where = ""
     if len(data.pred) > _MOST_POSES:
         rows = int(np.count_nonzero(_sizes(data)[1].cumsum() <= _MOST_POSES))
         data, where = _take(data, np.arange(rows)), f"in its first {counted(rows, _noun(data))}, "
     metric = "mAP" if isinstance(data, Groups) else "PCKh@0.5"
-    for find in (_axes, _order, _joint_order, _sides):
-        if mistake := find(data):
-            totals = f"{metric} {_total(mistake.undone):.2f}, not {_total(data):.2f}"
-            yield Problem(mistake.code, f"{where}{mistake.says} {mistake.undoing} {totals}.")
-            data = mistake.undone
+    searches: list[Callable[[Scored], _Mistake | None]]
+    searches = [_axes, _order, partial(_joint_order, joints), _sides, partial(_crop, labels)]
+    while found := [(mistake, search) for search in searches if (mistake := search(data))]:
+        mistake, search = max(found, key=lambda each: _hits(each[0].undone).sum())
+        totals = f"{metric} {_total(mistake.undone):.2f}, not {_total(data):.2f}"
+        yield Problem(mistake.code, f"{where}{mistake.says} {mistake.undoing} {totals}.")
+        data = mistake.undone
+        searches.remove(search)
 
 
-def unfilled_rows(pred: Floats) -> Ints:
+def is_unfilled(pred: Floats) -> Bools:
     """The poses that were left at zero. Where 1 was added for the origin, zeros have become ones."""
-    first = pred[:, 0, :1]
-    maybe = np.flatnonzero(np.abs(first[:, 0]) <= 1)
-    alike = [
-        (pred[maybe[some]][:, SCORED] == first[maybe[some], None]).all(axis=(1, 2))
-        for some in blocks(len(maybe))
-    ]
-    blank: Ints = maybe[np.concatenate(alike)]
+    blank: Bools = np.abs(pred[:, 0, 0]) <= 1
+    blank[blank] = (pred[blank][:, SCORED] == pred[blank, :1, :1]).all(axis=(1, 2))
     return blank
 
 
+def unfilled_rows(blank: Bools, noun: str) -> Iterator[Problem]:
+    if blank.any():
+        yield Problem(
+            "unfilled-rows",
+            f"{blank.sum():,} of {counted(len(blank), noun)} look left at zero, with every joint in the "
+            f"image's corner. The first is {noun} {blank.argmax() + 1:,}. Check that every batch was stored.",
+        )
+
+
 def _unfilled(data: Scored) -> Iterator[Problem]:
-    if not len(blank := unfilled_rows(data.pred)):
-        return
-    noun = "pose" if isinstance(data, Groups) else "row"
-    message = (
-        f"{len(blank):,} of {counted(len(data.pred), noun)} look left at zero, with every joint in the "
-        f"image's corner. The first is {noun} {blank[0] + 1:,}. Check that every batch was stored."
-    )
-    if isinstance(data, People) and len(blank) < len(data.pred):
-        others = _take(data, np.delete(np.arange(len(data.pred)), blank))
-        message += f" The other rows alone give PCKh@0.5 {_total(others):.2f}, not {_total(data):.2f}."
-    yield Problem("unfilled-rows", message)
-
-
-def _axes(data: Scored) -> _Mistake | None:
-    tried = _spread(data)
-    before, annotated = _hits(tried).sum(axis=1), is_present(tried.gt).sum()
-    if before.sum() > _FOUND * annotated:
-        return None
-    for code, says, undo in (
-        ("y-before-x", "the coordinates look like y before x. Give x first.", _y_first),
-        (
-            "all-x-first",
-            "each row looks like all its x, then all its y. Give x and y joint by joint.",
-            _all_x_first,
-        ),
+    for problem in unfilled_rows(
+        blank := is_unfilled(data.pred), "pose" if isinstance(data, Groups) else "row"
     ):
-        after = _hits(undo(tried)).sum(axis=1)
-        if after.sum() > _LOST * annotated and _clearly_helps(after - before):
-            return _Mistake(code, says, undo(data))
+        message = problem.message
+        if isinstance(data, People) and len(others := np.flatnonzero(~blank)):
+            totals = f"{_total(_take(data, others)):.2f}, not {_total(data):.2f}"
+            message += f" The other rows alone give PCKh@0.5 {totals}."
+        yield replace(problem, message=message)
+
+
+def _crop(labels: GroundTruth, data: Scored) -> _Mistake | None:
+    crop = None
+    if isinstance(data, People):
+        position, scale = labels.position[: len(data.gt)], labels.scale[: len(data.gt)]
+        if not is_present(position).all():  # MPII's position is within 0.6 head sizes of the joints' mean.
+            with np.errstate(invalid="ignore"):
+                middle = np.nansum(data.gt, axis=1) / is_present(data.gt).sum(axis=1, keepdims=True)
+            position = np.where(np.isnan(position), middle, position)
+        unit = np.where(scale > 0, HEAD_SIZE_PER_SCALE * scale, data.head_size)
+        crop = position[:, None], unit[:, None, None]
+    poses, people = multi.pair_up(*_sizes(data))
+    some = slice(None, None, len(poses) // _FITTED_PAIRS + 1)
+    fit = fitted_back(data.gt, data.pred, data.head_size, multi.Pairs(poses[some], people[some]), crop)
+    if fit and _mends(data, undone := replace(data, pred=fit[1])):
+        partly = "mends only some poses, and " if _lost(undone).mean() > _LOST else ""
+        return _Mistake("crop-transform", fit[0], undone, f"Undoing that {partly}gives roughly")
     return None
 
 
-def _joint_order(data: Scored) -> _Mistake | None:
-    """Another order than MPII's, unless only left and right have changed places."""
+def _lost(data: Scored) -> Bools:
+    return _per_row(data, _hits(data)) <= _LOST * _per_row(data, is_present(data.gt))
+
+
+def _mends(data: Scored, undone: Scored) -> bool:
+    before, after = _hits(data).sum(axis=1), _hits(undone).sum(axis=1)
+    return bool(after.sum() > _LOST * is_present(data.gt).sum()) and _clearly_helps(after - before)
+
+
+def _axes(data: Scored) -> _Mistake | None:
+    if _hits(tried := _spread(data)).sum() > _FOUND * is_present(tried.gt).sum():
+        return None
+    if _mends(data, undone := replace(data, pred=data.pred[..., ::-1])):
+        return _Mistake("y-before-x", "the coordinates look like y before x. Give x first.", undone)
+    if _mends(data, undone := replace(data, pred=data.pred.reshape(-1, 2, 16).transpose(0, 2, 1))):
+        says = "each row looks like all its x, then all its y. Give x and y joint by joint."
+        return _Mistake("all-x-first", says, undone)
+    return None
+
+
+def _joint_order(in_file: Sequence[int], data: Scored) -> _Mistake | None:
+    """Another order than the one that was read, unless only left and right have changed places."""
     tried, joints = _spread(data), np.arange(16)
     before, annotated = _hits(tried), is_present(tried.gt).sum(axis=0)
     if (before.sum(axis=0) >= _FOUND * annotated)[SCORED].all():
@@ -109,6 +137,8 @@ def _joint_order(data: Scored) -> _Mistake | None:
     for step in range(16):
         source = np.roll(joints, step)
         right[joints, source] = _hits(_with_poses(tried, (slice(None), source))).sum(axis=0)
+    # Without a pelvis and a thorax in the file, those must not take the place of the hips or the neck.
+    right[~np.isin(joints, in_file)] = 0
     source = joints.copy()
     for _ in range(16):  # The best fits choose first.
         joint, best = np.unravel_index(right.argmax(), right.shape)
@@ -116,28 +146,29 @@ def _joint_order(data: Scored) -> _Mistake | None:
     after = _hits(_with_poses(tried, (slice(None), source)))
     gains = after.astype(np.intp) - before
     moved = [joint for joint in sorted(SCORED) if source[joint] != joint and annotated[joint]]
-    # Every moved joint must gain. An offset, or a weak model, would help only some.
+    # Every moved joint must gain, and most joints be right. An offset, or a weak model, would help only some.
     found = (after[:, at].sum() >= _FOUND * annotated[at] and _clearly_helps(gains[:, at]) for at in moved)
-    if (source == MIRRORED)[moved].all() or not all(found):
+    if (source == MIRRORED)[moved].all() or after.sum() < _FOUND * annotated.sum() or not all(found):
         return None
-    places = ", ".join(f"{JOINT_NAMES[joint]} at {source[joint]}" for joint in moved)
-    says = f"the joints look out of MPII's order. Counted from 0, the file seems to have {places}."
+    places = ", ".join(f"{JOINT_NAMES[joint]} at {in_file.index(source[joint])}" for joint in moved)
+    says = f"the joints look out of order. Counted from 0, the file seems to have {places}."
     return _Mistake("joint-order", says, _with_poses(data, (slice(None), source)))
 
 
 def _sides(data: Scored) -> _Mistake | None:
     tried = _spread(data)
-    before, after = _hits(tried), _hits(_swapped(tried, list(_SIDES)))
+    before, after = _hits(tried), _hits(_with_poses(tried, (slice(None), np.array(MIRRORED))))
     gains = after.astype(np.intp) - before
     if (before | after).sum() <= _LOST * is_present(tried.gt).sum():
         return None
     # Both sides must gain. A sideways offset, or shifted joint ids, would help one alone.
     if not any(all(_clearly_helps(gains[:, joint]) for joint in pair) for pair in _SIDES.values()):
         return None
-    columns = [column for column, pair in _SIDES.items() if gains[:, pair].sum() > 0]
-    which = "all joints" if len(columns) == len(_SIDES) else "the " + ", ".join(f"{c}s" for c in columns)
+    swapped = {column: pair for column, pair in _SIDES.items() if gains[:, pair].sum() > 0}
+    which = "all joints" if swapped == _SIDES else "the " + ", ".join(f"{column}s" for column in swapped)
     says = f"left and right look swapped for {which}. MPII's sides are the person's own."
-    return _Mistake("left-right-swapped", says, _swapped(data, columns))
+    source = np.where(np.isin(range(16), list(swapped.values())), MIRRORED, range(16))
+    return _Mistake("left-right-swapped", says, _with_poses(data, (slice(None), source)))
 
 
 def _clearly_helps(gains: Ints | Floats, odds: int = _LEAST_ODDS) -> bool:
@@ -191,9 +222,7 @@ def _shift(data: Scored, step: int, right: Ints, annotated: Ints) -> _Mistake | 
     rows, noun = np.arange(len(right)), _noun(data)
     shifted = (rows + step) % len(rows)
     gains = _per_row(data, _hits(_reordered(data, shifted))) - right
-    gained = np.append(0, np.cumsum(gains))
-    end = int((gained - np.minimum.accumulate(gained)).argmax())
-    start = int(gained[: end + 1].argmin())
+    start, end, _ = best_stretch(gains)
     still_lost = (right + gains)[start:end].sum() <= _LOST * annotated[start:end].sum()
     if still_lost or not _clearly_helps(gains[start:end], _ORDER_ODDS):
         return None
@@ -204,6 +233,14 @@ def _shift(data: Scored, step: int, right: Ints, annotated: Ints) -> _Mistake | 
     says = f"{where} look shifted: each stands {counted(distance, noun)} too {way} in the file."
     source = np.where((start <= rows) & (rows < end), shifted, rows)
     return _Mistake("shifted-rows", says, _reordered(data, source))
+
+
+def best_stretch(gains: Ints | Floats) -> tuple[int, int, float]:
+    """The start, the end and the sum of the stretch with the greatest sum."""
+    gained = np.append(0, np.cumsum(gains))
+    end = int((gained - np.minimum.accumulate(gained)).argmax())
+    start = int(gained[: end + 1].argmin())
+    return start, end, float(gained[end] - gained[start])
 
 
 def _nearest_poses(data: Scored, people: Ints, poses: Ints, aside: float = 0) -> tuple[Ints, Floats]:
@@ -301,21 +338,6 @@ def _take(data: Scored, rows: Ints) -> Scored:
     if isinstance(data, Groups):
         return take_groups(data, rows)
     return People(**{name: array[rows] for name, array in vars(data).items()})
-
-
-def _y_first(data: Scored) -> Scored:
-    return replace(data, pred=data.pred[..., ::-1])
-
-
-def _all_x_first(data: Scored) -> Scored:
-    return replace(data, pred=data.pred.reshape(-1, 2, 16).transpose(0, 2, 1))
-
-
-def _swapped(data: Scored, columns: list[str]) -> Scored:
-    joints = np.arange(16)
-    for column in columns:
-        joints[_SIDES[column]] = _SIDES[column][::-1]
-    return _with_poses(data, (slice(None), joints))
 
 
 def _reordered(data: Scored, source: Ints) -> Scored:

@@ -13,12 +13,11 @@ from mpii_ref.inputs import Groups, People
 from mpii_ref.io.labels import GroundTruth
 from mpii_ref.io.layouts.predictions import Predictions
 from mpii_ref.io.matching import Match
-from mpii_ref.io.mistakes import unfilled_rows, usual_mistakes
+from mpii_ref.io.mistakes import is_unfilled, usual_mistakes
 from mpii_ref.joints import HEAD_TOP, JOINT_NAMES, SCORED, UPPER_NECK
 from mpii_ref.official import Annolist, Flag, Members, Pairing
 
-_NORMALISED_REACH, _CROP_REACH = 2, 512
-_SAMPLED_ROWS = 1000
+_CROP_REACH, _SAMPLED_ROWS = 512, 1000
 _FLAG_PROBLEMS = {
     Flag.REPEATED_ID: ("repeated-id", "a joint id twice. Only the first point counts (C3)."),
     Flag.UNKNOWN_ID: ("unknown-id", "a point whose id is empty or outside 0-15. It is ignored (C3)."),
@@ -78,29 +77,31 @@ def group_problems(truth: Annolist, predictions: Predictions, members: Members) 
         yield Problem("tied-scores", message)
 
 
+def pose_problems(labels: GroundTruth, pred: Floats) -> list[Problem]:
+    """The usual mistakes in (N, 16, 2) predictions for these people, in the labels' frame."""
+    people = People(labels.gt, pred, labels.head_box, labels.head_size, labels.occluded)
+    return coordinate_problems(people, labels)
+
+
 def coordinate_problems(
-    data: People | Groups, labels: GroundTruth | None = None, joints: Sequence[int] = range(16)
+    data: People | Groups, labels: GroundTruth, joints: Sequence[int] = range(16)
 ) -> list[Problem]:
-    """In the wrong units, no other mistake can be judged."""
-    filled = np.delete(np.arange(len(data.pred)), unfilled_rows(data.pred))
-    sample = data.pred[filled[:: len(filled) // _SAMPLED_ROWS + 1]] if len(filled) else data.pred
-    return list(wrong_units(sample, data.gt)) or list(usual_mistakes(data))
-
-
-def wrong_units(pred: Floats, reference: Floats) -> Iterator[Problem]:
-    """Predictions that stay near the origin, while the people are all over the images."""
-    reach, wanted = _reach(pred), _reach(reference)
-    if reach <= _CROP_REACH and 2 * reach < wanted:
-        code, look = ("normalised", "normalised")
-        if reach == 0:
-            look = "normalised, or left at zero"
-        elif reach > _NORMALISED_REACH:
-            code, look = ("heatmap-space", "like those of a heatmap or crop")
-        yield Problem(
-            code,
-            f"the coordinates look {look}: 99% are within {reach:.4g}, and the ground truth's within "
-            f"{wanted:.0f}. Transform them back to the pixels of the whole image.",
+    """`joints` are the ids in the file's order."""
+    mistakes = list(usual_mistakes(data, labels, joints))
+    filled = np.flatnonzero(~is_unfilled(data.pred))
+    reach, wanted = _reach(data.pred[filled[:: len(filled) // _SAMPLED_ROWS + 1]]), _reach(data.gt)
+    # The fit needs enough people and a fair model, and coordinates that stay near the origin need neither.
+    if (
+        reach <= _CROP_REACH
+        and 2 * reach < wanted
+        and all(each.code != "crop-transform" for each in mistakes)
+    ):
+        message = (
+            f"the coordinates look normalised, or like those of a crop: 99% are within {reach:.4g}, and the "
+            f"ground truth's within {wanted:.0f}. Transform them back to the pixels of the whole image."
         )
+        return [Problem("crop-transform", message)]
+    return mistakes
 
 
 def _reach(points: Floats) -> float:

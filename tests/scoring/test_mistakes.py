@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import mpii_ref
+from mpii_ref.io import pose_problems
 from tests.scoring import files
 from tests.scoring.files import SAMPLE
 
@@ -42,16 +43,22 @@ REORDERED = {
     "reversed": lambda pred: pred[::-1],
     "two processes": lambda pred: np.concatenate([pred[::2], pred[1::2]]),
 }
+# The crop is 250 x scale wide, has 64 cells, and its centre lies 15 x scale below the position.
+TRANSFORMED = {
+    "a cell": (lambda pred, centre, scale: pred + 250 / 64 * scale, "a cell of the usual 64 x 64 heatmap"),
+    "padding": (lambda pred, centre, scale: centre + (pred - centre) / 1.25, "small: the usual padding"),
+    "centre": (lambda pred, centre, scale: pred - scale * [0, 15], "too high: the usual crop's centre"),
+    "half": (lambda pred, centre, scale: pred / 2, "too small, as those of a resized image"),
+    "heatmap": (lambda pred, centre, scale: (pred - centre) / scale / 250 * 64 + 32, "a crop or heatmap"),
+    "aside": (lambda pred, centre, scale: pred + np.array([60, 0]), "pixels too far right"),
+    "far aside": (lambda pred, centre, scale: pred + np.array([-300, 300]), "pixels too far left and"),
+    "a joint lower": (lambda pred, centre, scale: pred + scale * [0, 33], "head sizes too low"),
+}
 WEAK = {
     "noisy": lambda pred, head: pred + head * random().normal(scale=0.5, size=pred.shape),
     "very noisy": lambda pred, head: pred + head * random().normal(scale=3, size=pred.shape),
     "badly placed": lambda pred, head: pred + head * random().normal(size=(len(pred), 1, 2)),
-    "a little aside": lambda pred, head: pred + np.array([60, 0]),
-    "a head too high": lambda pred, head: pred - head * [0, 1.3],
     "loses the wrists": lambda pred, head: pred[:, [*range(10), 11, 11, 12, 13, 14, 14]],
-    "far aside": lambda pred, head: pred + np.array([200, 30]),
-    "across the diagonal": lambda pred, head: pred + np.array([-300, 300]),
-    "scaled": lambda pred, head: 0.8 * pred,
     "guesses the sides": lambda pred, head: np.where(sometimes(pred, 0.5), pred[:, MIRRORED], pred),
     "takes the neighbour": lambda pred, head: np.where(sometimes(pred, 0.3), np.roll(pred, 1, axis=0), pred),
     "the mean pose": lambda pred, head: pred[:, 7:8] + head * ((pred - pred[:, 7:8]) / head).mean(axis=0),
@@ -97,11 +104,32 @@ def test_undoing_a_mistake_gives_the_clean_total(scored, clean, name):
     assert f"gives PCKh@0.5 {total(clean, clean.pred):.2f}, not" in result["warnings"][-1]["message"]
 
 
+def estimate_in(warning):
+    return float(warning["message"].split("PCKh@0.5 ")[1].split(",")[0])
+
+
+@pytest.mark.parametrize("name", TRANSFORMED)
+def test_one_scale_and_shift_is_named_and_nothing_else(scored, clean, paths, name):
+    make, words = TRANSFORMED[name]
+    labels = mpii_ref.read_truth(paths[0], split="test" if paths[0].suffix == ".mat" else None)
+    scale = labels.scale[:, None, None]
+    pred = make(clean.pred, labels.position[:, None] + scale * [0, 15], scale)
+    (warning,) = scored(pred)["warnings"]
+    assert (warning["code"], words in warning["message"]) == ("crop-transform", True)
+    assert estimate_in(warning) == pytest.approx(total(clean, clean.pred), abs=1)
+    assert [each.message for each in pose_problems(labels, pred)] == [warning["message"]]
+
+
+def test_a_transform_that_fits_only_some_poses_says_so(scored, clean):
+    (warning,) = scored(clean.pred / np.where(sometimes(clean.pred, 0.3), 1920, 1280))["warnings"]
+    assert "mends only some poses" in warning["message"]
+
+
 @pytest.mark.parametrize("name", REORDERED)
 def test_rows_in_another_order(scored, clean, name):
     (warning,) = scored(REORDERED[name](clean.pred))["warnings"]
-    estimate = float(warning["message"].split("PCKh@0.5 ")[1].split(",")[0])
-    assert (warning["code"], estimate) == ("wrong-order", pytest.approx(total(clean, clean.pred), abs=1))
+    assert warning["code"] == "wrong-order"
+    assert estimate_in(warning) == pytest.approx(total(clean, clean.pred), abs=1)
 
 
 def test_a_dropped_row_shifts_those_behind_it(scored, clean):
@@ -114,8 +142,7 @@ def test_a_dropped_row_shifts_those_behind_it(scored, clean):
 def test_several_dropped_rows(scored, clean):
     dropped = [len(clean.pred) // 10, len(clean.pred) // 2]
     (warning,) = scored(np.concatenate([np.delete(clean.pred, dropped, axis=0), clean.pred[-2:]]))["warnings"]
-    estimate = float(warning["message"].split("PCKh@0.5 ")[1].split(",")[0])
-    assert estimate == pytest.approx(total(clean, clean.pred), abs=2)
+    assert estimate_in(warning) == pytest.approx(total(clean, clean.pred), abs=2)
 
 
 def test_nearly_all_rows_left_at_zero(scored, clean):
@@ -142,6 +169,19 @@ def test_a_long_file_is_judged_by_its_first_rows(scored, clean, monkeypatch):
     (warning,) = scored(clean.pred[:, MIRRORED])["warnings"]
     assert warning["message"].startswith("in its first 100 rows, left and right")
     assert f"PCKh@0.5 {total(clean, clean.pred, slice(100)):.2f}, not" in warning["message"]
+
+
+def test_groups_at_half_resolution(score, tmp_path):
+    groups = [
+        np.multiply(poses, [0.5, 0.5, 1]).tolist()
+        for poses in json.loads((SAMPLE / "poses.json").read_text())
+    ]
+    half = files.as_json(tmp_path / "half.json", groups)
+    (result,) = score(SAMPLE / "release.mat", half, *SAMPLE_GROUPS)
+    assert (result["codes"], "2.00 times too small" in result["warnings"][0]["message"]) == (
+        ["crop-transform"],
+        True,
+    )
 
 
 def test_the_library_warns_too(paths, clean, tmp_path):

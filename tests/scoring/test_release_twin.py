@@ -80,8 +80,8 @@ def test_a_full_submission(run, score, twin, tmp_path):
     # One joint for each person, since SciPy takes long to write them all.
     kept = np.arange(16) == np.arange(len(pred))[:, None] % 16
     pred[~kept] = np.nan
-    outcome = run("submit", twin.release, files.npy(tmp_path / "pred", pred[~twin.train]))
-    assert outcome.out == "wrote pred_keypoints_mpii.mat: 7,247 scored people\n"
+    outcome = run("submit", twin.release, files.npy(tmp_path / "pred", pred[~twin.train]), "--force")
+    assert outcome.out.startswith("wrote pred_keypoints_mpii.mat: 7,247 scored people")
     (result,) = score(twin.release, "pred_keypoints_mpii.mat", "--labels", twin.labels)
     assert (result["total"], result["codes"]) == (
         total(twin, right & kept, ~twin.train & twin.single),

@@ -174,6 +174,23 @@ def test_the_signature_follows_the_labels_and_not_the_container(score, tmp_path,
     assert "|PCPm@0.25|rules:paper|" in signature(gt, pred, "--metric", "pcpm", "--threshold", 0.25)
 
 
+@pytest.mark.data
+def test_the_signature_names_a_known_set(score, data, tmp_path):
+    people = mpii_ref.read_truth(data / "val/valid.json")
+    np.savez(
+        moved := tmp_path / "moved.npz", part=np.nan_to_num(people.gt + 0.004), normalize=people.head_size
+    )
+    truths = [*(data / "val" / name for name in ("detections.mat", "valid.json", "gt_valid.mat")), moved]
+    names = [score(gt, data / "val/predictions/newell.h5")[0]["signature"].split("|")[3] for gt in truths]
+    assert names[:3] == ["gt:val-exact", "gt:val-exact", "gt:val-gt_valid.mat"]
+    assert re.fullmatch("gt:[0-9a-f]{12}", names[3])
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "latex"])
+def test_digits(run, gt, pred, form):
+    assert f" {TOTAL:.3f} " in run("score", gt, pred, "--digits", 3, "--format", form).out
+
+
 @pytest.mark.parametrize(("minimum", "status"), [(95.6, 0), (TOTAL, 0), (95.7, 1)])
 def test_the_gate_is_on_the_unrounded_total(run, gt, pred, minimum, status):
     outcome = run("score", gt, pred, "--min-total", minimum)
@@ -226,6 +243,14 @@ def test_precision_recall_plots(run, tmp_path, drawn):
     run("score", truth, poses, "--task", "multi", "--plots", ".", "--plot-format", "pdf")
     assert (tmp_path / "ap-right_ankle.pdf").read_bytes().startswith(b"%PDF")
     assert (len(drawn), drawn["Right wrist"].tolist()) == (14, [[0, 0], [50, 50]])
+
+
+def test_a_plot_replaces_only_a_plot_of_ours(run, refusal, tmp_path, drawn, gt, pred):
+    (tmp_path / "pckh-hip.png").write_text("mine")
+    assert "--force" in refusal("score", gt, pred, "--plots", ".")
+    assert [path.read_text() for path in tmp_path.glob("*.png")] == ["mine"]
+    assert run("score", gt, pred, "--plots", ".", "--force").status == 0
+    assert run("score", gt, pred, "--plots", ".").status == 0
 
 
 def test_a_plot_never_replaces_an_input(refusal, tmp_path, gt):

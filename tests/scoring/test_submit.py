@@ -10,7 +10,9 @@ import pytest
 from scipy.io import loadmat, savemat
 
 import mpii_ref
+from conformance.scoring.placement import Places, misplaced, places_of
 from mpii_ref import InputError
+from mpii_ref.io import groups_by_split, load_truth, read_predictions
 from mpii_ref.io.writing import write_text
 from tests.scoring import files
 from tests.scoring.files import SAMPLE
@@ -28,7 +30,7 @@ def sample_groups():
 
 
 def codes(outcome):
-    return [line.rpartition("[")[2].rstrip("]") for line in outcome.err.splitlines()]
+    return [line.rpartition("[")[2].rstrip("]") for line in outcome.err.splitlines() if line.endswith("]")]
 
 
 def test_what_is_written(run, tmp_path, gt):
@@ -87,12 +89,84 @@ def test_rows_in_the_wrong_order(run, tmp_path, thorax):
     if thorax != "predicted":
         rows[:, 6:8] = thorax
     assert codes(run("submit", RELEASE, files.npy(tmp_path / "rows", rows))) == []
-    assert codes(run("submit", RELEASE, files.npy(tmp_path / "rows", rows[::-1]))) == ["wrong-order"]
+    assert codes(run("submit", RELEASE, files.npy(tmp_path / "rows", rows[::-1]), "--force")) == [
+        "wrong-order"
+    ]
 
 
-def test_groups_in_the_wrong_order(run, tmp_path):
-    poses = files.as_json(tmp_path / "poses", sample_groups()[::-1])
-    assert codes(run("submit", RELEASE, poses, *MULTI)) == ["wrong-order"]
+def late(rows):
+    start = int(0.7 * len(rows))
+    return [*rows[:start], *rows[start - 1 : -1]]
+
+
+def each(change, step=1):
+    """It changes the coordinates of every `step`-th row or group."""
+
+    def broken(rows):
+        rows = [np.array(row, float) for row in rows]
+        for row in rows[::step]:
+            row[..., :2] = change(row[..., :2])
+        return rows
+
+    return broken
+
+
+BROKEN = {
+    "a tenth at zero": (each(lambda xy: 0, 10), "unfilled-rows", "look left at zero"),
+    "half empty": (each(lambda xy: np.nan, 2), "unfilled-rows", "are empty"),
+    "half resolution": (each(lambda xy: xy / 2), "crop-transform", "times too small"),
+    "normalised": (each(lambda xy: xy / 1920), "crop-transform", "times too small"),
+    "y first": (each(lambda xy: xy[..., ::-1].copy()), "y-before-x", "y before x"),
+    "all late": (lambda rows: [rows[-1], *rows[:-1]], "shifted-rows", "too late"),
+    "reversed": (lambda rows: rows[::-1], "wrong-order", "Their order"),
+}
+
+
+@pytest.mark.parametrize("task", ["single", "multi"])
+@pytest.mark.parametrize("name", BROKEN)
+def test_broken_predictions_are_not_written(run, tmp_path, name, task):
+    spoil, code, words = BROKEN[name]
+    rows, options = (sample_rows(), ()) if task == "single" else (sample_groups(), MULTI)
+    broken = files.as_json(tmp_path / "broken", [np.asarray(row).tolist() for row in spoil(rows)])
+    outcome = run("submit", RELEASE, broken, *options)
+    assert (outcome.status, codes(outcome)[-1], words in outcome.err) == (2, code, True)
+    assert list(tmp_path.iterdir()) == [broken]
+
+
+def test_force_writes_a_late_stretch_and_the_check_finds_it(run, tmp_path):
+    forced = run("submit", RELEASE, files.npy(tmp_path / "late", late(sample_rows())), "--force")
+    assert (forced.status, "though they look broken" in forced.out) == (0, True)
+    checked = run("submit", RELEASE, "pred_keypoints_mpii.mat", "--check")
+    assert (checked.status, codes(checked)) == (1, ["shifted-rows"])
+    assert "rows 85 to 120" in checked.err
+
+
+@pytest.mark.data
+def test_real_predictions_pass_and_their_mistakes_do_not(data):
+    labels = mpii_ref.read_truth(data / "val/valid.json")
+    places, scale = Places(np.tile(labels.position, 2), labels.scale), labels.scale[:, None, None]
+    centre = labels.position[:, None] + scale * [0, 15]
+    for path in (data / "val/predictions").iterdir():
+        pred = read_predictions(path).annolist.points
+        kinds = pred, np.array(late(pred)), centre + (pred - centre) / 1.25, pred - scale * [0, 15]
+        found = [[one.code for one in misplaced(kind, np.arange(2958), places, "row")] for kind in kinds]
+        assert found == [[], ["shifted-rows"], ["crop-transform"], ["crop-transform"]]
+
+    truth = load_truth(data / "multi/mpi_val_groundtruth.mat", progress=None)
+    places = places_of(truth.annolist, groups_by_split(truth, None)[""])
+    poses = read_predictions(data / "multi/pred_keypoints_mpii_multi.mat").annolist
+    assert misplaced(poses.points, poses.entry_of_rect, places, "group") == []
+    shifted = np.minimum(poses.entry_of_rect + (poses.entry_of_rect > 245), 349)
+    assert [one.code for one in misplaced(poses.points, shifted, places, "group")] == ["shifted-rows"]
+
+
+def test_only_a_report_of_ours_is_replaced(run, refusal, tmp_path, gt, pred):
+    export = "submit", RELEASE, "--groups", SAMPLE / "groups.mat", "--export-groups"
+    assert [run(*export, "groups.csv").status, run(*export, "groups.csv").status] == [0, 0]
+    (tmp_path / "mine.csv").write_text("mine")
+    assert "--force" in refusal(*export, "mine.csv")
+    assert "--force" in refusal("submit", gt, pred, "--output", "groups.csv")
+    assert (tmp_path / "mine.csv").read_text() == "mine"
 
 
 def test_exported_groups(run, tmp_path):
@@ -217,7 +291,7 @@ main()
 def test_an_interrupt_leaves_the_old_file(tmp_path, gt, pred, stop):
     (output := tmp_path / "out/pred.mat").parent.mkdir()
     output.write_text("old")
-    command = [sys.executable, "-c", STALLING, "submit", gt, pred, "--output", output]
+    command = [sys.executable, "-c", STALLING, "submit", gt, pred, "--output", output, "--force"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         assert process.stdout.readline() == b"\n"
         process.send_signal(stop)
@@ -229,7 +303,7 @@ def test_an_interrupt_leaves_the_old_file(tmp_path, gt, pred, stop):
 def test_a_link_is_written_through_and_stays_a_link(run, score, tmp_path, gt, pred):
     (real := tmp_path / "real.mat").write_text("old")
     (link := tmp_path / "link.mat").symlink_to(real)
-    assert run("submit", gt, pred, "--output", link).status == 0
+    assert run("submit", gt, pred, "--output", link, "--force").status == 0
     assert link.is_symlink()
     assert score(gt, real)[0]["total"] == pytest.approx(files.TOTAL)
 

@@ -98,16 +98,16 @@ def test_a_joint_that_is_never_predicted(submitted):
 
 
 @pytest.mark.parametrize(
-    ("reach", "code"), [(0, "normalised"), (1, "normalised"), (64, "heatmap-space"), (256, "heatmap-space")]
+    ("reach", "code"), [(0, "unfilled-rows"), (1, "crop-transform"), (256, "crop-transform")]
 )
 def test_wrong_units(submitted, reach, code):
-    assert submitted(files.submission(PRED / np.nanmax(PRED) * reach))["codes"] == [code]
+    assert submitted(files.submission(np.nan_to_num(PRED) / np.nanmax(PRED) * reach))["codes"] == [code]
 
 
 def test_a_stray_point_does_not_hide_wrong_units(submitted):
     pred = PRED / np.nanmax(PRED) * 64
     pred[0, 0, 0] = 1e6
-    assert submitted(files.submission(pred))["codes"] == ["heatmap-space"]
+    assert submitted(files.submission(pred))["codes"] == ["crop-transform"]
 
 
 def test_nan_columns(score, grouped, tmp_path, pred):
