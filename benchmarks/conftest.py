@@ -63,9 +63,9 @@ def report(record_property):
     """Add a row to the closing table. A missed target is reported, and fails no test."""
 
     def report(work, measured, figure, bound, target):
-        verdict = "met" if _MEETS[bound](figure, target) else "MISSED"
+        verdict = "" if _MEETS[bound](figure, target) else ", MISSED"
         shown = f"{figure:,.0f}" if figure >= 100 else f"{figure:.3g}"
-        record_property("target", [work, measured, shown, f"{bound} {target:,}", verdict])
+        record_property("target", [work, measured, shown, f"{bound} {target:,}{verdict}"])
 
     return report
 
@@ -74,7 +74,7 @@ def report(record_property):
 def pytest_terminal_summary(terminalreporter):
     passed = terminalreporter.stats.get("passed", [])
     rows = [row for test in passed for name, row in test.user_properties if name == "target"]
-    rows.insert(0, ["Work", "Measured", "Figure", "Target", "Verdict"])
+    rows.insert(0, ["Work", "Measured", "Figure", "Target"])
     terminalreporter.section("targets")
     terminalreporter.write_line("\n".join([machine(), "", *markdown_table(rows), ""]))
     shared.pytest_terminal_summary(terminalreporter)

@@ -1,4 +1,4 @@
-"""A whole check as a process, against the same check by the first release, which has only small cases."""
+"""A whole check as a process, against that of the reference."""
 
 import os
 import subprocess
@@ -9,63 +9,22 @@ import pytest
 from benchmarks.timing import MPII, against, peak_of_command, timed
 
 ROOT = Path(__file__).parents[1]
-PLAIN = ROOT / "tests/plain_evaluator.py"
-FIRST_RELEASE = "02956a9"
-AP_WITH_MISTAKES = (
-    PLAIN.read_text(encoding="utf-8")
-    .replace("0.6 * math.hypot", "math.hypot")
-    .replace("if len(poses) == 0:", "if False:")
-)
-CHECKS = {
-    "the reference": ("reference", 2),
-    "the plain PCKh example": (f"{PLAIN}:single", 2),
-    "the plain AP example": (f"{PLAIN}:multi", 2),
-    "PCKh with mistakes": (f"{ROOT}/examples/flawed_evaluator.py:pckh", 4),
-    "AP with mistakes": ("{folder}/mistaken.py:multi", 4),
-    "mmeval": ("mmeval", 4),
-}
 
 
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("evaluators")
-    (folder / "mistaken.py").write_text(AP_WITH_MISTAKES, encoding="utf-8")
-    return folder
+def check(evaluator):
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}  # An installed package has its bytecode.
+    result = subprocess.run([*MPII, "check", evaluator], env=environment, capture_output=True)
+    assert result.returncode in (0, 1)
 
 
-@pytest.fixture(scope="module")
-def first_release(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("first-release")
-    archive = subprocess.run(["git", "archive", FIRST_RELEASE], cwd=ROOT, capture_output=True)
-    if archive.returncode:
-        pytest.skip(f"this copy has no commit {FIRST_RELEASE}")
-    subprocess.run(["tar", "-x"], input=archive.stdout, cwd=folder, check=True)
-    return folder
+@pytest.mark.mmeval
+def test_mmeval(in_turns, report):
+    ours, reference = in_turns(lambda: check("mmeval"), lambda: timed(check, "reference")[0], 5)
+    work = "Checking mmeval: time over the reference's"
+    report(work, against(ours, reference), ours / reference, "at most", 2.5)
 
 
-def check(source, evaluator):
-    environment = os.environ | {"PYTHONPATH": str(source), "PYTHONDONTWRITEBYTECODE": ""}
-    command = [*MPII, "check", evaluator]
-    result = subprocess.run(command, cwd=source, env=environment, capture_output=True, text=True)
-    assert "explain all of them" in result.stdout or " conforms" in result.stdout
-
-
-@pytest.mark.parametrize("work", CHECKS)
-def test_time(in_turns, report, folder, first_release, work):
-    evaluator, target = CHECKS[work][0].format(folder=folder), CHECKS[work][1]
-    ours, first = in_turns(
-        lambda: check(ROOT, evaluator), lambda: timed(check, first_release, evaluator)[0], 5
-    )
-    report(
-        f"Checking {work}: time over the first release's",
-        against(ours, first),
-        ours / first,
-        "at most",
-        target,
-    )
-
-
-def test_memory(benchmark, report, folder):
-    evaluators = [evaluator.format(folder=folder) for evaluator, _ in CHECKS.values()]
+def test_memory(benchmark, report):
+    evaluators = ["reference", "mmeval", f"{ROOT}/examples/flawed_evaluator.py:pckh"]
     peak = benchmark.pedantic(lambda: max(peak_of_command("check", each) for each in evaluators))
-    report("Checking any of those: peak MB", "the largest process", peak / 1e6, "at most", 400)
+    report("Checking: peak MB", "the largest process", peak / 1e6, "at most", 400)

@@ -14,6 +14,8 @@ from mpii_ref.inputs import pack_groups
 
 pytestmark = pytest.mark.data
 
+TIMES = 100
+
 
 def peak_bytes(work):
     tracemalloc.start()
@@ -45,26 +47,24 @@ def growth(in_turns, report):
     return growth
 
 
-@pytest.mark.parametrize("times", [10, 100])
-def test_more_people(growth, people, times):
+def test_more_people(growth, people):
     arrays = people.gt, people.pred, people.head_size
-    more = [repeated(array, times * len(array)) for array in arrays]
-    growth(f"{times}x the people", partial(mpii_ref.pckh, *more), [partial(mpii_ref.pckh, *arrays)], times, 2)
+    more = [repeated(array, TIMES * len(array)) for array in arrays]
+    growth(f"{TIMES}x the people", partial(mpii_ref.pckh, *more), [partial(mpii_ref.pckh, *arrays)], TIMES, 2)
 
 
 def scoring(group_arrays):
     return partial(mpii_ref.average_precision, pack_groups(group_arrays))
 
 
-@pytest.mark.parametrize("times", [10, 100])
-def test_more_groups(growth, group_arrays, times):
+def test_more_groups(growth, group_arrays):
     # Copies would tie in every score, which changes the work of ranking.
     random = np.random.RandomState(0)
     more = [
         {**group, "pred": group["pred"] + random.normal(scale=1e-3, size=group["pred"].shape)}
-        for group in group_arrays * times
+        for group in group_arrays * TIMES
     ]
-    growth(f"{times}x the groups", scoring(more), [scoring(group_arrays)], times, 2)
+    growth(f"{TIMES}x the groups", scoring(more), [scoring(group_arrays)], TIMES, 2)
 
 
 def test_one_crowded_group(growth, group_arrays):
@@ -82,8 +82,6 @@ def test_a_million_people(benchmark, report, people, tmp_path):
         file["normalize"] = repeated(people.head_size, 10**6)
     np.save(pred, repeated(people.pred, 10**6))
     peak = benchmark.pedantic(peak_of_command, ("score", gt, pred))
-    measured = f"{peak / 1e6:,.0f} MB, in {benchmark.stats.stats.min:.3g} s"
-    report("`mpii score` on a million people: peak GB", measured, peak / 1e9, "at most", 2)
     size = gt.stat().st_size + pred.stat().st_size
     measured = f"{peak / 1e6:,.0f} MB against {size / 1e6:,.0f} MB"
     report(

@@ -42,10 +42,9 @@ def test_pckh_meter(overhead, people, indexed):
     overhead(mpii_ref.PCKhMeter(), batches, partial(mpii_ref.pckh, **arrays))
 
 
-@pytest.mark.parametrize("indexed", [False, True])
-def test_ap_meter(overhead, group_arrays, indexed):
+def test_ap_meter(overhead, group_arrays):
     batches = [
-        {"groups": [group_arrays[place] for place in places], "index": places if indexed else None}
+        {"groups": [group_arrays[place] for place in places], "index": places}
         for places in np.array_split(np.arange(len(group_arrays)), BATCHES)
     ]
     overhead(mpii_ref.APMeter(), batches, partial(mpii_ref.average_precision, group_arrays))

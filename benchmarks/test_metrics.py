@@ -51,7 +51,7 @@ def test_pckh_beside_mmeval(race, pckh, people):
 
 
 def test_pckh_beside_hrnet(race, pckh, people):
-    race("PCKh: speed over HRNet's", pckh, peers.hrnet(people), 4, turns=200, calls_per_turn=1)
+    race("PCKh: speed over HRNet's", pckh, peers.hrnet(people), 10, turns=200, calls_per_turn=1)
 
 
 @pytest.mark.live
@@ -62,7 +62,7 @@ def test_pckh_beside_the_toolkit(race, pckh, people, oracle):
 
 def test_ap_beside_poseval(race, average_precision, group_arrays):
     peer = peers.poseval(group_arrays)
-    race("AP: speed over poseval's", average_precision, peer, 100, turns=10, calls_per_turn=10)
+    race("AP: speed over poseval's", average_precision, peer, 250, turns=10, calls_per_turn=10)
 
 
 @pytest.mark.live

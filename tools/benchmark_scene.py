@@ -8,6 +8,7 @@ from conformance.answers import TOTAL
 from conformance.cases import benchmark_case
 from conformance.deviations import CATALOGUE, READING, ConcreteDeviation, run_with, start_of
 from conformance.impact import stored_costs
+from conformance.text import markdown_table
 from mpii_ref.inputs import TASKS, Task
 
 LEAST_COST = 0.3
@@ -64,14 +65,19 @@ def comparison(task: Task) -> list[Row]:
     ]
 
 
-def page_context() -> dict[str, Any]:
-    return {
-        "least_cost": LEAST_COST,
-        "benchmarks": {task: benchmark_case(task) for task in TASKS},
-        "comparisons": {task: comparison(task) for task in TASKS},
-        "change": _change,
-        "parameter": _parameter,
-    }
+def main() -> None:
+    for task in TASKS:
+        rows = comparison(task)
+        cells = [
+            [row.id, _parameter(row.parameter), _change(row.real), _change(row.synthetic), row.excuse]
+            for row in rows
+        ]
+        print(f"{task}: {sum(row.is_near for row in rows)} of {len(rows)} costs are within a third.\n")
+        print(
+            *markdown_table([["Deviation", "Parameter", "Real files", "Scene", "Why far"], *cells]),
+            "",
+            sep="\n",
+        )
 
 
 def _change(points: float | None) -> str:
@@ -80,3 +86,7 @@ def _change(points: float | None) -> str:
 
 def _parameter(value: Any) -> str:
     return ", ".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value)
+
+
+if __name__ == "__main__":
+    main()

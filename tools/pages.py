@@ -21,11 +21,10 @@ from conformance.spec import (
 from conformance.text import for_markdown
 from mpii_ref.io import write_text
 from mpii_ref.joints import COLUMNS, JOINT_NAMES, SCORED
-from tools import benchmark_scene
 from tools.sightings import by_sighting
 
 COMMAND = "python -m tools.regenerate"
-_PAGES, _PICTURES = ("quirks.md", "rules.md", "deviations.md", "benchmark-scene.md"), "quirks"
+_PAGES, _PICTURES = ("quirks.md", "rules.md", "deviations.md"), "quirks"
 
 
 def generated_files() -> dict[str, str]:
@@ -54,7 +53,6 @@ def generated_files() -> dict[str, str]:
         "deviations": CATALOGUE.values(),
         "sighted": by_sighting(),
         "cost": _cost,
-        **benchmark_scene.page_context(),
     }
     templates = _templates()
     return files | {page: templates.get_template(f"{page}.j2").render(context) for page in _PAGES}

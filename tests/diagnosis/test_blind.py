@@ -1,4 +1,4 @@
-"""Evaluators that were written without sight of the cases: see docs/power.md."""
+"""Evaluators that were written without sight of the cases: see docs/benchmarks.md."""
 
 import runpy
 from pathlib import Path

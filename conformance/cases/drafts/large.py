@@ -28,7 +28,7 @@ _SIZES: list[tuple[Task, Generator, int, str]] = [
 
 
 def drafts() -> Iterator[Draft]:
-    # With these seeds, deviations cost nearly what they do on the real files: see docs/benchmark-scene.md.
+    # With these seeds, deviations cost nearly what they do on the real files: see docs/benchmarks.md.
     why = "Synthetic, with the validation set's size, head sizes, missing joints and errors"
     yield _large("benchmark/validation", Recipe("single", "benchmark", 15781, 2958), f"{why}.")
     yield _large(

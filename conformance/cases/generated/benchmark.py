@@ -1,6 +1,6 @@
 """Synthetic scenes that resemble the validation set, with a good method's predictions.
 
-The tables are summary figures of the real files, which docs/benchmark-scene.md names. A table from 0 to 1
+The tables are summary figures of the real files, which docs/benchmarks.md names. A table from 0 to 1
 maps a cumulative share to a value. Lengths are in head sizes, unless they are said to be in pixels.
 """
 
