@@ -155,9 +155,33 @@ def test_predictions(convert, score, tmp_path, layout):
     poses = files.scored(PRED, 0.25)
     poses[1] = np.nan
     losses = convert(files.npy(tmp_path / "source", poses - [1, 1, 0]), layout, "--origin", 0)
-    assert [line for line in losses if "pycocotools" not in line] == []
+    assert [line for line in losses if "pycocotools" not in line and "derived" not in line] == []
     written = mpii_ref.io.read_predictions(tmp_path / "new").annolist
     np.testing.assert_array_equal(np.dstack([written.points, written.scores]), poses)
+
+
+@pytest.mark.parametrize("layout", PREDICTION_LAYOUTS)
+@pytest.mark.parametrize("key", ["image_id", "image", "index"])
+def test_rows_keep_their_keys_or_are_not_written(convert, refusal, score, tmp_path, gt, key, layout):
+    order = [3, 1, 4, 0, 2]
+    keys = {key: np.array(files.NAMES)[order] if key == "image" else order}
+    source = files.npz(tmp_path / "source", preds=PRED[order], **keys)
+    if layout not in ("npy", "json"):
+        convert(source, layout)
+        assert_worked_example(*score(gt, "new", "--split", "test"))
+    elif key == "image":
+        assert convert(source, layout) == ["lost: the image names of 5 poses"]
+    else:
+        assert "cannot say whose each is" in refusal("convert", source, "new", "--to", layout)
+
+
+def test_coco_results_keep_their_ids_and_scores(convert, tmp_path):
+    keypoints = files.scored(GT[:2], 0.5).reshape(2, -1).tolist()
+    records = [
+        {"image_id": 5808361, "category_id": 1, "score": 0.75, "keypoints": each} for each in keypoints
+    ]
+    assert convert(files.as_json(tmp_path / "source", records), "coco") == []
+    assert (tmp_path / "new").read_text() == json.dumps(records)
 
 
 def test_a_submission_becomes_rows(convert, score, tmp_path, gt):

@@ -18,6 +18,9 @@ _ADDED = {
     "head boxes": "made up: {}. The layout needs a box, so each is a square that gives the same head size",
     "scales": "derived: {}. Each is the head size over 25, as MPII defines it",
     "scores": "made up: {}. The layout needs a third value for each joint, so each is 1",
+    "pose scores": "derived: {}. Each is the mean of its joints' scores",
+    "image ids": "derived: {}. Each is the number in the image's name",
+    "indices": "derived: {}. They only count the rows",
 }
 _NOISE = 1e-9
 

@@ -1,11 +1,13 @@
 """Predictions in each layout. The keys that say whom a row belongs to are copied where they have a place."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
-from pathlib import Path, PureWindowsPath
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from conformance.scoring.convert.changes import Conversion, differences, known, missing
 from conformance.scoring.convert.files import Fields, with_nulls, write_csv, write_hdf5, write_records
@@ -13,11 +15,18 @@ from matlab_eval.mat_file import write_mat
 from mpii_ref.arrays import Floats, Ints, is_present
 from mpii_ref.errors import InputError, about, counted
 from mpii_ref.inputs import Task
-from mpii_ref.io import Predictions, read_predictions, replacing
+from mpii_ref.io import Predictions, image_keys, pair_rows, read_predictions, replacing
 from mpii_ref.joints import JOINT_NAMES
 from mpii_ref.official import Flag
 
-_WITH_GROUPS = ("npz", "mat", "h5", "json")
+_WITH_GROUPS, _WITHOUT_KEYS = ("npz", "mat", "h5", "json"), ("npy", "json")
+_IDS = {
+    "image": "image names",
+    "image_id": "image ids",
+    "index": "indices",
+    "id": "ids",
+    "person": "person ids",
+}
 
 
 class _Poses(NamedTuple):
@@ -31,8 +40,16 @@ class _Poses(NamedTuple):
         return self.preds[..., 2] if self.preds.shape[2] == 3 else np.full(self.preds.shape[:2], np.nan)
 
     def described(self) -> Fields:
-        names = self.keys.get("image", np.full(len(self.preds), ""))
-        return {"joints": self.preds[..., :2], "scores": self.scores, "image names": names}
+        count = len(self.preds)
+        return {
+            "joints": self.preds[..., :2],
+            "scores": self.scores,
+            "pose scores": self.keys.get("score", np.full(count, np.nan)),
+            "positions": self.keys.get("position", np.full((count, 2), np.nan)),
+        } | {
+            name: np.array(image_keys(self.keys.get(key, np.full(count, ""))), str)
+            for key, name in _IDS.items()
+        }
 
 
 def convert_predictions(predictions: Predictions, task: Task, to: str, target: Path) -> Conversion:
@@ -40,6 +57,10 @@ def convert_predictions(predictions: Predictions, task: Task, to: str, target: P
         poses = _poses(predictions, task)
         if poses.per_group is not None and to not in _WITH_GROUPS:
             raise InputError(f"it has groups, which {to} cannot hold. Choose from {', '.join(_WITH_GROUPS)}.")
+        if to in _WITHOUT_KEYS and poses.per_group is None and _is_shuffled(poses):
+            raise InputError(
+                f"its rows are not in the people's order, and {to} cannot say whose each is. Choose npz."
+            )
     fields_of, write = PREDICTION_LAYOUTS[to]
     fields = fields_of(poses)
     with replacing(target) as scratch:
@@ -54,31 +75,47 @@ def convert_predictions(predictions: Predictions, task: Task, to: str, target: P
     return Conversion(counted(len(poses.preds), "pose") + groups, list(predictions.problems), remarks)
 
 
+def _is_shuffled(poses: _Poses) -> bool:
+    """As far as the keys show that without any labels."""
+    try:
+        order = pair_rows(poses.keys, poses.preds, {"image": np.full(len(poses.preds), "")})
+    except InputError:
+        return True
+    return order is not None and bool((np.diff(order) < 0).any())
+
+
 def _poses(predictions: Predictions, task: Task) -> _Poses:
-    annolist = predictions.annolist
-    preds, keys = annolist.points, known({"image": annolist.names[annolist.entry_of_rect]})
-    in_groups = task == "multi" or (predictions.form == "groups" and (annolist.rects_per_entry != 1).any())
-    if in_groups and predictions.form == "rows":
-        raise InputError(
-            "it has rows of poses, and does not say which group each is for. Leave out --task multi."
-        )
+    annolist, is_submission = predictions.annolist, predictions.form == "submission"
+    keys = {name: _as_whole(key) if name in _IDS else key for name, key in predictions.keys.items()}
     has_scores = not np.isnan(annolist.scores).all()
-    if in_groups and len(preds) and not has_scores:
-        raise InputError(
-            "its poses have no scores, which the multi-person task needs. Leave out --task multi."
-        )
-    if in_groups or has_scores:
-        preds = np.dstack([preds, annolist.scores])
-    if in_groups:
+    preds = np.dstack([annolist.points, annolist.scores])
+    if task == "multi" or (predictions.form == "groups" and (annolist.rects_per_entry != 1).any()):
+        if predictions.form == "rows":
+            raise InputError(
+                "it has rows of poses, and does not say which group each is for. Leave out --task multi."
+            )
+        if len(preds) and not has_scores:
+            raise InputError(
+                "its poses have no scores, which the multi-person task needs. Leave out --task multi."
+            )
         return _Poses(preds, keys, annolist.rects_per_entry)
-    if predictions.form == "submission" and annolist.has_position.any():
-        scored = annolist.has_position  # The toolkit passes over the other rectangles (S2).
-        return _Poses(preds[scored], {name: key[scored] for name, key in keys.items()}, None)
-    if (annolist.rects_per_entry != 1).any():
+    rows = np.arange(len(preds))
+    if is_submission:
+        keys = known({"image": annolist.names[annolist.entry_of_rect]})
+    if is_submission and annolist.has_position.any():
+        rows = rows[annolist.has_position]  # The toolkit passes over the other rectangles (S2).
+    elif (annolist.rects_per_entry != 1).any():
         raise InputError(
             "it has several poses in an entry, and no objpos. If they are groups, give --task multi."
         )
-    return _Poses(preds, keys, None)
+    return _Poses(
+        preds[rows, :, : 3 if has_scores else 2], {name: key[rows] for name, key in keys.items()}, None
+    )
+
+
+def _as_whole(ids: NDArray[Any]) -> NDArray[Any]:
+    """Readers give every number as a float."""
+    return ids.astype(np.int64) if ids.dtype.kind == "f" and (ids % 1 == 0).all() else ids
 
 
 def _lost_of_submission(predictions: Predictions, poses: _Poses) -> Iterator[str]:
@@ -94,31 +131,31 @@ def _lost_of_submission(predictions: Predictions, poses: _Poses) -> Iterator[str
 
 
 def _variables(poses: _Poses) -> Fields:
-    return {"preds": poses.preds} | (
-        poses.keys if poses.per_group is None else {"poses_per_group": poses.per_group}
-    )
+    groups = {} if poses.per_group is None else {"poses_per_group": poses.per_group}
+    return {"preds": poses.preds} | groups | poses.keys
 
 
 def _columns(poses: _Poses) -> Fields:
-    # The row's number keeps a person without joints from looking like an empty row.
-    columns = {"row": np.arange(len(poses.preds))} | poses.keys
+    # Without a key, a person who has no joints would look like an empty row.
+    columns = dict(poses.keys) or {"row": np.arange(len(poses.preds))}
+    if "position" in columns:
+        columns["center_x"], columns["center_y"] = columns.pop("position").T
     for joint, name in enumerate(JOINT_NAMES):
         columns |= zip((f"{name}_x", f"{name}_y", f"{name}_score"), poses.preds[:, joint].T, strict=False)
     return columns
 
 
 def _coco(poses: _Poses) -> Fields:
-    count, scores = len(poses.preds), np.ma.masked_invalid(poses.scores)
+    count = len(poses.preds)
     keypoints = poses.preds if poses.preds.shape[2] == 3 else np.dstack([poses.preds, np.ones((count, 16))])
-    # mmpose takes an MPII image's id from its name.
-    stems = [PureWindowsPath(name).stem for name in poses.keys.get("image", [""])]
-    ids = np.array(list(map(int, stems))) if all(map(str.isdecimal, stems)) else np.full(count, np.nan)
-    fields = {
-        "image_id": ids,
+    stems = poses.described()["image names"]
+    are_numbers = all(re.fullmatch("[0-9]{1,15}", stem) for stem in stems)
+    return {
+        "image_id": stems.astype(np.int64) if are_numbers else np.full(count, np.nan),
         "category_id": np.ones(count, int),
-        "score": scores.mean(axis=1).filled(np.nan),
-    }
-    return fields | poses.keys | {"keypoints": keypoints.reshape(count, -1)}
+        "score": np.ma.masked_invalid(poses.scores).mean(axis=1).filled(np.nan),
+        "keypoints": keypoints.reshape(count, -1),
+    } | poses.keys
 
 
 def _write_npy(path: Path, fields: Fields) -> None:
