@@ -45,6 +45,14 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     pytest.fail(problem, pytrace=False)
 
 
+def pytest_report_collectionfinish(items: Sequence[pytest.Item]) -> list[str]:
+    if any(
+        "mpii_case" in getattr(item, "fixturenames", ()) and item.get_closest_marker("mpii") for item in items
+    ):
+        return ["mpii: this checks a scorer's arithmetic, and no real run. For that: mpii verify -- COMMAND"]
+    return []
+
+
 @dataclass(frozen=True)
 class MpiiCase:
     """What `mpii_case` is. `id` and `check` are public."""
@@ -55,7 +63,7 @@ class MpiiCase:
 
     def check(self) -> None:
         """Pass, fail, skip a case that binds nobody, or xfail one that the baseline knows or predates."""
-        if self._ending == "fail":
+        if self._ending in ("fail", "error"):
             pytest.fail(self._message, pytrace=False)
         elif self._ending == "xfail":
             pytest.xfail(self._message)
@@ -78,7 +86,7 @@ def _cases(root: Path, evaluator: Any, **given: Any) -> list[MpiiCase]:
     if not callable(evaluator) and _is_path(root, str(evaluator)):
         options.setdefault("name", str(evaluator))
         evaluator = root / evaluator
-    return [MpiiCase(*each) for each in endings(check(evaluator, **options))]
+    return [MpiiCase(id_, *ending) for id_, ending in endings(check(evaluator, **options)).items()]
 
 
 def _is_path(root: Path, evaluator: str) -> bool:

@@ -9,12 +9,16 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from conformance.cases import Case, case_named
 from conformance.checking import Check, check_cases
 from conformance.evaluators import Evaluator, open_command, open_evaluator
 from conformance.gate import Gatekeeper
 from conformance.impact import UserData, load_user_data, measure_impact
+from conformance.label_files import audit_label_files
 from conformance.options import Options, Settings, settings_of
+from conformance.patching import write_patch
 from conformance.reports import Report, report_of, write_reports
 from conformance.selection import Selection
 from conformance.spec import DeviationEntry, QuirkEntry, RuleEntry, look_up
@@ -80,6 +84,8 @@ def check_each(evaluators: Sequence[AnyEvaluator], commands: Sequence[str], opti
     ]
     if settings.launch.source and len(openings) > 1:
         raise InputError("--source is for one evaluator. For several, set MPII_SOURCE_<NAME> for each.")
+    if settings.patch and len(openings) > 1:
+        raise InputError("--patch is for one evaluator. Check each by itself.")
     return check_opened(openings, settings)
 
 
@@ -112,27 +118,36 @@ def check_opened(openings: Sequence[AbstractContextManager[Evaluator]], settings
             identity = evaluator.identity = replace(
                 evaluator.identity, name=settings.name or evaluator.identity.name
             )
-            settings.require_no_loss([identity.scorer.file] if identity.scorer else [])
+            label_files = list(audit_label_files(identity.checkout)) if identity.checkout else []
+            own_files = [Path(identity.checkout or "", each.file) for each in label_files]
+            settings.require_no_loss([*own_files, identity.scorer.file if identity.scorer else None])
             data = data_for("single" if "single" in identity.tasks else "multi")
             entry = gatekeeper.entry_of(identity.name) if gatekeeper else None
             cases, controls = selection.cases_for(identity), selection.controls_for(identity)
             checks.append(checked := check_cases(evaluator, cases, selection.wanted, controls))
             measurements = measure_impact(evaluator, checked, data)
         gate = gatekeeper.judge(entry, identity, checked.verdicts) if gatekeeper and entry else None
-        reports.append(report_of(checked, measurements, selection.wanted, data, gate))
+        report = report_of(checked, measurements, selection.wanted, data, gate, label_files)
+        if settings.patch:
+            patch = write_patch(settings.patch, report, identity, partial(_check_copy, settings))
+            report = msgspec.structs.replace(report, patch=patch)
+        reports.append(report)
     if gatekeeper:
         gatekeeper.save()
     write_reports(reports, checks, settings.report_files)
     return reports
 
 
+def _check_copy(settings: Settings, spec: str) -> Report:
+    opening = open_evaluator(spec, replace(settings.launch, source=None))
+    return check_opened([opening], replace(settings, baseline=None, report_files={}, patch=None))[0]
+
+
 def _user_data(settings: Settings, task: Task) -> UserData | None:
     if not settings.data:
         return None
     gt, *preds = settings.data
-    data = load_user_data(
-        gt, preds, task, groups=settings.groups, subset=settings.subset, origin=settings.origin
-    )
+    data = load_user_data(gt, preds, task, settings.groups, settings.subset, settings.origin)
     for path, problems in data.problems:
         show_problems(path, problems)
     return data

@@ -35,6 +35,7 @@ class Options(TypedDict, total=False):
     html: AnyPath | None
     markdown: AnyPath | None
     junit: AnyPath | None
+    patch: AnyPath | None
     force: bool
 
 
@@ -52,12 +53,13 @@ class Settings:
     subset: Path | None
     origin: int
     report_files: dict[str, Path]
+    patch: Path | None
     name: str | None
     force: bool
 
-    def require_no_loss(self, evaluator_files: Iterable[Path]) -> None:
+    def require_no_loss(self, evaluator_files: Iterable[Path | None]) -> None:
         """Raises InputError if a file that the check would write is an input, or must be kept."""
-        reports, baseline = list(self.report_files.values()), self.baseline
+        reports, baseline = list(filter(None, [*self.report_files.values(), self.patch])), self.baseline
         written = [*reports, baseline] if baseline and self.update else reports
         if len({path.resolve() for path in written}) < len(written):
             raise InputError("two outputs have the same file. Give each its own.")
@@ -97,6 +99,7 @@ def settings_of(options: Options, evaluator_files: Iterable[Path]) -> Settings:
         _path(options.get("subset")),
         options.get("origin", 1),
         {form: Path(path) for form, path in reports.items() if path},
+        _path(options.get("patch")),
         options.get("name"),
         options.get("force", False),
     )

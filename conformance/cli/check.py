@@ -78,6 +78,7 @@ def command(
     html: Annotated[Path | None, _file("Also write a page with drawings.")] = None,
     markdown: Annotated[Path | None, _file("Also write Markdown.")] = None,
     junit: Annotated[Path | None, _file("Also write JUnit XML.")] = None,
+    patch: Annotated[Path | None, _file("Write a diff that mends the known causes, for git apply.")] = None,
     force: ForceOption = False,
 ) -> None:
     """Check evaluators against the toolkit's answers, and say why they differ.
@@ -112,6 +113,7 @@ def command(
         html=html,
         markdown=markdown,
         junit=junit,
+        patch=patch,
         force=force,
     )
     reports = check_each(specs, commands or [], options)

@@ -1,6 +1,7 @@
 """How a function, a program or a third party's code becomes something that answers."""
 
 from conformance.evaluators.builtin import ADAPTERS, adapter_of, checkout_version
+from conformance.evaluators.fixes import edits_for, source_lines
 from conformance.evaluators.interface import Evaluator, Identity, Launch, ScorerSource
 from conformance.evaluators.official import reference_reply
 from conformance.evaluators.opening import BUILTIN_NAMES, dry_run, open_command, open_evaluator

@@ -13,7 +13,6 @@ from conformance.impact.cost import (
     stored_cost,
     stored_costs,
     stored_label,
-    totals,
     why_no_figure,
 )
 from conformance.impact.observed import BENCHMARK, Impact, Measurement, measure_impact

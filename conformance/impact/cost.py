@@ -54,12 +54,6 @@ def measure(task: Task, concrete: Sequence[ConcreteDeviation], start: Run) -> Co
     return difference(task, run_with(task, (), start).values, run_with(task, concrete, start).values)
 
 
-def totals(task: Task, concrete: Sequence[ConcreteDeviation], start: Run) -> tuple[float, float]:
-    """The official Total, and the deviating one."""
-    official, deviating = (float(run_with(task, each, start).values[TOTAL]) for each in ((), concrete))
-    return official, deviating
-
-
 def difference(task: Task, official: Floats, deviating: Floats) -> Cost:
     change = deviating - official
     change[(np.abs(change) < _NOISE) | (np.isnan(official) & np.isnan(deviating))] = 0

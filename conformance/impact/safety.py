@@ -1,4 +1,4 @@
-"""What is safe to publish, output by output."""
+"""Whether the scorer's values equal the toolkit's, output by output."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -42,8 +42,9 @@ class Safety(msgspec.Struct, frozen=True):
 
 
 def safety_of(
-    check: Check, measurements: Sequence[Measurement], reported: dict[Task, Bools]
+    check: Check, measurements: Sequence[Measurement], reported: dict[Task, Bools], altered: Sequence[str]
 ) -> Iterator[Safety]:
+    """`altered` names the checkout's label files that are."""
     for task, slots in reported.items():
         # The user's own files matter more to them than the benchmark scene.
         measured = sorted(
@@ -51,7 +52,7 @@ def safety_of(
         )
         for output in TASK_OUTPUTS[task]:
             if (own := slots & (output == OUTPUT_OF)).any():
-                yield _Output(check, task, output, own).safety(measured)
+                yield _Output(check, task, output, own).safety(measured, altered)
 
 
 class _Output:
@@ -69,7 +70,7 @@ class _Output:
             and (verdict.wrong[slots].any() or not verdict.wrong.any())
         ]
 
-    def safety(self, measurements: Sequence[Measurement]) -> Safety:
+    def safety(self, measurements: Sequence[Measurement], altered: Sequence[str]) -> Safety:
         if not self._check.repeatable:
             return self._unknown("its answers depend on earlier calls, or on chance")
         if off := [each for each in measurements if each.wrong[self._slots].any()]:
@@ -80,6 +81,8 @@ class _Output:
         for verdict in reversed(self._failures):
             if verdict.case.large and not any(topic in verdict.case.id for topic in _RARE_AT_SIZE):
                 return self._off_on(verdict)
+        if altered:
+            return self._unknown(f"{_RIGHT}, but that has our labels, and {altered[0]} is altered")
         if not self._check.is_whole:
             return self._unknown(f"{_RIGHT}, but not all core cases were run")
         if unchecked := self._check.identity.unchecked:
@@ -122,7 +125,7 @@ class _Output:
         )
 
     def _equal(self) -> Safety:
-        """Safe only if it is known on which input it differs, and real files do not have that."""
+        """Equal only if it is known on which input it differs, and real files do not have that."""
         left = [
             each
             for each in self._failures

@@ -16,7 +16,7 @@ from conformance.text import method_names
 from mpii_ref.arrays import Floats, Ints
 from mpii_ref.errors import Problem
 from mpii_ref.inputs import Groups, People, Task
-from mpii_ref.io import AnyPath, Split, load_truth, read_predictions, scoring_input
+from mpii_ref.io import load_truth, read_predictions, scoring_input
 
 
 class Standing(msgspec.Struct, frozen=True):
@@ -37,17 +37,16 @@ class UserData:
     problems: list[tuple[Path, list[Problem]]]
     """What `mpii score` would warn of, for each file."""
 
-    def cost(self, concrete: ConcreteDeviation | Sequence[ConcreteDeviation]) -> Cost | None:
+    def cost(self, concrete: ConcreteDeviation) -> Cost | None:
         """Of the prediction file that moves most. None if these files cannot show it."""
-        together = _listed(concrete)
-        if not all(map(self.shows, together)):
+        if not self.shows(concrete):
             return None
-        costs = map(partial(difference, self.task), self._official, self._values(together))
+        costs = map(partial(difference, self.task), self._official, self._values([concrete]))
         return max(costs, key=lambda cost: cost.severity)
 
-    def ranking(self, concrete: ConcreteDeviation | Sequence[ConcreteDeviation]) -> list[Standing]:
-        """In the order of the files, under those of the deviations that these files can show."""
-        return self.standings(self._values(list(filter(self.shows, _listed(concrete))))[:, TOTAL])
+    def ranking(self, concrete: ConcreteDeviation) -> list[Standing]:
+        """In the order of the files, under a deviation that they can show."""
+        return self.standings(self._values([concrete])[:, TOTAL])
 
     def standings(self, totals: Floats) -> list[Standing]:
         official = self._official[:, TOTAL]
@@ -82,30 +81,21 @@ class UserData:
 
 
 def load_user_data(
-    gt: AnyPath,
-    preds: Sequence[AnyPath],
+    gt: Path,
+    files: list[Path],
     task: Task,
-    *,
-    groups: AnyPath | None = None,
-    subset: AnyPath | None = None,
-    labels: AnyPath | None = None,
-    split: Split | None = None,
+    groups: Path | None = None,
+    subset: Path | None = None,
     origin: int = 1,
 ) -> UserData:
-    """The keywords are the options of `mpii score`."""
-    given = {"labels": labels, "subset": subset, "groups": groups}
-    beside = {name: Path(path) for name, path in given.items() if path is not None}
-    truth, files = load_truth(Path(gt), progress=show_progress, **beside), list(map(Path, preds))
+    """The last three are the options of `mpii score`."""
+    truth = load_truth(gt, subset=subset, groups=groups, progress=show_progress)
     loaded = [
-        scoring_input(truth, read_predictions(file, origin, show_progress), task, split) for file in files
+        scoring_input(truth, read_predictions(file, origin, show_progress), task, None) for file in files
     ]
-    problems = [(truth.labels or truth.path, loaded[0].truth_problems)]
+    problems = [(gt, loaded[0].truth_problems)]
     problems += [(file, each.problems) for file, each in zip(files, loaded, strict=True)]
     return UserData(task, method_names(files, []), [each.data for each in loaded], problems)
-
-
-def _listed(concrete: ConcreteDeviation | Sequence[ConcreteDeviation]) -> list[ConcreteDeviation]:
-    return [concrete] if isinstance(concrete, ConcreteDeviation) else list(concrete)
 
 
 def _completed(scored: People | Groups) -> People | Groups:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import get_args
 
 import msgspec
@@ -12,6 +13,7 @@ from conformance.cases import TIERS
 from conformance.checking import Check
 from conformance.deviations import READING
 from conformance.diagnosis import Finding
+from conformance.evaluators import Identity, edits_for, source_lines
 from conformance.gate import Gate
 from conformance.impact import Measurement, Standing, UserData, measure, safety_of, stored_cost, stored_label
 from conformance.reports import model
@@ -29,23 +31,30 @@ _SHOWS_ONLY_IN_FILES = {"C5", "M2"}
 
 
 def report_of(
-    check: Check, measurements: Sequence[Measurement], wanted: Bools, data: UserData | None, gate: Gate | None
+    check: Check,
+    measurements: Sequence[Measurement],
+    wanted: Bools,
+    data: UserData | None,
+    gate: Gate | None,
+    label_files: Sequence[model.LabelFile] = (),
 ) -> model.Report:
+    identity, altered = check.identity, [each.file for each in label_files if each.status == "altered"]
+    is_unnamed = Path(identity.name).name in ("", "..")
     reported = np.any([verdict.judged for verdict in check.verdicts], axis=0)
     by_task = {task: _reported_in(check, task) for task in check.benchmarks}
-    causes = [_cause(each, measurements, data, reported) for each in check.findings]
+    causes = [_cause(each, measurements, data, reported, identity) for each in check.findings]
     causes.sort(key=_weight, reverse=True)
     # An evaluator that answers nothing still gets a row for Total, with nothing observed.
     shown = {task: slots if slots.any() else named_keys(["total"]) for task, slots in by_task.items()}
     return model.Report(
         format_version=model.FORMAT_VERSION,
         suite_version=__version__,
-        name=printable(check.identity.name),
-        version=printable(check.identity.version),
-        conforms=check.conforms,
+        name=printable(identity.checkout.name if identity.checkout and is_unnamed else identity.name),
+        version=printable(identity.version),
+        conforms=check.conforms and not altered,
         explained=check.explained and not any(each.mispredicted[wanted].any() for each in measurements),
         repeatable=check.repeatable,
-        safety=list(safety_of(check, measurements, by_task)),
+        safety=list(safety_of(check, measurements, by_task, altered)),
         impact=[row for each in measurements for row in each.rows(shown[each.task])],
         cautions=_cautions(check.verdicts),
         deviations=list(dict.fromkeys(cause.id for cause in causes)),
@@ -56,9 +65,10 @@ def report_of(
         ignored_keys=_ignored_keys(check.verdicts),
         rules=list(_rules(check, reported)),
         ranking=_ranking(measurements, data),
-        gate=gate,
+        gate=gate and msgspec.structs.replace(gate, passed=gate.passed and not altered),
         cases=list(map(case_result, check.verdicts)),
-        notes=list(map(printable, check.identity.notes)),
+        notes=list(map(printable, identity.notes)),
+        label_files=list(label_files),
     )
 
 
@@ -88,7 +98,11 @@ def case_result(verdict: Verdict, only: Sequence[WrongValue] = ()) -> model.Case
 
 
 def _cause(
-    finding: Finding, measurements: Sequence[Measurement], data: UserData | None, reported: Bools
+    finding: Finding,
+    measurements: Sequence[Measurement],
+    data: UserData | None,
+    reported: Bools,
+    identity: Identity,
 ) -> model.Cause:
     task, concrete, deviation = finding.task, finding.concrete, finding.concrete.deviation
     data = data if data and data.task == task else None
@@ -119,7 +133,15 @@ def _cause(
         cost_data=label if cost else "",
         reorders=reorders,
         confirmed=finding.confirmed and not _is_refuted(finding, measurements),
+        where=_where(deviation.id, identity),
     )
+
+
+def _where(deviation: str, identity: Identity) -> str | None:
+    if (scorer := identity.scorer) and identity.checkout:
+        for index, _ in edits_for(deviation, scorer, source_lines(scorer.file)):
+            return printable(f"{scorer.file.relative_to(identity.checkout).as_posix()}:{index + 1}")
+    return None
 
 
 def _is_refuted(finding: Finding, measurements: Sequence[Measurement]) -> bool:

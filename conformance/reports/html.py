@@ -5,28 +5,29 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from conformance.answers import OUTPUT_KEYS
+from conformance.answers import KEYS, OUTPUT_KEYS
+from conformance.cases import Case
 from conformance.checking import Check
+from conformance.deviations import ConcreteDeviation, run_with, start_of
+from conformance.diagnosis import Finding
 from conformance.impact import Safety
-from conformance.reports import wording
+from conformance.reports import leading, wording
 from conformance.reports.drawing import draw
 from conformance.reports.formats import render_page
-from conformance.reports.leading import cell, headline
 from conformance.reports.model import FORMAT_VERSION, Cause, Report
 from conformance.spec import RULES
-from conformance.verdicts import Verdict
+from conformance.text import number
 
 _DRAWN = 12  # Of the unexplained cases; the rest are listed.
-_HERE = Path(__file__).parent
-_WORDS = {"wording": wording, "headline": headline, "cell": cell}
 
 
 def render(reports: Sequence[Report], checks: Sequence[Check]) -> str:
     outputs = {each.output for report in reports for each in report.outputs}
     rules = {each.rule for report in reports for each in report.rules if each.verdict != "untested"}
     return render_page(
-        _HERE / "page.html",
-        **_WORDS,
+        Path(__file__).with_name("page.html"),
+        wording=wording,
+        leading=leading,
         format_version=FORMAT_VERSION,
         evaluators=[_evaluator(*each) for each in zip(reports, checks, strict=True)],
         outputs=[output for output in OUTPUT_KEYS if output in outputs],
@@ -36,15 +37,8 @@ def render(reports: Sequence[Report], checks: Sequence[Check]) -> str:
     )
 
 
-def fragment(report: Report) -> str:
-    """For a notebook, whose own styles it leaves alone."""
-    return render_page(_HERE / "notebook.html", **_WORDS, report=report)
-
-
-def _safety_of(report: Report, task: str, output: str) -> Safety | None:
-    return next(
-        (each for each in report.safety if (each.task, each.output.partition(".")[0]) == (task, output)), None
-    )
+def _safety_of(report: Report, task: str, output: str) -> list[Safety]:
+    return [each for each in report.safety if (each.task, each.output.partition(".")[0]) == (task, output)]
 
 
 def _causes_of(report: Report, task: str, output: str) -> list[Cause]:
@@ -52,23 +46,22 @@ def _causes_of(report: Report, task: str, output: str) -> list[Cause]:
 
 
 def _evaluator(report: Report, check: Check) -> dict[str, object]:
+    finding_of = {(each.concrete.deviation.id, each.task): each for each in check.findings}
     return {
         "report": report,
-        "witnesses": [_witness(check, cause) for cause in report.causes],
-        "unexplained": list(map(_figure, check.unexplained[:_DRAWN])),
+        "witnesses": [_witness(finding_of[cause.id, cause.task]) for cause in report.causes],
+        "unexplained": [_figure(verdict.case) for verdict in check.unexplained[:_DRAWN]],
     }
 
 
-def _witness(check: Check, cause: Cause) -> dict[str, str]:
-    (finding,) = (
-        each for each in check.findings if (each.concrete.deviation.id, each.task) == (cause.id, cause.task)
-    )
-    case = finding.witness.case
-    return {"why": case.why, "picture": "" if case.large else Markup(draw(case.scene, [finding.concrete]))}
+def _witness(finding: Finding) -> dict[str, str]:
+    case, value = finding.witness.case, finding.shown_by
+    if not value:
+        return _figure(case, [finding.concrete])
+    alone = run_with(case.task, [finding.concrete], start_of(case.scene)).values[KEYS.index(value.key)]
+    effect = f"{wording.label(value.key)} is {number(value.expected)}, and {number(alone)} with the cause."
+    return _figure(case, [finding.concrete], value.key) | {"why": f"{case.why} {effect}"}
 
 
-def _figure(verdict: Verdict) -> dict[str, str]:
-    return {
-        "why": verdict.case.why,
-        "picture": "" if verdict.case.large else Markup(draw(verdict.case.scene)),
-    }
+def _figure(case: Case, concrete: Sequence[ConcreteDeviation] = (), key: str = "total") -> dict[str, str]:
+    return {"why": case.why, "picture": "" if case.large else Markup(draw(case.scene, concrete, key=key))}

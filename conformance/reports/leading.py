@@ -1,4 +1,4 @@
-"""The first lines of every report: what is safe to publish."""
+"""The first lines of every report: whether the scorer's values equal the toolkit's, and what was not run."""
 
 import math
 from collections import defaultdict
@@ -6,27 +6,41 @@ from collections.abc import Iterator
 
 from conformance.impact import BENCHMARK, Safety
 from conformance.reports.model import Report
-from conformance.reports.wording import label, points
+from conformance.reports.wording import altered, joined, label, points
 
+NOT_RUN = (
+    "This checks the scorer's arithmetic, and not a real run with its loader, settings and printing. "
+    "To judge a printed number, use: mpii verify -- COMMAND"
+)
 _OFF_IN_FULL = 3
+
+
+def opening(report: Report) -> list[tuple[str, str]]:
+    """The headline, with what must be read beside it."""
+    return [
+        *(("off", altered(each)) for each in report.altered),
+        *headline(report),
+        *(("unknown", f"Caution: {each}") for each in report.cautions),
+        ("note", NOT_RUN),
+    ]
 
 
 def headline(report: Report) -> list[tuple[str, str]]:
     """Sentences, each with the status that it tells of. Total comes first, and then what is off."""
     tasks = list(dict.fromkeys(each.task for each in report.safety))
     lines = [
-        (status, f"In the {task}-person task, {sentence}" if len(tasks) > 1 else sentence)
+        (status, f"{task.capitalize()}-person task: {sentence}" if len(tasks) > 1 else sentence)
         for task in tasks
         for status, sentence in _sentences(report, [each for each in report.safety if each.task == task])
     ]
-    return lines or [("unknown", "Nothing is known to be safe to publish, because no value could be judged.")]
+    return lines or [("unknown", "No value could be judged.")]
 
 
 def cell(safety: Safety) -> str:
     """For a table with a column for each output."""
     if safety.status == "off":
         return points(_difference(safety))
-    return {"official": "official", "equal": "safe", "unknown": "?"}[safety.status]
+    return {"official": "equal", "equal": "equal*", "unknown": "?"}[safety.status]
 
 
 def _sentences(report: Report, outputs: list[Safety]) -> Iterator[tuple[str, str]]:
@@ -51,27 +65,20 @@ def _sentences(report: Report, outputs: list[Safety]) -> Iterator[tuple[str, str
 
 def _alike(outputs: list[Safety], said: list[str]) -> tuple[str, str]:
     """`said` collects the rare inputs that have been named, so that none is named twice."""
-    first, names = outputs[0], _joined([label(each.output) for each in outputs])
-    is_, it, differs = (
-        ("is", "It equals", "differs") if len(outputs) == 1 else ("are", "They equal", "differ")
-    )
+    first, names = outputs[0], joined([label(each.output) for each in outputs])
+    is_, equals, differs = ("is", "equals", "differs") if len(outputs) == 1 else ("are", "equal", "differ")
     if first.status == "unknown":
-        return first.status, f"{names} {is_} not known to be safe: {first.reason.rstrip('.')}."
+        return first.status, f"{names} {is_} not known to equal the toolkit's: {first.reason.rstrip('.')}."
+    claim = f"The scorer's {names} {equals} the toolkit's"
     if first.status == "official":
-        return first.status, f"{names} {is_} official, and safe to publish."
-    new = [
-        each
-        for each in dict.fromkeys(each for one in outputs for each in one.rare_inputs)
-        if each not in said
-    ]
+        return first.status, f"{claim} in every case."
+    inputs = dict.fromkeys(each for one in outputs for each in one.rare_inputs)
+    new = "; ".join(each for each in inputs if each not in said)
     which = (
-        f"rare input: {'; '.join(new)}"
-        if not said
-        else "that rare input" + f", or on: {'; '.join(new)}" * bool(new)
+        f"rare input: {new}" if not said else f"that rare input, or on: {new}" if new else "that rare input"
     )
-    said += new
-    reason = f"{it} the official value at benchmark size, and {differs} only on {which}."
-    return first.status, f"{names} {is_} safe to publish. {reason}"
+    said += inputs
+    return first.status, f"{claim} at benchmark size, and {differs} only on {which}."
 
 
 def _off(report: Report, safety: Safety) -> str:
@@ -83,7 +90,7 @@ def _off(report: Report, safety: Safety) -> str:
         amount = "wrong" if not math.isfinite(difference) else "off in a late decimal"
     rivals = {cause.id: cause.equally for cause in report.causes if cause.task == safety.task}
     causes = [id_ + f" (or {', or '.join(rivals[id_])})" * bool(rivals[id_]) for id_ in safety.causes]
-    why = f"because of {_joined(causes)}" if safety.causes else "for no confirmed reason"
+    why = f"because of {joined(causes)}" if safety.causes else "for no confirmed reason"
     values = f"{safety.observed:.{decimals}f}, not {safety.official:.{decimals}f}".replace("nan", "NaN")
     return f"{label(safety.output)} is {amount} on {where} ({values}), {why}."
 
@@ -92,7 +99,3 @@ def _difference(safety: Safety) -> float:
     return (
         math.nan if safety.observed is None or safety.official is None else safety.observed - safety.official
     )
-
-
-def _joined(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

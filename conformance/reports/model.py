@@ -1,8 +1,8 @@
 """A report on one evaluator. Its fields are the JSON format, so they can be added to but never changed."""
 
+import html
 import json
 from importlib import import_module
-from types import ModuleType
 from typing import Any, Literal
 
 import msgspec
@@ -81,6 +81,26 @@ class Cause(msgspec.Struct, frozen=True):
     """It changes the ranking of the user's prediction files."""
     confirmed: bool
     """It predicted answers that it was not fitted to. Otherwise it is only suspected."""
+    where: str | None = None
+    """`file:line` in the checkout, if an edit is known."""
+
+
+class LabelFile(msgspec.Struct, frozen=True):
+    file: str
+    status: Literal["exact", "copy", "altered", "other"]
+    says: str
+
+
+class Patch(msgspec.Struct, frozen=True):
+    file: str | None = None
+    folder: str | None = None
+    """Where to apply it."""
+    mends: list[str] = []
+    remains: list[str] = []
+    safety: list[Safety] = []
+    """As `remains`, from the check of a patched copy."""
+    reason: str = ""
+    """Why none was written."""
 
 
 class Report(msgspec.Struct, frozen=True):
@@ -112,6 +132,12 @@ class Report(msgspec.Struct, frozen=True):
     """What is no failure here, but may do harm in use."""
     notes: list[str]
     """How the evaluator was found and called."""
+    label_files: list[LabelFile] = []
+    patch: Patch | None = None
+
+    @property
+    def altered(self) -> list[LabelFile]:
+        return [each for each in self.label_files if each.status == "altered"]
 
     @property
     def title(self) -> str:
@@ -126,11 +152,7 @@ class Report(msgspec.Struct, frozen=True):
         return json.dumps(msgspec.json.decode(msgspec.json.encode(self)))
 
     def __repr__(self) -> str:
-        return str(_renderer("terminal").as_text(self))
+        return str(import_module(f"{__package__}.terminal").as_text(self))
 
     def _repr_html_(self) -> str:
-        return str(_renderer("html").fragment(self))
-
-
-def _renderer(name: str) -> ModuleType:
-    return import_module(f"{__package__}.{name}")
+        return f'<pre style="white-space: pre-wrap">{html.escape(repr(self))}</pre>'

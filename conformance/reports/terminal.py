@@ -7,7 +7,7 @@ from rich.text import Text
 
 from conformance.reports import wording
 from conformance.reports.formats import STYLES, Printer
-from conformance.reports.leading import headline
+from conformance.reports.leading import opening
 from conformance.reports.model import Cause, Report
 
 _IN_FULL = 3
@@ -32,12 +32,10 @@ class _ReportPrinter(Printer):
 
     def report(self, report: Report, first: bool) -> None:
         self.line(report.title, "bold", gap=not first)
-        for status, sentence in headline(report):
-            self.line(sentence, STYLES[status], indent=2)
-        for caution in report.cautions:
-            self.line(f"Caution: {caution}", "yellow", indent=2)
+        for status, sentence in opening(report):
+            self.line(sentence, STYLES.get(status, ""), indent=2)
         self.line(Text.assemble((report.title, "bold"), " ", wording.verdict(report)), gap=True)
-        for note in report.notes:
+        for note in wording.notes(report):
             self.line(note, "dim")
         for task in wording.tasks(report):
             self.table(wording.table(report, task))
@@ -55,8 +53,10 @@ class _ReportPrinter(Printer):
             unexplained = {case.id for case in report.unexplained}
             failing = [case for case in report.cases if case.failed and case.id not in unexplained]
             self._list("Explained failures:", [f"{case.id}: {wording.outcome(case)}" for case in failing])
-        elif not report.conforms:
+        elif any(case.failed for case in report.cases):
             self.line(_next_step(report), gap=True)
+        for place, line in enumerate(wording.remedies(report)):
+            self.line(line, gap=not place)
         if gate := report.gate:
             self.line(wording.gate_verdict(report), "bold green" if gate.passed else "bold red", gap=True)
             self._list("", list(map(str, gate.changes)))
@@ -65,12 +65,8 @@ class _ReportPrinter(Printer):
     def _cause(self, place: int, cause: Cause, in_full: bool) -> None:
         name = Text.assemble((cause.id, "bold"), f" ({cause.rule}) {wording.says(cause)}")
         self.line(name, indent=3, gap=not place, mark=f"{place + 1}. ")
-        for other, says in cause.equally.items():
-            self.line(f"Or, fitting equally well, {other}: {says}", indent=3)
-        if in_full:
-            self.line(f"Cost: {wording.cost(cause)}. Affects {wording.affected(cause)}.", indent=3)
-            self.line(f"Witness {cause.witness.id}: {wording.outcome(cause.witness)}", indent=3)
-            self.line(f"Fix: {cause.fix}", indent=3)
+        for line in wording.details(cause)[: None if in_full else len(cause.equally)]:
+            self.line(line, indent=3)
 
     def _list(self, title: str, lines: list[str]) -> None:
         if lines:
@@ -87,9 +83,5 @@ def _next_step(report: Report) -> str:
         return f"Next: return Total as a number, or a mapping with any of {wording.RESULT_KEYS}."
     if not report.causes:
         return "Next: mpii quirks CASE_ID prints a case, --case ID runs one, and --html FILE draws them."
-    steps = ["--details for every cost, witness and fix", f"mpii quirks {report.causes[0].id}"]
-    return (
-        "Next: "
-        + "; ".join(steps if report.gate else [*steps, "--baseline FILE --update to pin these"])
-        + "."
-    )
+    pin = "" if report.gate else "; --baseline FILE --update to pin these"
+    return f"Next: --details for every cost, witness and fix; mpii quirks {report.causes[0].id}{pin}."

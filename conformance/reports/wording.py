@@ -1,14 +1,16 @@
 """The sentences and tables that the formats share, as plain text."""
 
 import math
+import shlex
 
 from conformance.reports.build import BENCHMARK_DATA, USER_DATA
-from conformance.reports.model import CaseResult, Cause, OutputVerdict, Report, Tally
+from conformance.reports.model import CaseResult, Cause, LabelFile, OutputVerdict, Report, Tally
 from conformance.text import heading, number
 from mpii_ref.errors import counted
+from mpii_ref.joints import COLUMNS
 
 RESULT_KEYS = "total, joints, columns, upper_body, auc, curve and at"
-UNJUDGED = "its answer hangs on the last bit, or the toolkit raises"
+_UNANSWERED = {"crash": "Crashes", "timeout": "Timeouts", "not_reported": "Empty answers"}
 
 
 def label(key: str) -> str:
@@ -21,6 +23,19 @@ def label(key: str) -> str:
     return heading(output)
 
 
+def joined(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def altered(labels: LabelFile) -> str:
+    return f"The label file {labels.file} is altered: {labels.says}. mpii audit lists the details."
+
+
+def notes(report: Report) -> list[str]:
+    others = (each for each in report.label_files if each.status != "altered")
+    return [*report.notes, *(f"Audited {each.file}, apart from the scorer: {each.says}." for each in others)]
+
+
 def verdict(report: Report) -> str:
     judged = sum(case.outcome != "unjudged" for case in report.cases)
     failed = sum(case.failed for case in report.cases)
@@ -28,33 +43,37 @@ def verdict(report: Report) -> str:
         return f"conforms on {counted(judged, 'case')}."
     if not judged:
         return "could not be judged: no correct evaluator is bound by the chosen cases."
+    if not failed:
+        return f"does not conform. No case fails, but {report.altered[0].file} is altered."
     confirmed = sum(cause.confirmed for cause in report.causes)
+    suspected, unexplained = len(report.causes) - confirmed, len(report.unexplained)
+    is_answered = any(case.outcome in ("pass", "wrong") for case in report.cases)
     if not report.repeatable:
         reason = "its answers depend on earlier calls, or on chance"
-    elif (
-        confirmed == len(report.causes)
-        and confirmed
-        and not report.unexplained
-        and (report.explained or not _answered(report))
-    ):
-        reason = f"{counted(confirmed, 'cause')} {'explains' if confirmed == 1 else 'explain'} all of them"
+    elif confirmed and not suspected and not unexplained and (report.explained or not is_answered):
+        reason = f"{counted(confirmed, 'cause explains', 'causes explain')} all of them"
     else:
-        counts = {f"{counted(confirmed, 'cause')} found": confirmed}
-        counts |= {f"{counted(count := len(report.causes) - confirmed, 'cause')} suspected": count}
-        counts |= {f"{len(report.unexplained)} unexplained": len(report.unexplained)}
-        is_mispredicted = not report.explained and not report.unexplained
-        reason = "; ".join(
-            [text for text, count in counts.items() if count] + ["fresh scenes show more"] * is_mispredicted
-        )
+        counts = {
+            f"{counted(confirmed, 'cause')} found": confirmed,
+            f"{counted(suspected, 'cause')} suspected": suspected,
+            f"{unexplained} unexplained": unexplained,
+            "fresh scenes show more": not report.explained and not unexplained,
+        }
+        reason = "; ".join(text for text, count in counts.items() if count)
     return f"does not conform. {failed} of {judged} cases fail: {reason}."
-
-
-def _answered(report: Report) -> bool:
-    return any(case.outcome in ("pass", "wrong") for case in report.cases)
 
 
 def says(cause: Cause) -> str:
     return cause.says if cause.confirmed else f"Suspected, and not confirmed: {cause.says}"
+
+
+def details(cause: Cause) -> list[str]:
+    return [
+        *(f"Or, fitting equally well, {other}: {says}" for other, says in cause.equally.items()),
+        f"{cost(cause)}. Affects {affected(cause)}.",
+        f"Witness {cause.witness.id}: {outcome(cause.witness)}",
+        f"Fix, at {cause.where}: {cause.fix}" if cause.where else f"Fix: {cause.fix}",
+    ]
 
 
 def table(report: Report, task: str) -> list[list[str]]:
@@ -82,13 +101,7 @@ def _cell(output: OutputVerdict, tally: Tally) -> str:
 def table_notes(report: Report) -> str:
     outcomes = [case.outcome for case in report.cases]
     notes = [
-        f"{name}: {outcomes.count(outcome)}."
-        for outcome, name in {
-            "crash": "Crashes",
-            "timeout": "Timeouts",
-            "not_reported": "Empty answers",
-        }.items()
-        if outcome in outcomes
+        f"{name}: {outcomes.count(outcome)}." for outcome, name in _UNANSWERED.items() if outcome in outcomes
     ]
     has_curve = any(each.output == "curve" and each.judged for each in report.outputs)
     lacking = [each.output for each in report.outputs if not each.judged]
@@ -120,18 +133,14 @@ def outcome(case: CaseResult, most: int = 3) -> str:
 
 def affected(cause: Cause) -> str:
     names = list(map(label, cause.outputs))
-    columns = [
-        name for name in names if name in ("Head", "Shoulder", "Elbow", "Wrist", "Hip", "Knee", "Ankle")
-    ]
-    if len(columns) > 2:
-        names = [name for name in names if name not in columns]
-        names.insert("Total" in names, "columns")
+    if len(columns := [label(output) for output in cause.outputs if output in COLUMNS]) > 2:
+        names = list(dict.fromkeys("columns" if name in columns else name for name in names))
     return ", ".join(names) or "whether it answers at all"
 
 
 def cost(cause: Cause) -> str:
     if not (measured := cause.cost):
-        return "not measured"
+        return "Cost: not measured"
     changes = {"total": measured.total}
     if measured.worst_column:
         changes[measured.worst_column] = measured.column
@@ -139,8 +148,8 @@ def cost(cause: Cause) -> str:
         changes[measured.other_output] = measured.other
     text = ", ".join(f"{label(key)} {points(change)}" for key, change in changes.items())
     text = text if set(map(points, changes.values())) != {"0"} else "none"
-    text += f" on {BENCHMARK_DATA}" * (cause.cost_data == BENCHMARK_DATA)
-    return text + (", and it reorders your methods" if cause.reorders else "")
+    data = cause.cost_data if cause.cost_data in (USER_DATA, BENCHMARK_DATA) else "public predictions"
+    return f"Cost on {data}: {text}" + (", and it reorders your methods" if cause.reorders else "")
 
 
 def points(change: float) -> str:
@@ -150,31 +159,43 @@ def points(change: float) -> str:
 
 
 def cost_basis(report: Report) -> str:
+    """It says why a cause may have one figure in the first lines, and another as its cost."""
     sources = dict.fromkeys(cause.cost_data for cause in report.causes if cause.cost)
     stored = "; ".join(source for source in sources if source not in (USER_DATA, BENCHMARK_DATA))
-    if USER_DATA not in sources:
-        unless = "Unless they name the benchmark scene, costs" if BENCHMARK_DATA in sources else "Costs"
-        return f"{unless} are in points, as stored for {stored}." if stored else ""
-    others = ", ".join(
-        cause.id
-        for cause in report.causes
-        if cause.cost and cause.cost_data not in (USER_DATA, BENCHMARK_DATA)
-    )
-    rest = f" They cannot show {others}: that cost is as stored for {stored}." if stored else ""
-    return f"Costs are in points, on {USER_DATA}.{rest}"
+    text = "A cost is in points, for one cause alone. The first lines can differ, since they hold all causes"
+    if stored:
+        return f"{text} and come from other data. Costs on public predictions are stored for {stored}."
+    return f"{text}." if sources else ""
+
+
+def remedies(report: Report) -> list[str]:
+    """What became of the patch, or else what can be done."""
+    patch, lines = report.patch, []
+    if patch and patch.file and patch.folder:
+        left = [label(each.output) for each in patch.safety if each.status in ("off", "unknown")]
+        lines = [
+            f"Wrote a patch. On a patched copy, it mends {joined(patch.mends)}.",
+            f"After it, the scorer is still off, or not known to be right, in {joined(left)}."
+            if left
+            else "After it, each of the scorer's values equals the toolkit's at benchmark size.",
+            f"It leaves {joined(patch.remains)}." if patch.remains else "It leaves no known cause.",
+            f"To apply it: {shlex.join(['git', '-C', patch.folder, 'apply', patch.file])}",
+        ]
+    elif patch:
+        lines = [f"No patch was written: {patch.reason}."]
+    elif known := [cause.id for cause in report.causes if cause.where]:
+        lines = [f"--patch FILE writes a diff for {joined(known)}."]
+    if any(case.failed and case.task == "single" for case in report.cases):
+        lines.append("mpii scorer prints a scorer that conforms, for you to copy.")
+    return lines
 
 
 def ranking(report: Report) -> list[list[str]]:
-    return [["method", "official", "rank", "observed", "rank"]] + [
-        [
-            row.name,
-            f"{row.official:.2f}",
-            str(row.official_rank),
-            f"{row.deviating:.2f}",
-            str(row.deviating_rank),
-        ]
-        for row in sorted(report.ranking, key=lambda row: row.official_rank)
-    ]
+    rows = [["method", "official", "rank", "observed", "rank"]]
+    for row in sorted(report.ranking, key=lambda row: row.official_rank):
+        official = f"{row.official:.2f}", str(row.official_rank)
+        rows.append([row.name, *official, f"{row.deviating:.2f}", str(row.deviating_rank)])
+    return rows
 
 
 def ranking_verdict(report: Report) -> str:
@@ -186,10 +207,13 @@ def ranking_verdict(report: Report) -> str:
 def gate_verdict(report: Report) -> str:
     assert report.gate
     gate, new = report.gate, set(report.gate.new_cases)
-    if gate.updated:
-        text = f"Baseline written, with {counted(gate.known_failures, 'known failure')}."
+    known = counted(gate.known_failures, "known failure")
+    if report.altered:
+        text = "Gate failed: a label file is altered, which no baseline accepts. Restore it."
+    elif gate.updated:
+        text = f"Baseline written, with {known}."
     elif gate.passed:
-        text = f"Gate passed: nothing changed, with {counted(gate.known_failures, 'known failure')}."
+        text = f"Gate passed: nothing changed, with {known}."
     else:
         text = f"Gate failed: {counted(len(gate.changes), 'case')} changed. If intended, run with --update."
     if new:

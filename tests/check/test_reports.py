@@ -147,7 +147,7 @@ def test_junit(report, checked):
     }
     assert MARKUP in suite.get("name")
     assert MARKUP in suite.find("testcase/error").get("message")
-    assert all(each.text == each.get("message") for each in suite.findall("testcase/*"))
+    assert all(each.text.startswith(each.get("message")) for each in suite.findall("testcase/*"))
 
 
 def test_under_a_baseline_junit_fails_only_what_changed(checked):

@@ -1,4 +1,4 @@
-"""What a report says is safe to publish, and what it says of state between calls."""
+"""Which values a report calls equal to the toolkit's, and what it says of state between calls."""
 
 import json
 import threading
@@ -29,7 +29,7 @@ def test_a_right_evaluator_is_official_and_nothing_is_predicted():
         ("improved", None),
     ]
     assert [row.observed for row in report.impact] == pytest.approx([row.official for row in report.impact])
-    assert repr(report).splitlines()[1].strip() == "Total is official, and safe to publish."
+    assert repr(report).splitlines()[1].strip() == "The scorer's Total equals the toolkit's in every case."
 
 
 @pytest.mark.slow(weight=2)
@@ -43,14 +43,14 @@ def test_every_format_leads_with_total_and_then_what_is_off(tmp_path):
     assert "a head box that is NaN or of size zero" in total.rare_inputs
     for text in (repr(report), report._repr_html_(), *(file.read_text() for file in files.values())):
         places = [
-            text.index(words) for words in ("Total is safe to publish", "Head is 0.", "does not conform")
+            text.index(words) for words in ("Total equals the toolkit", "Head is 0.", "does not conform")
         ]
         assert places == sorted(places)
-    assert '<td class="equal">safe</td>' in files["html"].read_text()
+    assert '<td class="equal">equal*</td>' in files["html"].read_text()
 
 
 @pytest.mark.slow
-def test_a_limit_above_the_validation_set_is_not_safe():
+def test_a_limit_above_the_validation_set_is_off():
     (total,) = conformance.check(of_rows(lambda rows: rows[:5000])).safety
     assert (total.status, total.data, total.causes) == ("off", "single/size/7247", ["first-rows-only"])
 
@@ -61,7 +61,7 @@ def test_a_limit_that_only_a_crowd_reaches_is_named_as_rare_input():
     assert (total.status, total.rare_inputs) == ("equal", ["a group with over 100 poses"])
 
 
-def test_a_right_total_is_safe_beside_a_wrong_column():
+def test_a_right_total_is_official_beside_a_wrong_column():
     def evaluator(gt, pred, box):
         result = pckh(gt, pred, box)
         return {"total": result.total, "head": result.joints[-1]}

@@ -21,7 +21,6 @@ from conformance.impact.cost import (
     stored_cost,
     stored_costs,
     stored_label,
-    totals,
 )
 from conformance.impact.user_data import load_user_data
 from mpii_ref import InputError
@@ -41,7 +40,6 @@ def test_cost_of_one_joint_on_the_threshold():
     start = start_of(people(figure({10: (15, 0)})))
     cost = measure("single", [concrete("strict-threshold")], start)
     assert cost == Cost(pytest.approx(-100 / 14), "wrist", -50, "joints.right_wrist", -100)
-    assert totals("single", [concrete("strict-threshold")], start) == (100, pytest.approx(1300 / 14))
 
 
 def test_at_is_judged_at_a_tenth_only():
@@ -95,7 +93,7 @@ def test_ranking_shows_a_change_of_places(files):
 
 
 def test_equal_totals_share_a_rank(files):
-    rows = load(files, "boxes.mat").ranking([concrete("head-factor", 1.0), concrete("threshold", 5)])
+    rows = load(files, "boxes.mat").ranking(concrete("threshold", 5))
     assert [(row.deviating, row.deviating_rank) for row in rows] == [(100, 1), (100, 1)]
 
 

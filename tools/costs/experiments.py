@@ -6,7 +6,7 @@ import numpy as np
 
 from conformance.answers import TOTAL
 from conformance.deviations import CATALOGUE, ConcreteDeviation, Run, run_with
-from conformance.impact import stored_costs, totals
+from conformance.impact import stored_costs
 from mpii_ref import pcp, pcpm
 from mpii_ref.geometry import SC_BIAS
 from mpii_ref.inputs import Groups, Task
@@ -52,19 +52,25 @@ def _confident_half(groups: Groups) -> Results:
         predicted=groups.predicted[poses],
         scores=groups.scores[poses],
     )
-    official, counted = totals("multi", _only("empty-groups-counted"), Run(scored=pruned))
+    official, counted = _totals("empty-groups-counted", pruned)
     return {"emptied": int((~kept).sum()), "official": official, "counted": counted}
 
 
 def _nan_for_unannotated(groups: Groups) -> Results:
     """Write every unannotated joint as a point with NaN coordinates."""
     padded = replace(groups, annotated=np.ones_like(groups.annotated))
-    official, absent = totals("multi", _only("nan-truth-is-absent"), Run(scored=padded))
+    official, absent = _totals("nan-truth-is-absent", padded)
     return {"official": official, "absent": absent}
 
 
+def _totals(deviation: str, groups: Groups) -> list[float]:
+    """The official Total, and the deviating one."""
+    runs = (run_with("multi", each, Run(scored=groups)) for each in ([], _only(deviation)))
+    return [float(run.values[TOTAL]) for run in runs]
+
+
 def _segment_gain(single: PublicFiles) -> Results:
-    gains = [row.deviating - row.official for row in single.data.ranking(_only("head-segment"))]
+    gains = [row.deviating - row.official for row in single.data.ranking(*_only("head-segment"))]
     return {"files": len(gains), "least": min(gains), "most": max(gains)}
 
 

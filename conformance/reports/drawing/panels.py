@@ -6,15 +6,12 @@ from enum import IntEnum
 
 import numpy as np
 
+from conformance.answers import KEYS, OUTPUT_OF, SLOTS
 from conformance.cases import Scene
-from conformance.deviations import (
-    ConcreteDeviation,
-    Run,
-    run_with,
-    start_of,
-)
+from conformance.deviations import ConcreteDeviation, Run, count, run_with, start_of
 from mpii_ref.arrays import Bools, Floats, Ints, is_present
 from mpii_ref.errors import InputError
+from mpii_ref.geometry import THRESHOLD
 from mpii_ref.inputs import Task
 from mpii_ref.joints import SCORED
 
@@ -54,7 +51,7 @@ class Panel:
         return int(self.changed.sum()), oddities
 
 
-def panels_of(scene: Scene, concrete: Sequence[ConcreteDeviation]) -> list[Panel]:
+def panels_of(scene: Scene, concrete: Sequence[ConcreteDeviation], key: str) -> list[Panel]:
     start = start_of(scene)
     run = run_with(scene.task, (), start)
     try:
@@ -63,6 +60,8 @@ def panels_of(scene: Scene, concrete: Sequence[ConcreteDeviation]) -> list[Panel
         other = run
     if (len(other.gt), len(other.pred)) != (len(run.gt), len(run.pred)):
         other = run  # It scores other people, so there is nothing to compare joint by joint.
+    if (output := OUTPUT_OF[slot := KEYS.index(key)]) in ("at", "curve"):
+        run, other = (_at_step(each, slot - SLOTS[output].start, each.values[slot]) for each in (run, other))
     radius, other_radius = (each.threshold * each.head_size for each in (run, other))
     other_radius = np.where(np.isclose(radius, other_radius), np.nan, other_radius)
     marks = _marks(scene.task, run)
@@ -85,13 +84,19 @@ def panels_of(scene: Scene, concrete: Sequence[ConcreteDeviation]) -> list[Panel
 
     if scene.task == "single":
         rows = [slice(row, row + 1) for row in range(len(marks))]
-        return [panel(_person_caption(row, marks, run.head_size), row, row) for row in rows]
+        return [panel(_person_caption(row, marks, run), row, row) for row in rows]
     return [
         panel(_group_caption(number, people, poses, marks, partner), _first(people), _first(poses))
         for number, (people, poses) in enumerate(
             zip(_slices(run.groups.people_per_group), _slices(run.groups.poses_per_group), strict=True), 1
         )
     ]
+
+
+def _at_step(run: Run, step: int, value: float) -> Run:
+    """Judged at the step of its curve from which `value` comes, which a deviation may have moved."""
+    step = min(np.flatnonzero(run.curve == value).tolist(), key=lambda each: abs(each - step), default=step)
+    return Run(**vars(run) | {"threshold": run.grid[step], "counts": count(run, run.grid[[step]])})
 
 
 def _marks(task: Task, run: Run) -> Ints:
@@ -122,13 +127,14 @@ def _first(figures: slice) -> slice:
     return slice(figures.start, min(figures.stop, figures.start + _MOST_FIGURES))
 
 
-def _person_caption(row: slice, marks: Ints, head_size: Floats) -> list[str]:
+def _person_caption(row: slice, marks: Ints, run: Run) -> list[str]:
     correct = (marks[row] == Mark.CORRECT).sum()
     counted = np.isin(marks[row], [Mark.CORRECT, Mark.WRONG, Mark.NOT_PREDICTED]).sum()
     return [
         f"Person {row.stop}",
-        f"{correct} of {counted} correct",
-        f"head size {head_size[row.start]:.4g} px",
+        f"{correct} of {counted} correct"
+        + ("" if run.threshold == THRESHOLD else f" at {run.threshold:.3g}"),
+        f"head size {run.head_size[row.start]:.4g} px",
     ]
 
 

@@ -1,0 +1,61 @@
+"""The known edits to a scorer's source. They are for the script that most repositories descend from."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from conformance.evaluators.interface import ScorerSource
+
+_TENTH = r"\b(pck_?all[\[(][0-4])1(?=[,\]])", r"\g<1>0"
+# By suffix and deviation: a pattern, and what replaces it. The upper neck is joint 8, or 9 in MATLAB.
+_EDITS = {
+    ".py": {
+        "head-top-only": (r"\b(pck\w*)\[(head|9)\](?![.\[]| *=)", r"0.5 * (\1[\2] + \1[8])"),
+        "at-next-threshold": _TENTH,
+        "one-at-next-threshold": _TENTH,
+        "total-mean-of-joints": (
+            r"\b(np|numpy)\.mean\((pckh)(\[[^()]*\])?\)",
+            r"\1.ma.average(\2\3, weights=jnt_count\3)",
+        ),
+    },
+    ".m": {
+        "head-top-only": (r"\b(pckh)\(head\)", r"(\1(head)+\1(9))/2"),
+        "total-mean-of-joints": (
+            r"\bmean\((pckh)(\([^()]*\))\)",
+            r"sum(\1\2 .* jnt_count\2) / sum(jnt_count\2)",
+        ),
+    },
+}
+
+
+def source_lines(file: Path) -> list[str]:
+    """With their own endings, and such that encoding them gives the same bytes again."""
+    with file.open(encoding="utf-8", errors="surrogateescape", newline="\n") as source:
+        return source.readlines()
+
+
+def edits_for(deviation: str, scorer: ScorerSource, lines: list[str]) -> Iterator[tuple[int, str]]:
+    """The index and the new text of each line that has to change. None has if no edit is known."""
+    if not (edit := _EDITS.get(scorer.file.suffix, {}).get(deviation)):
+        return
+    pattern, replacement = edit
+    own = _own_lines(scorer, lines)
+    if "jnt_count" in replacement and not any("jnt_count" in lines[index] for index in own):
+        return
+    for index in own:
+        code, mark, comment = lines[index].partition("#")
+        edited = re.sub(pattern, replacement, code, flags=re.I)
+        if edited != code and not (scorer.file.suffix == ".m" and code.lstrip().startswith("%")):
+            yield index, edited + mark + comment
+
+
+def _own_lines(scorer: ScorerSource, lines: list[str]) -> range:
+    """A script's are all, and a function's end at the next one. The file may be Python 2, and not parse."""
+    if not scorer.name:
+        return range(len(lines))
+    indent = len(lines[scorer.line - 1]) - len(lines[scorer.line - 1].lstrip())
+    following = re.compile(rf"\s{{,{indent}}}(def|class) ")
+    later = range(scorer.line, len(lines))
+    return range(
+        scorer.line - 1, next((index for index in later if following.match(lines[index])), len(lines))
+    )
