@@ -15,6 +15,6 @@ from conformance.impact.cost import (
     stored_label,
     why_no_figure,
 )
-from conformance.impact.observed import BENCHMARK, Impact, Measurement, measure_impact
+from conformance.impact.observed import BENCHMARK, Impact, Measurement, causes_in, measure_impact
 from conformance.impact.safety import Safety, safety_of
 from conformance.impact.user_data import Standing, UserData, load_user_data

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from markupsafe import Markup
 
-from conformance.answers import KEYS, OUTPUT_KEYS
+from conformance.answers import KEYS, OUTPUT_KEYS, Answer
 from conformance.cases import Case
 from conformance.checking import Check
-from conformance.deviations import ConcreteDeviation, run_with, start_of
+from conformance.deviations import ConcreteDeviation, Mutant, start_of
 from conformance.diagnosis import Finding
-from conformance.impact import Safety
+from conformance.impact import Safety, causes_in
 from conformance.reports import leading, wording
 from conformance.reports.drawing import draw
 from conformance.reports.formats import render_page
@@ -49,19 +50,28 @@ def _evaluator(report: Report, check: Check) -> dict[str, object]:
     finding_of = {(each.concrete.deviation.id, each.task): each for each in check.findings}
     return {
         "report": report,
-        "witnesses": [_witness(finding_of[cause.id, cause.task]) for cause in report.causes],
+        "witnesses": [_witness(finding_of[cause.id, cause.task], check) for cause in report.causes],
         "unexplained": [_figure(verdict.case) for verdict in check.unexplained[:_DRAWN]],
     }
 
 
-def _witness(finding: Finding) -> dict[str, str]:
-    case, value = finding.witness.case, finding.shown_by
-    if not value:
-        return _figure(case, [finding.concrete])
-    alone = run_with(case.task, [finding.concrete], start_of(case.scene)).values[KEYS.index(value.key)]
-    effect = f"{wording.label(value.key)} is {number(value.expected)}, and {number(alone)} with the cause."
-    return _figure(case, [finding.concrete], value.key) | {"why": f"{case.why} {effect}"}
+def _witness(finding: Finding, check: Check) -> dict[str, str]:
+    """It shows the cause alone or, if that makes no difference in this case, on top of the other causes."""
+    case, cause, key = (
+        finding.witness.case,
+        finding.concrete,
+        finding.shown_by.key if finding.shown_by else "total",
+    )
+    others = [each for each in causes_in(check, case.task) if each is not cause]
+    for given, setting in (([], "Alone"), (others, "On top of the other causes")):
+        replies = [Mutant(case.task, each).reply(start_of(case.scene)) for each in (given, [*given, cause])]
+        shown = [number(each.values[KEYS.index(key)]) for each in replies if isinstance(each, Answer)]
+        if len(set(shown)) == 2:
+            effect = f"{setting}, this cause moves {wording.label(key)} from {shown[0]} to {shown[1]}."
+            return _figure(case, [cause], given=given, key=key) | {"effect": effect}
+    return _figure(case, [cause])
 
 
-def _figure(case: Case, concrete: Sequence[ConcreteDeviation] = (), key: str = "total") -> dict[str, str]:
-    return {"why": case.why, "picture": "" if case.large else Markup(draw(case.scene, concrete, key=key))}
+def _figure(case: Case, concrete: Sequence[ConcreteDeviation] = (), **options: Any) -> dict[str, str]:
+    picture = "" if case.large else Markup(draw(case.scene, concrete, **options))
+    return {"why": case.why, "effect": "", "picture": picture}

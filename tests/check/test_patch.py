@@ -39,7 +39,7 @@ def test_a_patch_applies_with_crlf_tabs_and_no_last_newline_inside_a_larger_repo
 
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
     assert ">pose net</a>" in page
-    assert "PCKh@0.1 is 7.14286, and 21.4286 with the cause." in page
+    assert "Alone, this cause moves PCKh@0.1 from 7.14286 to 21.4286." in page
     assert "1 of 14 correct at 0.1" in page
 
 

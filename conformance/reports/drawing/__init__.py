@@ -10,19 +10,19 @@ from conformance.reports.drawing.panels import panels_of
 from conformance.reports.drawing.svg import picture
 from mpii_ref.errors import InputError
 
+_Causes = Sequence[ConcreteDeviation]
 
-def draw(
-    scene: Scene, concrete: Sequence[ConcreteDeviation] = (), *, most: int = 4, key: str = "total"
-) -> str:
+
+def draw(scene: Scene, concrete: _Causes = (), given: _Causes = (), most: int = 4, key: str = "total") -> str:
     """One panel for each of the `most` telling people or groups. Empty if there is nothing to draw.
 
     With deviations, it also marks the joints that they judge otherwise, and their threshold if that differs.
-    If `key` names a value of the curve, the joints are judged at its threshold.
+    Those that are `given` hold on both sides. If `key` is a value of the curve, its threshold is used.
     No text of the scene is shown, so the result can go into a page as it is.
     """
     with np.errstate(all="ignore"):
         try:
-            panels = panels_of(scene, concrete, key)
+            panels = panels_of(scene, concrete, given, key)
         except InputError:
             return ""
         telling = sorted(panels, key=lambda panel: panel.interest, reverse=True)[:most]

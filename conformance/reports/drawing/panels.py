@@ -51,11 +51,13 @@ class Panel:
         return int(self.changed.sum()), oddities
 
 
-def panels_of(scene: Scene, concrete: Sequence[ConcreteDeviation], key: str) -> list[Panel]:
+def panels_of(
+    scene: Scene, concrete: Sequence[ConcreteDeviation], given: Sequence[ConcreteDeviation], key: str
+) -> list[Panel]:
     start = start_of(scene)
-    run = run_with(scene.task, (), start)
+    run = run_with(scene.task, given, start)
     try:
-        other = run_with(scene.task, concrete, start)
+        other = run_with(scene.task, [*given, *concrete], start)
     except InputError:
         other = run
     if (len(other.gt), len(other.pred)) != (len(run.gt), len(run.pred)):
