@@ -10,6 +10,7 @@ import typer
 
 from conformance.cli.file_options import GroupsOption, LabelsOption, OriginOption, SubsetOption, TaskOption
 from conformance.cli.force_option import ForceOption
+from conformance.cli.joints_option import JointsOption, joint_ids
 from conformance.scoring import (
     BREAKDOWNS,
     METRICS,
@@ -49,6 +50,7 @@ def command(
     subset: SubsetOption = None,
     labels: LabelsOption = None,
     origin: OriginOption = 1,
+    joints: JointsOption = None,
     metric: Annotated[
         MetricName | None, typer.Option(help="A paper's metric in place of the toolkit's pckh.")
     ] = None,
@@ -115,7 +117,7 @@ def command(
     if min_total is not None and not 0 <= min_total <= 100:
         raise InputError(f"--min-total is in percent. Give a number from 0 to 100, not {min_total}.")
     thresholds, breakdowns = list(dict.fromkeys(threshold or [])), [each.value for each in by or []]
-    settings = Settings(task, split, origin, metric, thresholds, breakdowns, worst)
+    settings = Settings(task, split, origin, joint_ids(joints), metric, thresholds, breakdowns, worst)
     names = method_names(pred, name or [])
 
     truth = load_truth(gt, labels=labels, subset=subset, groups=groups, progress=show_progress)

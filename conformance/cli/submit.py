@@ -7,7 +7,8 @@ import typer
 
 from conformance.cli.file_options import GroupsOption, OriginOption, TaskOption
 from conformance.cli.force_option import ForceOption
-from conformance.scoring import submissions
+from conformance.cli.joints_option import JointsOption, joint_ids
+from conformance.scoring import in_groups, submissions
 from conformance.terminal import show_problems, show_progress
 from mpii_ref import InputError
 from mpii_ref.errors import about, counted, printable
@@ -27,6 +28,7 @@ def command(
     task: TaskOption = "single",
     groups: GroupsOption = None,
     origin: OriginOption = 1,
+    joints: JointsOption = None,
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Where to write. By default, the official name.")
     ] = None,
@@ -42,9 +44,7 @@ def command(
     if export_groups and (pred or check or output):
         raise InputError("--export-groups is a step of its own. Give it only RELEASE and --groups.")
     if check and (output or origin != 1):
-        raise InputError(
-            "--check takes the submission as it is, and writes nothing. Leave out --output and --origin."
-        )
+        raise InputError("--check takes the file as it is, and writes none. Leave out --output and --origin.")
     if not (pred or export_groups):
         raise InputError("give the predictions after RELEASE, or give --export-groups.")
     target = export_groups or output or Path(submissions.FILE_NAMES[task])
@@ -58,7 +58,7 @@ def command(
         print(printable(f"wrote {target}: {counted(count, 'group')}"))
         return
 
-    predictions = read_predictions(pred, origin, show_progress)
+    predictions = read_predictions(pred, origin, show_progress, joint_ids(joints))
     with about(pred):
         if check and predictions.form != "submission" and truth.release:
             raise InputError(
@@ -66,6 +66,8 @@ def command(
             )
         if not check and predictions.form == "submission":
             raise InputError("it is a submission already. Give --check to check it.")
+    if task == "multi":
+        predictions = in_groups(truth, predictions, "test")
     review = submissions.review(truth, predictions, task)
     show_problems(pred, problems := review.problems + review.broken)
     if check:

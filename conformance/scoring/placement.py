@@ -17,7 +17,7 @@ from mpii_ref.official import Annolist, Members
 _REACH, _HIGH, _USUAL_SIZES = 2, 0.75, (1.33, 2.2)
 _SAME_SIZE, _SIZE_RANGE = (0.885, 1.2), (0.5, 2)  # Noise makes a pose look larger.
 # No stretch of the public predictions exceeds the usual share by 3 rows, or has a majority of over 12.
-_USUALLY_ASTRAY, _TOO_MANY_ASTRAY, _CLEAR_MAJORITY = 0.05, 8, 30
+_USUALLY_ASTRAY, _CLEAR_MAJORITY = 0.05, 30
 _NEARLY_ALL, _IN_STEP = 0.9, 0.5  # A share of the rows, and a correlation of the torsos with the positions.
 _STEPS = sorted(range(-64, 65), key=abs)
 
@@ -32,6 +32,12 @@ class Places:
     def offsets(self, torsos: Floats, rows: Ints) -> Floats:
         nearest = torsos.clip(self.box[rows, :2], self.box[rows, 2:])
         return np.asarray((torsos - nearest) / (HEAD_SIZE_PER_SCALE * self.scale[rows, None]))
+
+    @np.errstate(all="ignore")
+    def fit(self, torsos: Floats, scales: Floats, rows: Ints, reach: float = _REACH) -> Bools:
+        """The poses within `reach` head sizes of their row's box, and within that factor of its scale."""
+        near = np.hypot(*self.offsets(torsos, rows).T) <= reach
+        return np.asarray(near & ~_beyond(scales / self.scale[rows, None], (1 / reach, reach)))
 
 
 def places_of(truth: Annolist, members: Members) -> Places:
@@ -61,16 +67,14 @@ def misplaced(poses: Floats, rows: Ints, places: Places, noun: str) -> list[Prob
     def served(torsos: Floats, step: int = 0) -> Bools:
         """The rows that a pose fits, of those which stand `step` rows later."""
         owners = (rows - step) % count
-        near = np.hypot(*places.offsets(torsos, owners).T) <= _REACH
-        sized = ~_beyond(scales / places.scale[owners, None], _SIZE_RANGE)
-        return np.isin(np.arange(count), owners[near & sized])
+        return np.isin(np.arange(count), owners[places.fit(torsos, scales, owners)])
 
     blank = np.isin(np.arange(count), np.setdiff1d(rows, rows[~is_unfilled(poses)])) & (places.scale > 0)
     problems, judged = list(unfilled_rows(blank, noun)), ~blank & (places.scale > 0)
     astray = judged & ~served(torsos)
     start, end, excess = best_stretch(astray - _USUALLY_ASTRAY * judged)
     slightly_off = list(_slightly_off(places.offsets(torsos, rows), zoom, rows, noun))[:1]
-    if excess < _TOO_MANY_ASTRAY:
+    if excess < 1 + np.log(count):  # What chance gives grows with the logarithm of the length.
         return problems + slightly_off
 
     stretch = np.flatnonzero(judged[start:end]) + start
@@ -97,11 +101,8 @@ def misplaced(poses: Floats, rows: Ints, places: Places, noun: str) -> list[Prob
 
 def _slightly_off(offsets: Floats, zoom: Floats, rows: Ints, noun: str) -> Iterator[Problem]:
     """Mistakes that leave each pose near its person, and show only in the majority of a stretch."""
-    near, small, large = (
-        np.hypot(*offsets.T) <= _REACH,
-        zoom[:, 0] < _SAME_SIZE[0],
-        zoom[:, 0] > _SAME_SIZE[1],
-    )
+    near = np.hypot(*offsets.T) <= _REACH
+    small, large = zoom[:, 0] < _SAME_SIZE[0], zoom[:, 0] > _SAME_SIZE[1]
     for odd, how in (small, ""), (large, ""), (offsets[:, 1] < -_HIGH, "too high"):
         start, end, majority = best_stretch(np.sign(np.bincount(rows, np.where(odd, 1, -1) * near)))
         own = zoom[near & (start <= rows) & (rows < end)]

@@ -8,6 +8,7 @@ import numpy as np
 
 from conformance.scoring.audit import audit, label_warnings
 from conformance.scoring.breakdowns import BREAKDOWNS
+from conformance.scoring.grouping import in_groups
 from conformance.scoring.multi import evaluate_groups
 from conformance.scoring.records import Score
 from conformance.scoring.single import evaluate_people, worst_people
@@ -29,6 +30,7 @@ class Settings:
     task: Task
     split: Split | None
     origin: int
+    joints: list[int] | None
     metric: str | None
     thresholds: list[float]
     """The table's, and then those at which only Total is given."""
@@ -52,7 +54,9 @@ def score_files(truth: Truth, files: list[Path], names: list[str], settings: Set
 
 
 def _score(truth: Truth, file: Path, name: str, settings: Settings, audited: _Audited) -> Score:
-    predictions = read_predictions(file, settings.origin, show_progress)
+    predictions = read_predictions(file, settings.origin, show_progress, settings.joints)
+    if settings.task == "multi":
+        predictions = in_groups(truth, predictions, settings.split)
     loaded = scoring_input(truth, predictions, settings.task, settings.split)
     data, worst = loaded.data, None
     with about(truth.path):

@@ -153,9 +153,8 @@ def _review_people(truth: Truth, predictions: Predictions) -> Review:
         problems.append(Problem("people-without-joints", message))
     known = np.full((len(poses.points), 3), np.nan)  # For each row of the file, so that its number is named.
     known[places] = np.column_stack([truth.annolist.position[rows], truth.annolist.scale[rows]])
-    broken = misplaced(
-        poses.points, np.arange(len(known)), Places(known[:, [0, 1, 0, 1]], known[:, 2]), "row"
-    )
+    people = Places(np.tile(known[:, :2], 2), known[:, 2])
+    broken = misplaced(poses.points, np.arange(len(known)), people, "row")
     return Review(counted(len(rows), "scored person", "scored people"), problems, broken)
 
 

@@ -158,7 +158,7 @@ def match_groups(truth: Truth, predictions: Predictions, split: Split | None) ->
         if predictions.form == "rows":
             raise InputError(
                 "it has rows of poses, and does not say which group each is for. Add the variable "
-                "poses_per_group, or give --task single."
+                "poses_per_group, give each pose's image, or give --task single."
             )
         counts = {name: [len(members.images)] for name, members in candidates.items()}
         remedy = "Give one entry for each group, even an empty one."

@@ -1,12 +1,14 @@
 """The usual mistakes in predictions are named, with the Total that the clean predictions have."""
 
 import json
+import re
 
 import numpy as np
 import pytest
 
 import mpii_ref
 from mpii_ref.io import pose_problems
+from mpii_ref.joints import JOINT_NAMES
 from tests.scoring import files
 from tests.scoring.files import SAMPLE
 
@@ -130,6 +132,19 @@ def test_rows_in_another_order(scored, clean, name):
     (warning,) = scored(REORDERED[name](clean.pred))["warnings"]
     assert warning["code"] == "wrong-order"
     assert estimate_in(warning) == pytest.approx(total(clean, clean.pred), abs=1)
+
+
+@pytest.mark.parametrize(
+    "ids", [[9, 8, 12, 11, 10, 13, 14, 15, 2, 1, 0, 3, 4, 5], [*range(6), *range(8, 16)]]
+)
+def test_the_places_of_fourteen_joints_are_those_in_the_file(scored, clean, ids):
+    _, warning = scored(clean.pred[:, ids])["warnings"]
+    places = {name: int(place) for name, place in re.findall(r"(\w+) at (\d+)", warning["message"])}
+    assert {"upper_neck", "left_wrist"} <= places.keys()
+    assert places == {name: ids.index(JOINT_NAMES.index(name)) for name in places}
+    assert estimate_in(warning) == round(total(clean, clean.pred), 2)
+    given = scored(clean.pred[:, ids], "--joints", ",".join(map(str, ids)))
+    assert (given["codes"], given["total"]) == ([], total(clean, clean.pred))
 
 
 def test_a_dropped_row_shifts_those_behind_it(scored, clean):

@@ -41,6 +41,8 @@ def as_rows(array: Floats, what: str, joint_counts: tuple[int, ...] = (16, 14)) 
         shape = f"its {what} have the shape {array.shape}"
         if fitting(array, (17,)) is not None:
             raise InputError(f"{shape}: 17 joints are COCO's skeleton. Use a model of MPII's 16 joints.")
+        if fitting(array, (15,)) is not None:
+            raise InputError(f"{shape}. Give the order of its 15 joints, as with --joints openpose.")
         raise InputError(
             f"{shape}. Save N x {joint_counts[0]} x 2 pixel coordinates, with NaN for an unknown joint."
         )
