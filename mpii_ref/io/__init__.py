@@ -7,12 +7,12 @@ A file is first decoded into named flat arrays, by the module in `containers` fo
 from mpii_ref.io.classes import mixed_classes
 from mpii_ref.io.crop import size_in_words
 from mpii_ref.io.keys import Keys, image_keys, pair_rows
-from mpii_ref.io.labels import GroundTruth, labels_at
+from mpii_ref.io.labels import GroundTruth, Truth, labels_at
 from mpii_ref.io.layouts.flat_truth import CROP_DROP, CROP_ZOOM, HEAD_SIZE_PER_SCALE
 from mpii_ref.io.layouts.predictions import Predictions, read_predictions
 from mpii_ref.io.layouts.submission import multi_submission, single_submission, write_submission
 from mpii_ref.io.layouts.subset import find_people
-from mpii_ref.io.layouts.truth import Truth, load_truth
+from mpii_ref.io.layouts.truth import load_truth
 from mpii_ref.io.loading import (
     AnyPath,
     ScoringInput,

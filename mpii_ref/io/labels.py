@@ -1,13 +1,41 @@
-"""The people of a ground truth, without any predictions."""
+"""A ground truth as its files have it, and the people in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mpii_ref.arrays import Bools, Floats, Ints, take_rows
-from mpii_ref.io.layouts.truth import Truth
-from mpii_ref.official import Flag, head_sizes
+from mpii_ref.errors import Problem
+from mpii_ref.io.variables import Arrays
+from mpii_ref.official import Annolist, Flag, Release, head_sizes
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    path: Path
+    annolist: Annolist
+    release: Release | None = None
+    head_size: Floats | None = None
+    """Of each rectangle, where the file has no head boxes."""
+    flat: bool = False
+    """The file has rows of people, and no entries that could be groups."""
+    activities: NDArray[np.str_] = field(default_factory=lambda: np.empty(0, dtype=np.str_))
+    """Of each entry, or empty."""
+    labels: Path | None = None
+    """The file of the annolist, where that is not `path`."""
+    subset: Ints | None = None
+    """The chosen rectangles, in order."""
+    groups: list[tuple[int, Ints]] | None = None
+    validation: Bools | None = None
+    """Of each person, where the file holds both training and validation people."""
+    release_indices: Ints | None = None
+    """(2, R) each rectangle's image and place in RELEASE, where another file than RELEASE has them."""
+    keys: Arrays = field(default_factory=dict)
+    """Each rectangle's `image_id` and `id`, where the file has them, as COCO's layout does."""
+    problems: tuple[Problem, ...] = ()
+    """What was noticed while reading."""
 
 
 @dataclass(frozen=True, eq=False)

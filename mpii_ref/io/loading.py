@@ -14,9 +14,9 @@ from mpii_ref.arrays import Bools, Ints, is_present, take_rows
 from mpii_ref.errors import InputError, InputWarning, Problem, about
 from mpii_ref.inputs import Groups, People, Task
 from mpii_ref.io.classes import mixed_classes
-from mpii_ref.io.labels import GroundTruth, labels_at
+from mpii_ref.io.labels import GroundTruth, Truth, labels_at
 from mpii_ref.io.layouts.predictions import Predictions, read_predictions
-from mpii_ref.io.layouts.truth import Truth, load_truth
+from mpii_ref.io.layouts.truth import load_truth
 from mpii_ref.io.matching import (
     Split,
     groups_by_split,

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 
 from mpii_ref.arrays import Floats, Ints
 from mpii_ref.errors import InputError, counted
-from mpii_ref.io.variables import KEYS, Arrays, is_note, leaf, listing, note, numbers, words
+from mpii_ref.io.names import key_named, leaf, words
+from mpii_ref.io.variables import Arrays, is_note, listing, note, numbers
 from mpii_ref.joints import JOINT_NAMES, SCORED
 
 _AXES = {"x": 0, "y": 1} | dict.fromkeys(
@@ -33,6 +34,7 @@ _SPELLINGS = {
     "head_top": "head|h(ead)?top|top(of)?head",
 }
 _JOINT_COLUMN = re.compile(r"(joint|key_?point|kpt?|(body_?)?part|landmark)(_(id|idx|index|name|no))?")
+_WIDTHS = 28, 32, 42, 48
 _BEYOND_PIXELS = 100_000
 
 
@@ -99,23 +101,25 @@ def _pose(arrays: Arrays, joints: dict[Any, dict[int, str]]) -> NDArray[Any]:
     if ids is SCORED or (len(ids) in (14, 16, 17) and ids[-1] - ids[0] < len(ids) and ids[0] < 2):
         return _stacked(arrays, [joints[joint] for joint in ids], slice(None))
     lacking = listing(name for joint, name in enumerate(JOINT_NAMES) if joint not in joints)
-    return note(f"x and y for {len(ids)} of MPII's 16 joints, and not for {lacking}")
+    return note(f"it has x and y for {len(ids)} of MPII's 16 joints, and not for {lacking}")
 
 
 def _stacked(arrays: Arrays, joints: list[dict[int, str]], kept: int | slice) -> NDArray[Any]:
     values = 3 if all(2 in axes for axes in joints) else 2
     try:
         columns = [[numbers(arrays, axes[axis]) for axis in range(values)] for axes in joints]
-        return np.moveaxis(np.array(columns), (0, 1), (-2, -1))[..., kept, :]
+        points = np.moveaxis(np.array(columns), (0, 1), (-2, -1))[..., kept, :]
+        _require_no_separators(points[..., :2])
+        return points
     except ValueError as error:  # It matters only if these are the poses.
-        return note(str(error).removeprefix("its ").partition(". ")[0])
+        return note(str(error).replace(" cannot be read:", ":").rstrip("."))
 
 
 def _by_order(arrays: Arrays) -> Arrays:
     """Columns of text are passed over, as are empty ends, and a person's score after the joints."""
     names = [name for name, array in arrays.items() if array.dtype.kind == "f" or is_note(array)]
-    names = [name for name in names if not any(key.fullmatch(leaf(name)) for key in KEYS.values())]
-    while names and len(names) not in (28, 32, 42, 48):
+    names = [name for name in names if not key_named(name)]
+    while names and len(names) not in _WIDTHS:
         first, last = numbers(arrays, names[0]), numbers(arrays, names[-1])
         if np.isnan(last).all() or np.isnan(first).all():
             names.pop(-1 if np.isnan(last).all() else 0)
@@ -125,12 +129,25 @@ def _by_order(arrays: Arrays) -> Arrays:
             names.pop()
         else:
             break
-    if len(names) not in (28, 32, 42, 48):
+    if len(names) not in _WIDTHS:
         raise InputError(
             f"it is a table with {counted(len(names), 'column')} of numbers, and no headings that name x and "
             "y. Give 32 columns, x and y for each of MPII's 16 joints, or headings such as x0, y0, x1, y1."
         )
-    return arrays | {"joints": np.column_stack([numbers(arrays, name) for name in names])}
+    rows = np.column_stack([numbers(arrays, name) for name in names])
+    _require_no_separators(rows[:, [at for at in range(28) if len(names) < 42 or at % 3 < 2]])
+    return arrays | {"joints": rows}
+
+
+def _require_no_separators(points: Floats) -> None:
+    """Whole pixels with 1.042 for a thousand have fractions only where the thousands would be."""
+    sizes = np.abs(points[np.isfinite(points)])
+    broken = sizes[sizes % 1 > 0]
+    if len(broken) and 1 < broken.min() <= broken.max() < min(10, sizes.max()) and sizes.max() < 1000:
+        raise InputError(
+            f"its number {broken[0]:.3f} may have a decimal mark or a thousands separator, since no larger "
+            "coordinate has a fraction. Save it without thousands separators."
+        )
 
 
 def _numbers_rows(values: Floats) -> bool:
@@ -144,12 +161,15 @@ def _numbers_rows(values: Floats) -> bool:
 def _by_person(arrays: Arrays, joint: str) -> Arrays:
     """Rows are one person's if they have the same keys. A joint that comes again begins the next person."""
     ids = arrays[joint]
+    if ids.ndim != 1:
+        return arrays
     columns = {name: array for name, array in arrays.items() if array.ndim and array.shape[:1] == ids.shape}
     keys = [
         array.tolist()
         for name, array in columns.items()
-        if any(key.fullmatch(leaf(name)) for key in KEYS.values()) and array.ndim == 1
-        if len(set(array.tolist())) < len(array)  # Otherwise it numbers the joints.
+        if key_named(name)
+        and array.ndim == 1
+        and len(set(array.tolist())) < len(array)  # Otherwise it numbers the joints.
     ]
     seen: dict[Any, int] = defaultdict(int)
     people: dict[Any, int] = {}
@@ -157,7 +177,7 @@ def _by_person(arrays: Arrays, joint: str) -> Arrays:
     for *key, each in zip(*keys, ids.tolist(), strict=True):
         seen[(*key, each)] += 1
         owners.append(people.setdefault((*key, seen[(*key, each)]), len(people)))
-    if not columns or (max(seen.values()) > 1 and len(owners) != len(people) * len(set(ids.tolist()))):
+    if len(owners) != len(people) * len(set(ids.tolist())) and max(seen.values()) > 1:
         raise InputError(
             "it has a row for each joint, but does not tell whose each row is. Add a column named index, or "
             "give every person a row for every joint."
@@ -182,7 +202,9 @@ def by_joint(owner: Ints, people: int, ids: NDArray[Any], values: Floats) -> Flo
     if set(joints) == set(range(1, 17)):
         joints = [joint - 1 for joint in joints if joint]
     if unknown := [label for label, joint in zip(labels, joints, strict=True) if joint not in range(16)]:
-        raise InputError(f"its joint {unknown[0]} is none of MPII's 16. Use their names, or the ids 0 to 15.")
+        raise InputError(
+            f"its joint {str(unknown[0])!r} is none of MPII's 16. Use their names, or the ids 0 to 15."
+        )
     place = np.array(joints, dtype=np.intp)[inverse]
     if len(np.unique(16 * owner + place)) < len(place):
         raise InputError("it gives a person one joint twice. Keep one of them.")

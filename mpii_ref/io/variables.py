@@ -3,7 +3,6 @@
 What could not be decoded is a note under its name. It is an error only when somebody asks for its numbers.
 """
 
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, fields
@@ -19,18 +18,7 @@ from mpii_ref.official import Annolist
 Arrays = dict[str, NDArray[Any]]
 Record = TypeVar("Record")
 
-IMAGE_NAME = re.compile(r".+\.(jpe?g|png)", re.IGNORECASE)
-# These are matched against the `leaf` of a name.
-POSES = re.compile(r"((pred|gt)[a-z]*_)?(pred(iction)?s?|key_?points|joints|joint_self|poses?|kpts)")
-KEYS = {
-    "image": re.compile(r"(im|img|image)s?_?(file_?)?(name|path|file)?s?|file_?(name|path)?s?|paths?"),
-    "image_id": re.compile(r"(im|img|image)_?ids?"),
-    "index": re.compile(r"((sample|data|dataset|row)_?)?(index(es)?|indices|idxs?|inds?)|row|sample"),
-    "id": re.compile(r"((ann|anno|annotation|sample|bbox)_?)?ids?"),
-    "person": re.compile(r"(person|people|instance)(_?(id|idx|index))?"),
-}
-_IN_WORDS = {"Release": "RELEASE", "Annolist": "an annolist", "GroupsFile": "the cell groups"}
-_MOST_WORDS = 12
+_IN_WORDS = {"Release": "RELEASE", "Annolist": "an annolist", "Groups": "the cell groups"}
 
 
 class Monitor(Protocol):
@@ -64,32 +52,6 @@ def is_note(array: NDArray[Any]) -> bool:
     return array.ndim == 0 and array.dtype.kind == "U"
 
 
-def words(name: str) -> list[str]:
-    """
-    >>> words("leftKnee_X (px)"), words("x10"), words("hip (y)")
-    (['left', 'knee', 'x'], ['x', '10'], ['hip', 'y'])
-    """
-    bare = re.sub(r"\((?![xyXY]\)).*?\)|\[(?![xyXY]\])\D*?\]", "", name)
-    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d{1,9}", bare)[-_MOST_WORDS:]]
-
-
-def leaf(name: str) -> str:
-    """
-    >>> leaf("results.Image ID")
-    'image_id'
-    """
-    return "_".join(words(name.rpartition(".")[2]))
-
-
-def beside(arrays: Arrays, near: str = "") -> Arrays:
-    """The arrays under their leaves. Of two with one leaf, it is the one that stands closer to `near`."""
-    plain = [name for name in arrays if "/" not in name]
-    plain.sort(
-        key=lambda name: (near.startswith(name.rpartition(".")[0]) * (1 + name.count(".")), -len(name))
-    )
-    return {leaf(name): arrays[name] for name in plain}
-
-
 def listing(items: Iterable[str]) -> str:
     listed = list(items)
     return ", ".join(listed[:8]) + ", ..." * (len(listed) > 8)
@@ -111,9 +73,7 @@ def numbers(arrays: Arrays, name: str, shape: tuple[int, ...] | None = None) -> 
         raise InputError(f"it has no variable {name}, which this kind of file needs. Use the complete file.")
     array = arrays[name]
     if is_note(array):
-        raise InputError(
-            f"its {name} cannot be read: {array}. Give numbers, with NaN or null for an unknown one."
-        )
+        raise InputError(f"its {name} cannot be read: {array}.")
     with suppress(ValueError):
         array = array.astype(np.float64) if array.dtype.kind == "U" else array
     if array.dtype.kind not in "biuf":
@@ -129,39 +89,6 @@ def numbers(arrays: Arrays, name: str, shape: tuple[int, ...] | None = None) -> 
         raise InputError(f"its {name} has the shape {array.shape}. It must be {wanted}, {why}.")
     with np.errstate(all="ignore"):  # A signalling NaN is a NaN.
         return array.astype(np.float64, copy=False)
-
-
-def optional(fields: Arrays, names: str, shape: tuple[int, ...]) -> Floats | None:
-    """The first field with one of these names and this shape. The metric does not need it."""
-    for name in filter(re.compile(names).fullmatch, fields):
-        if (
-            fields[name].dtype.kind in "iuf"
-            and fields[name].squeeze().shape == np.empty(shape).squeeze().shape
-        ):
-            return numbers(fields, name).reshape(shape)
-    return None
-
-
-def keys_in(fields: Arrays, count: int) -> Arrays:
-    """The columns that say whose each row is, under the names of `KEYS`."""
-    columns = {name: array.ravel() for name, array in fields.items() if array.ndim and array.size == count}
-    columns |= {
-        name: np.char.decode(of, "utf-8", "replace") for name, of in columns.items() if of.dtype.kind == "S"
-    }
-    keys: Arrays = {}
-    for name, values in columns.items():
-        key = next((key for key, pattern in KEYS.items() if pattern.fullmatch(name)), None)
-        if values.dtype.kind == "U" and count and IMAGE_NAME.fullmatch(values[0]):
-            keys = keys | {"image": values} if key else {"image": values} | keys
-        elif key and values.dtype.kind in "iufU" and (values != values.dtype.type()).any():
-            keys.setdefault("image_id" if key == "image" and values.dtype.kind != "U" else key, values)
-    return keys
-
-
-def corners(boxes: Floats, middles: Floats) -> Floats:
-    """(N, 2, 2) from boxes as x1, y1, x2, y2 or as x, y, width, height: whichever lie around these points."""
-    readings = boxes.reshape(-1, 2, 2), boxes.reshape(-1, 2, 2).cumsum(axis=1)
-    return min(readings, key=lambda each: np.nansum(np.abs(each.mean(axis=1) - middles)))
 
 
 def whole_numbers(arrays: Arrays, name: str, length: int = -1) -> Ints:
@@ -187,25 +114,6 @@ class Extras:
             "SciPy saves a list of dicts that way."
         )
         return (Problem("toolkit-would-fail", printable(message)),) * self.in_cells
-
-
-@dataclass(frozen=True, eq=False)
-class GroupsFile:
-    images: Ints
-    sizes: Ints
-    members: Ints
-
-    @classmethod
-    def of(cls, groups: list[tuple[int, Ints]]) -> "GroupsFile":
-        return cls(
-            images=np.array([image for image, _ in groups], dtype=np.intp),
-            sizes=np.array([len(members) for _, members in groups], dtype=np.intp),
-            members=np.concatenate([np.empty(0, dtype=np.intp), *(members for _, members in groups)]),
-        )
-
-    def listed(self) -> list[tuple[int, Ints]]:
-        """As `parse_groups` gave them."""
-        return list(zip(self.images.tolist(), np.split(self.members, self.sizes.cumsum()), strict=False))
 
 
 def annolist_of(

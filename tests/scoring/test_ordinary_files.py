@@ -59,6 +59,9 @@ PREDICTIONS = {
     "lines of batches": lambda path: lines(
         path, [{"preds": PRED[:3].tolist()}, {"preds": PRED[3:].tolist()}]
     ),
+    "records in records": lambda path: files.as_json(
+        path, {NAMES[at]: [{"keypoints": PRED[at].tolist(), "score": 1}] for at in range(5)}
+    ),
     "gzip": lambda path: packed(files.as_json(path, PRED)),
     "gzip around a MAT file": lambda path: packed(files.mat(path, preds=PRED)),
     "struct": lambda path: saved(path, result={"epoch": 210, "gt": GT, "val": {"preds": PRED}}),
@@ -225,7 +228,7 @@ MISREAD = {
     ),
     "a 17th joint": (
         lambda path: files.as_json(path, [objects(pose, range(2, 18)) for pose in PRED]),
-        "joint 16",
+        "joint '16'",
     ),
 }
 

@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 
 from mpii_ref.errors import InputError, counted
 from mpii_ref.io.containers.nested import column
-from mpii_ref.io.variables import IMAGE_NAME, POSES, Arrays, leaf, note, words
+from mpii_ref.io.names import IMAGE_NAME, key_named, names_poses, words
+from mpii_ref.io.variables import Arrays, note
 
 Row = tuple[int, list[str]]
 """The number of a line, and its cells."""
@@ -50,7 +51,10 @@ def decode(source: IO[bytes]) -> Arrays:
     mark = _decimal_mark([cell for _, cells in rows[:_SAMPLED_ROWS] for cell in cells])
     columns = zip(*(cells + [""] * (width - len(cells)) for _, cells in rows), strict=False)
     lines = [line for line, _ in rows]
-    return {name: _column(cells, lines, mark) for name, cells in zip(_names(headings), columns, strict=False)}
+    return {
+        name: _column(name, cells, lines, mark)
+        for name, cells in zip(_names(headings), columns, strict=False)
+    }
 
 
 def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
@@ -61,28 +65,24 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
 def _is_aside(cells: list[str]) -> bool:
     """An empty row, a title or a comment. A person with no joints still has a number or an image's name."""
     filled = [cell.strip() for cell in cells if cell and not cell.isspace()]
-    if len(filled) >= _WIDE or _is_short_header(filled[:_WIDE]):
-        return False
     if filled and filled[0].startswith("#"):
-        return True
-    return len(filled) <= 2 and not any(_is_number(cell) or IMAGE_NAME.fullmatch(cell) for cell in filled)
+        return len(filled) < _WIDE and not _is_short_header(filled)
+    return len(filled) <= 2 and not any(
+        _is_number(cell) or IMAGE_NAME.fullmatch(cell) or names_poses(cell) for cell in filled
+    )
 
 
 def _is_short_header(cells: list[str]) -> bool:
     """Of a table with a row for each joint, or with a whole pose in one cell."""
-    names = [leaf(cell) for cell in cells if len(cell.split()) <= 2]
-    has_axes = {"x", "y"} <= {word for name in names for word in name.split("_")}
-    return 1 < len(names) == len(cells) < _WIDE and (has_axes or any(map(POSES.fullmatch, names)))
-
-
-def _starts_table(cells: list[str]) -> bool:
-    return len(cells) >= _WIDE or _is_short_header(cells)
+    if not 1 < len(cells) < _WIDE or any(len(cell.split()) > 2 for cell in cells):
+        return False
+    return {"x", "y"} <= {word for cell in cells for word in words(cell)} or any(map(names_poses, cells))
 
 
 def _separator(start: str) -> str:
     for separator in _SEPARATORS:
-        rows = [cells for _, cells in _rows(start.splitlines()[:_SAMPLED_ROWS], separator)]
-        if any(map(_starts_table, rows)):
+        rows = _rows(start.splitlines()[:_SAMPLED_ROWS], separator)
+        if any(len(cells) >= _WIDE or _is_short_header(cells) for _, cells in rows):
             return separator
     first = start.strip().partition("\n")[0].strip()
     raise InputError(
@@ -140,7 +140,7 @@ def _decimal_mark(cells: list[str]) -> str:
     return max(".,", key=[max(".,", key=text.rfind) for text in clear].count)
 
 
-def _column(cells: tuple[str, ...], lines: list[int], mark: str) -> NDArray[Any]:
+def _column(name: str, cells: tuple[str, ...], lines: list[int], mark: str) -> NDArray[Any]:
     with suppress(ValueError, RecursionError):
         if cells[0].startswith("["):
             return column([json.loads(cell or "null") for cell in cells])
@@ -150,12 +150,10 @@ def _column(cells: tuple[str, ...], lines: list[int], mark: str) -> NDArray[Any]
     values = [_number(cell, mark) for cell in cells]
     if None not in values:
         return np.array(values)
-    if sum(map(_is_number, cells)) <= values.count(None):
+    if key_named(name) or sum(map(_is_number, cells)) <= values.count(None):
         return np.array([cell.strip() for cell in cells])
     at = values.index(None)
-    return note(
-        f"{cells[at][:30]!r} in line {lines[at]:,}, which is no number with the decimal mark {mark!r}"
-    )
+    return note(f"{cells[at][:30]!r} in line {lines[at]:,} is no number with the decimal mark {mark!r}")
 
 
 def _number(cell: str, mark: str) -> float | None:

@@ -6,7 +6,6 @@ import struct
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import chain
 from typing import IO, Any, NamedTuple
 
@@ -15,21 +14,19 @@ from numpy.typing import NDArray
 from scipy.io import loadmat
 
 from mpii_ref.errors import InputError
-from mpii_ref.io.containers import mat_shapes
-from mpii_ref.io.containers.mat_cells import has_cells, without_cells
+from mpii_ref.io.containers.mat_structs import has_cells, misfits, without_cells
 from mpii_ref.io.containers.nested import flattened
 from mpii_ref.io.faults import damaged
 from mpii_ref.io.limits import MAX_UNPACKED_BYTES, require_array_size
-from mpii_ref.io.variables import Arrays, Extras, GroupsFile, Monitor, note, record_to_arrays
+from mpii_ref.io.variables import Arrays, Extras, Monitor, note, record_to_arrays
 from mpii_ref.official import MatValue, parse_annolist, parse_groups, parse_release
 
 _HEADER_BYTES, _COMPRESSED = 128, 15
 _BLOCK = 2**16
 _LOADING_SHARE = 0.8  # Of the time. The rest goes to flattening.
 _OPAQUE = 17  # MATLAB's strings, tables and dates.
-_KINDS = {1: "a cell", 2: "a struct", 4: "text", 5: "a sparse matrix"} | dict.fromkeys(
-    range(6, 16), "numbers"
-)
+_KINDS = {1: "a cell", 2: "a struct", 4: "text", 5: "a sparse matrix"}
+_NUMBERS = range(6, 16)
 
 
 class _Variable(NamedTuple):
@@ -48,62 +45,56 @@ def decode(source: IO[bytes], monitor: Monitor) -> Arrays:
     size = os.fstat(source.fileno()).st_size
     monitor.admit(size)
     listed = list(_variables(source, size))
-    monitor.admit(unpacked := sum(variable.unpacked_bytes for variable in listed))
-    arrays: Arrays = {}
-    plain: list[str] = []
-    official: list[str] = []
+    monitor.admit(sum(variable.unpacked_bytes for variable in listed))
     if not any(variable.is_official and variable.kind == "a struct" for variable in listed):
         listed = [each._replace(is_official=True) if each.is_in_cells else each for each in listed]
+    arrays: Arrays = {}
+    structures: Arrays = {}
     for name, kind, shape, is_official, *_ in listed:
-        if name in plain + official:
+        if name in arrays | structures:
             raise damaged(f"it has two variables named {name}")
-        if is_official or (name and kind == "numbers"):
+        if is_official:
+            stream = _Reporting(source.fileno(), closefd=False)
+            stream.report = lambda at: monitor.advance(_LOADING_SHARE * at / size)
+            structures[name] = _load(io.BufferedReader(stream, _BLOCK), name, mat_dtype=True)
+        elif name and kind == "numbers":  # They keep the type that they are stored in, which may be complex.
             require_array_size(name, shape)
-            (official if is_official else plain).append(name)
+            arrays[name] = _load(source, name)
         elif name:
             arrays |= _other(source, name, kind)
-
-    def load(names: list[str], mat_dtype: bool, first_share: float, last_share: float) -> Arrays:
-        source.seek(0)
-        per_byte = (last_share - first_share) / size
-        stream = io.BufferedReader(
-            _Reporting(source, lambda at: monitor.advance(first_share + per_byte * at)), _BLOCK
-        )
-        loaded = loadmat(stream, mat_dtype=mat_dtype, variable_names=names) if names else {}
-        # Freeing RELEASE's millions of arrays takes half a second. A cycle leaves them to the child's exit.
-        loaded["__cycle__"] = loaded
-        if lost := [name for name in names if not isinstance(loaded.get(name), np.ndarray)]:
-            raise damaged(f"its variable {lost[0]} cannot be read")
-        return {name: loaded[name] for name in names}
-
-    # Numbers keep the type that they are stored in, which may be complex. In a structure, the class matters.
-    plain_bytes = sum(variable.unpacked_bytes for variable in listed if variable.name in plain)
-    between = _LOADING_SHARE * plain_bytes / max(unpacked, 1)
-    arrays |= load(plain, False, 0, between)
-    structures = load(official, True, between, _LOADING_SHARE)
     in_cells = {name for name, value in structures.items() if name != "groups" and has_cells(value)}
     structures |= {name: without_cells(structures[name]) for name in in_cells}
     try:
         return arrays | _structures(structures, in_cells, monitor)
+    except InputError:
+        raise
     except (ArithmeticError, AttributeError, LookupError, RuntimeWarning, TypeError, ValueError) as error:
-        shapes = {"RELEASE": mat_shapes.RELEASE, "groups": mat_shapes.GROUPS}
-        misfits = (
-            mat_shapes.misfits(value, shapes.get(name, mat_shapes.ANNOLIST), name)
-            for name, value in structures.items()
-        )
-        if not isinstance(error, InputError) and (misfit := next(chain(*misfits), None)):
+        found = chain.from_iterable(misfits(value, name) for name, value in structures.items())
+        if misfit := next(found, None):
             raise InputError(
                 f"it is not laid out as MPII files are: {misfit}. Correct that field."
             ) from error
-        raise
+        raise InputError(
+            f"its {', '.join(structures)} cannot be parsed ({error}). Either a field holds another kind of "
+            "value than in MPII's files, or this is a bug in mpii-conformance."
+        ) from error
+
+
+def _load(source: IO[bytes], name: str, **options: bool) -> Any:
+    source.seek(0)
+    loaded = loadmat(source, variable_names=[name], **options)
+    # Freeing RELEASE's millions of arrays takes half a second. A cycle leaves them to the child's exit.
+    loaded["__cycle__"] = loaded
+    if not isinstance(loaded.get(name), np.ndarray) and not options.get("simplify_cells"):
+        raise damaged(f"its variable {name} cannot be read")
+    return loaded[name]
 
 
 def _other(source: IO[bytes], name: str, kind: str) -> Arrays:
     """A struct, a cell or text may hold poses, or the names of their images."""
     with suppress(Exception):
         if kind in ("a struct", "a cell", "text"):
-            source.seek(0)
-            return flattened({name: loadmat(source, variable_names=[name], simplify_cells=True)[name]})
+            return flattened({name: _load(source, name, simplify_cells=True)})
     return {name: note(kind)}
 
 
@@ -126,9 +117,11 @@ def _structures(variables: Arrays, in_cells: set[str], monitor: Monitor) -> Arra
             value, lambda share: monitor.advance(_LOADING_SHARE + (1 - _LOADING_SHARE) * share)
         )
         records += [annolist, Extras(name, activities, name in in_cells)]
-    if "groups" in variables and variables["groups"].dtype == object:
-        records.append(GroupsFile.of(parse_groups(variables["groups"])))
     arrays = {name: array for record in records for name, array in record_to_arrays(record).items()}
+    if "groups" in variables and variables["groups"].dtype == object:
+        images, members = zip(*parse_groups(variables["groups"]), strict=True)
+        arrays["Groups/sizes"] = np.array([images, list(map(len, members))])
+        arrays["Groups/members"] = np.concatenate(members)
     for name in variables.keys() - annolists.keys() - {"RELEASE", "groups"}:
         arrays[name] = note("a struct")
     return arrays
@@ -184,30 +177,17 @@ def _describe(start: bytes, order: str, unpacked_bytes: int) -> _Variable:
     number = struct.unpack(order + "I", parts[0][:4].ljust(4, b"\0"))[0] & 0xFF
     name = parts[1 if number == _OPAQUE else 2].decode("latin1").replace("/", "_")
     shape = struct.unpack_from(f"{order}{len(parts[1]) // 4}I", parts[1])
-    kind = _KINDS.get(number, "an object")
+    kind = "numbers" if number in _NUMBERS else _KINDS.get(number, "an object")
     has_annolist = name == "RELEASE" or b"annorect\0" in start
     is_official = (has_annolist and kind == "a struct") or (name, kind) == ("groups", "a cell")
     return _Variable(name, kind, shape, is_official, has_annolist and kind == "a cell", unpacked_bytes)
 
 
-@dataclass
-class _Reporting(io.RawIOBase):
-    """A stream that tells how far it has been read."""
+class _Reporting(io.FileIO):
+    """A file that tells how far it has been read."""
 
-    source: IO[bytes]
     report: Callable[[int], None]
 
-    def readinto(self, buffer: Any) -> int:
-        self.report(self.source.tell())
-        data = self.source.read(len(buffer))
-        buffer[: len(data)] = data
-        return len(data)
-
-    def seek(self, offset: int, whence: int = 0) -> int:
-        return self.source.seek(offset, whence)
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
+    def readinto(self, buffer: Any) -> int | None:
+        self.report(self.tell())
+        return super().readinto(buffer)

@@ -5,14 +5,16 @@ A list of records becomes a column for each field. A field inside another is nam
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mpii_ref.errors import InputError
+from mpii_ref.io.names import IMAGE_NAME, leaf, names_poses
 from mpii_ref.io.tables import by_joint
-from mpii_ref.io.variables import IMAGE_NAME, POSES, Arrays, leaf, note
+from mpii_ref.io.variables import Arrays, note
 
 
 def flattened(document: dict[str, Any]) -> Arrays:
@@ -39,8 +41,11 @@ def _fields(record: Any, outer: str = "") -> dict[str, Any]:
         name = f"{outer}.{key}".strip(".").replace("/", "_")
         if not isinstance(value, dict):
             fields[name] = value
-        elif value and all(each.isdigit() or IMAGE_NAME.fullmatch(each) for each in value) and not outer:
-            fields[name] = [{"id" if at.isdigit() else "image": at, "preds": of} for at, of in value.items()]
+        elif value and all(at.isdigit() or IMAGE_NAME.fullmatch(at) for at in value):
+            fields[name] = [
+                {"id" if at.isdigit() else "image": at} | (of if isinstance(of, dict) else {"preds": of})
+                for at, of in value.items()
+            ]
         else:
             fields |= _fields(value, name)
     return fields
@@ -62,25 +67,31 @@ def _is_group(value: Any) -> bool:
 
 
 def _columns(items: list[Any]) -> Arrays:
-    records = [_fields(item, "record") for item in items]
-    names = {name: name.removeprefix("record.") for record in records for name in record}
-    poses = [name for name in names if POSES.fullmatch(leaf(name))]
-    records = [each for record in records for each in _one_for_each_pose(record, poses)]
-    arrays = {short: column([record.get(name) for record in records]) for name, short in names.items()}
-    for name in poses:
-        if lacking := [at for at, record in enumerate(records, 1) if name not in record]:
-            arrays[names[name]] = note(f"missing in record {lacking[0]:,}")
+    records = [record for item in items for record in _one_for_each_pose(_fields(item))]
+    arrays = {}
+    for name in dict.fromkeys(name for record in records for name in record):
+        arrays[name] = column([record.get(name) for record in records])
+        if names_poses(name) and (lacking := [at for at, of in enumerate(records, 1) if name not in of]):
+            arrays[name] = note(f"it is missing in record {lacking[0]:,}")
     return arrays
 
 
-def _one_for_each_pose(record: dict[str, Any], poses: list[str]) -> Iterator[dict[str, Any]]:
-    """A record may hold all the poses of an image or of a batch."""
-    count = next((len(record[name]) for name in poses if _is_group(record.get(name))), None)
-    for at in range(1 if count is None else count):
-        yield {
-            name: value[at] if isinstance(value, list) and len(value) == count else value
-            for name, value in record.items()
-        }
+def _one_for_each_pose(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """A record may hold all the poses of an image or of a batch, as lists or as records of their own."""
+    for name, value in record.items():
+        if _holds_poses(name) and _is_records(value) and any(map(names_poses, value[0])):
+            outer = {field: of for field, of in record.items() if field != name}
+            return (outer | _fields(each) for each in value)
+    count = next((len(of) for name, of in record.items() if _is_group(of) and _holds_poses(name)), None)
+    return (
+        {name: of[at] if isinstance(of, list) and len(of) == count else of for name, of in record.items()}
+        for at in range(1 if count is None else count)
+    )
+
+
+@cache
+def _holds_poses(name: str) -> bool:
+    return names_poses(name) or leaf(name) in ("people", "persons", "instances")
 
 
 def column(values: list[Any]) -> NDArray[Any]:
@@ -91,9 +102,9 @@ def column(values: list[Any]) -> NDArray[Any]:
     try:
         return _numbers(values) if first is None else _listed_joints(values)
     except InputError as error:
-        return note(str(error))
+        return note(str(error).rstrip("."))
     except (TypeError, ValueError, OverflowError):
-        return note("not equally long lists of numbers")
+        return note("it is not equally long lists of numbers. Give null for an unknown one")
 
 
 def _numbers(values: Any) -> NDArray[np.float64]:
@@ -107,17 +118,17 @@ def _numbers(values: Any) -> NDArray[np.float64]:
     return np.array([np.full(shape, np.nan) if np.isnan(part).all() else part for part in parts])
 
 
-def _listed_joints(people: list[Any]) -> NDArray[np.float64]:
+def _listed_joints(people: list[Any]) -> NDArray[Any]:
     """Each person is a list of objects such as {id, x, y}. Without ids, they are in order."""
     listed = [(at, *joint) for at, joints in enumerate(people) for joint in enumerate(joints or ())]
     joints = [
         {"id": place} | {key.lower(): of for key, of in _fields(joint).items()} for _, place, joint in listed
     ]
     third = [key for key in ("score", "confidence", "is_visible", "visibility", "v") if key in joints[0]]
-    if not any("x" in joint for joint in joints):
-        raise InputError("lists of records without x and y")
     ids = [next(joint[key] for key in ("joint", "name", "id") if key in joint) for joint in joints]
     values = np.column_stack(
         [_numbers([joint.get(key) for joint in joints]) for key in ["x", "y", *third[:1]]]
     )
+    if np.isnan(values).all():
+        return note("records without x and y")
     return by_joint(np.array([at for at, *_ in listed]), len(people), np.array(ids), values)

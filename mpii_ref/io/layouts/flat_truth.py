@@ -2,28 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mpii_ref.arrays import Bools, Floats, as_lengths
 from mpii_ref.errors import InputError, Problem, counted
-from mpii_ref.geometry import scaled_diagonal
-from mpii_ref.io.layouts.poses import LABEL_NAME, as_rows, fitting, with_all_joints
-from mpii_ref.io.variables import (
-    POSES,
-    Arrays,
-    annolist_of,
-    beside,
-    corners,
-    keys_in,
-    leaf,
-    numbers,
-    optional,
-)
+from mpii_ref.io.labels import Truth
+from mpii_ref.io.layouts.poses import as_rows, corners, with_all_joints
+from mpii_ref.io.names import LABEL_NAME, beside, keys_in, leaf, names_poses, optional
+from mpii_ref.io.variables import Arrays, annolist_of, numbers
 from mpii_ref.joints import COLUMNS, HEAD_TOP, UPPER_NECK
-from mpii_ref.official import Annolist
 from mpii_ref.placeholders import is_placeholder
 
 HEAD_SIZE_PER_SCALE = 25
@@ -34,149 +23,114 @@ _COARSE_SCALE, _COARSE_POINT, _ENOUGH_SCALES, _ENOUGH_POINTS = 3, 2, 3, 100
 _SHARED_BY_CHANCE = 0.01
 _LARGEST_SCALE = 50  # Such a person is 10,000 pixels high.
 _HEAD_BOXES = "head_?(b?box|rect)(es)?|bbox_head"
-_HEAD_SIZES = "normalize", "head_size"
-_SCALES = "scale_provided", "scale"
-
-
-@dataclass(frozen=True, eq=False)
-class FlatTruth:
-    annolist: Annolist
-    head_size: Floats | None = None
-    activities: NDArray[np.str_] = field(default_factory=lambda: np.empty(0, dtype=np.str_))
-    validation: Bools | None = None
-    keys: Arrays = field(default_factory=dict)
-    problems: tuple[Problem, ...] = ()
+_SIZES = re.compile(f"{_HEAD_BOXES}|normalize|head_size|scale(_provided)?")
 
 
 def label_variable(arrays: Arrays) -> str | None:
-    """The name of the labelled joints, if there is an array that can be nothing else."""
+    """The name of the labelled joints, if they can be nothing else. Results may keep a mask or a scale."""
     fields = beside(arrays)
-    # Results may keep the mask, or the scale.
-    is_masked = "joints_vis" in fields and "scale" in fields
-    for name in arrays:
-        in_coco = name == "annotations.keypoints" and "score" not in fields and _has_head_size(fields)
-        if in_coco or leaf(name) in ("pos_gt_src", "joint_self") or name == "part":
-            return name
-        if is_masked and leaf(name) == "joints" and "pred" not in name:
-            return name
-    return None
+    known = {"pos_gt_src", "part", "joint_self"} | (
+        {"joints"} if {"joints_vis", "scale"} <= fields.keys() else set()
+    )
+    names = [name for name in arrays if leaf(name) in known and "pred" not in name and arrays[name].ndim != 1]
+    if "annotations.keypoints" in arrays and "score" not in fields and any(map(_SIZES.fullmatch, fields)):
+        names.append("annotations.keypoints")
+    return next(iter(names), None)
 
 
-def _has_head_size(fields: Arrays) -> bool:
-    return any(re.fullmatch("|".join([_HEAD_BOXES, *_HEAD_SIZES, *_SCALES]), name) for name in fields)
-
-
-def flat_truth(arrays: Arrays) -> FlatTruth | None:
+def flat_truth(path: Path, arrays: Arrays) -> Truth | None:
     """The points of `arrays` are changed in place, since a copy would double the memory."""
-    names = [name for name in arrays if POSES.fullmatch(leaf(name)) and "pred" not in name.lower()]
-    names.sort(key=lambda name: (not LABEL_NAME.search(name), fitting(arrays[name], (16, 14)) is None))
+    names = [name for name in filter(names_poses, arrays) if "pred" not in name.lower()]
+    names.sort(key=lambda name: (not LABEL_NAME.search(name), -arrays[name].ndim))
     variable = label_variable(arrays) or next(iter(names), "")
     fields = beside(arrays, variable)
     if leaf(variable) == "pos_gt_src":
-        return _tompson(fields)
-    if variable and (variable == label_variable(arrays) or _has_head_size(fields)):
-        return _people(as_rows(numbers(arrays, variable), "labels"), leaf(variable), fields)
-    if {"center", "scale", "image"} <= fields.keys() and not any(map(POSES.fullmatch, fields)):
+        points = numbers(fields, "pos_gt_src", (16, 2, -1)).transpose(2, 0, 1)
+        has_mask = "jnt_missing" in fields
+        points[_mask(fields, "jnt_missing", (16, len(points))).T if has_mask else is_placeholder(points)] = (
+            np.nan
+        )
+        boxes = numbers(fields, "headboxes_src", (2, 2, len(points))).reshape(4, len(points)).T
+        return Truth(path, annolist_of(points, head_box=boxes), flat=True)
+    if variable and any(map(_SIZES.fullmatch, fields)):
+        return _people(
+            path, with_all_joints(as_rows(numbers(arrays, variable), "labels")), leaf(variable), fields
+        )
+    if {"center", "scale", "image"} <= fields.keys() and not any(map(names_poses, fields)):
         # test.json says only where each person is.
-        nothing = np.full((len(numbers(fields, "center", (-1, 2))), 16, 2), np.nan)
-        return _people(nothing, "", fields)
+        return _people(path, np.full((len(numbers(fields, "center", (-1, 2))), 16, 2), np.nan), "", fields)
     return None
 
 
-def _tompson(fields: Arrays) -> FlatTruth:
-    points = numbers(fields, "pos_gt_src", (16, 2, -1)).transpose(2, 0, 1)
-    has_mask = "jnt_missing" in fields
-    points[_mask(fields, "jnt_missing", (16, len(points))).T if has_mask else is_placeholder(points)] = np.nan
-    boxes = numbers(fields, "headboxes_src", (2, 2, len(points))).reshape(4, len(points)).T
-    return FlatTruth(annolist_of(points, head_box=boxes))
-
-
-def _people(rows: Floats, variable: str, fields: Arrays) -> FlatTruth:
-    joints, count = with_all_joints(rows), len(rows)
-    points = joints[..., :2]
+def _people(path: Path, joints: Floats, variable: str, fields: Arrays) -> Truth:
+    points, count = joints[..., :2], len(joints)
     absent, hidden = _absent_and_hidden(joints, variable, fields)
     points[absent] = np.nan
-    keys = keys_in(fields, count)
-    names = keys.pop("image", fields.get("name"))
-    position = optional(fields, "center|centre|objpos", (count, 2))
-    if variable == "part" and (scale := optional(fields, "scale", (count,))) is not None:
+    position, scale = optional(fields, "center|centre|objpos", (count, 2)), _scales(fields, count)
+    if variable == "part" and scale is not None:
         scale = scale / CROP_ZOOM
         position = None if position is None else position - np.outer(scale, [0, CROP_DROP])
-    else:
-        scale = next((_scales(fields, name, count) for name in _SCALES if name in fields), None)
-        position = None if variable == "part" else position
-    head_size = next((_lengths(fields, name, count) for name in _HEAD_SIZES if name in fields), None)
     problems = list(_borrowed_joints(points) if variable == "joint_self" else ())
+    head_size = None
     if (boxes := optional(fields, _HEAD_BOXES, (count, 4))) is not None:
         boxes = corners(boxes, points[:, [UPPER_NECK, HEAD_TOP]].mean(axis=1)).reshape(count, 4)
-        head_size = scaled_diagonal(boxes)
-    elif head_size is None:
-        if scale is None or variable == "part":
-            raise InputError(
-                "it has no head sizes. Give each person a head_box, a head_size or MPII's scale."
-            )
+    elif name := min(fields.keys() & {"normalize", "head_size"}, default=None):
+        head_size = as_lengths(f"its {name}", numbers(fields, name, (count,)), count)
+    elif scale is None or variable == "part":
+        raise InputError("it has no head sizes. Give each person a head_box, a head_size or MPII's scale.")
+    elif np.isnan(scale).any() and variable:
+        raise InputError(f"its record {np.isnan(scale).argmax() + 1:,} has no scale. Use the complete file.")
+    else:
         head_size = HEAD_SIZE_PER_SCALE * scale
         problems += _rounded_scales(scale) if variable else ()
-        problems += _rounded_points(points) if "category" in fields or "name" in fields else ()
-    annolist = annolist_of(
-        points,
-        head_box=boxes,
-        occluded=hidden & ~absent,
-        names=_texts(names, count),
-        position=position,
-        scale=scale,
-    )
+        problems += _rounded_points(points) if variable == "joints" and "joints_vis" not in fields else ()
+    texts = {name: of for name, of in fields.items() if of.dtype.kind == "U" and of.shape == (count,)}
+    keys = keys_in(fields, count)
+    names = keys.get("image", texts.get("name"))
     # The published table has an empty list where an image has no category.
-    activities = _texts(fields.get("category"), count)
-    return FlatTruth(
-        annolist,
-        head_size,
-        np.empty(0, dtype=np.str_) if activities is None else np.where(activities == "[]", "", activities),
-        _mask(fields, "is_validation", (count,)) if "is_validation" in fields else None,
-        {key: keys[key] for key in keys.keys() & {"image_id", "id"}},
-        tuple(problems),
+    activities = texts.get("category", np.empty(0, dtype=np.str_))
+    return Truth(
+        path,
+        annolist_of(
+            points, head_box=boxes, occluded=hidden & ~absent, names=names, position=position, scale=scale
+        ),
+        head_size=head_size,
+        flat=True,
+        activities=np.where(activities == "[]", "", activities),
+        validation=_mask(fields, "is_validation", (count,)) if "is_validation" in fields else None,
+        keys={key: keys[key] for key in keys.keys() & {"image_id", "id"}},
+        problems=tuple(problems),
     )
 
 
 def _absent_and_hidden(joints: Floats, variable: str, fields: Arrays) -> tuple[Bools, Bools]:
-    points, shape = joints[..., :2], joints.shape[:2]
-    flags = joints[..., 2] if joints.shape[2] == 3 else np.ones(shape)
+    """A mask is believed. Without one, a joint is absent at a placeholder."""
+    x, y, shape = joints[..., 0], joints[..., 1], joints.shape[:2]
+    flags = joints[..., 2] if joints.shape[2] == 3 else np.broadcast_to(1.0, shape)
+    hidden = (flags == 0) & (flags > 0).any()  # HRNet's third value is always 0.
     if variable == "part" and "visible" in fields:
-        flags = _mask(fields, "visible", shape).astype(np.float64)
-    if variable.endswith("keypoints") and joints.shape[2] == 3:  # COCO's flags are absent, hidden, visible.
-        return (flags == 0) | is_placeholder(points) & flags.all(), (flags == 1) & (flags == 2).any()
-    hidden = (flags == 0) & (variable == "part" or (flags > 0).any())  # HRNet's third value is always 0.
+        hidden = ~_mask(fields, "visible", shape)
     if "joints_vis" in fields:
         has_axes = fields["joints_vis"].ndim == 3  # HRNet marks x and y, and adds a 0.
         marks = _mask(fields, "joints_vis", (*shape, -1) if has_axes else shape)
         return ~(marks[..., 0] if has_axes else marks), hidden
-    at_zero, at_minus_one = ((points[..., 0] == spot) & (points[..., 1] == spot) for spot in (0, -1))
-    at_zero &= (flags == 0) | (variable in ("part", "joint_self"))
-    absent = at_zero | (at_minus_one & (variable != "part")) | is_placeholder(points)
-    return absent | np.isnan(points[..., 0]), hidden
+    if variable.endswith("keypoints") and hidden.any():  # COCO's flags are absent, hidden and visible.
+        return hidden, (flags == 1) & (flags == 2).any()
+    at_zero = (x == 0) & (y == 0) & (hidden | (variable in ("part", "joint_self")))
+    at_minus_one = (x == -1) & (y == -1) & (variable != "part")
+    return at_zero | at_minus_one | is_placeholder(joints[..., :2]), hidden
 
 
-def _texts(array: NDArray[np.generic] | None, count: int) -> NDArray[np.str_] | None:
-    is_text = array is not None and array.dtype.kind == "U" and array.shape == (count,)
-    return np.asarray(array, dtype=np.str_) if is_text else None
-
-
-def _lengths(arrays: Arrays, name: str, count: int) -> Floats:
-    return as_lengths(f"its {name}", numbers(arrays, name, (count,)), count)
-
-
-def _scales(arrays: Arrays, name: str, count: int) -> Floats:
-    if arrays[name].shape == (count, 2):  # Data loaders give it for x and for y.
-        if not np.allclose(np.nan_to_num(np.diff(numbers(arrays, name))), 0):
-            raise InputError(
-                f"its {name} is a pair of different numbers, which is a crop's. Give MPII's scale."
-            )
-        arrays = {name: arrays[name][:, 0]}
-    scale = _lengths(arrays, name, count)
+def _scales(fields: Arrays, count: int) -> Floats | None:
+    if not (name := max(fields.keys() & {"scale", "scale_provided"}, default=None)):
+        return None
+    if fields[name].shape == (count, 2):  # Data loaders give it for x and for y.
+        if not np.allclose(np.nan_to_num(np.diff(numbers(fields, name))), 0):
+            raise InputError(f"its {name} is a pair of different numbers, as a crop's is. Give MPII's scale.")
+        fields = {name: fields[name][:, 0]}
+    scale = as_lengths(f"its {name}", numbers(fields, name, (count,)), count)
     if 2 * (scale > _LARGEST_SCALE).sum() > count:
         raise InputError(f"its {name} looks like pixels. Give MPII's scale, whose unit is 200 pixels.")
-    if np.isnan(scale).any():
-        raise InputError(f"its record {np.isnan(scale).argmax() + 1:,} has no {name}. Use the complete file.")
     return scale
 
 

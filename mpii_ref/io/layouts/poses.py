@@ -1,6 +1,5 @@
 """Arrays of poses, in whichever order their axes are."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,8 +7,6 @@ import numpy as np
 from mpii_ref.arrays import Floats
 from mpii_ref.errors import InputError
 from mpii_ref.joints import SCORED
-
-LABEL_NAME = re.compile(r"(\b|_)gts?(\b|_)|truth|true|label|target", re.IGNORECASE)
 
 # The axes of person, joint and coordinate. The first layout that fits is taken.
 _LAYOUTS = ((0, 1, 2), (2, 1, 0), (2, 0, 1), (0, 2, 1))
@@ -46,48 +43,36 @@ def as_rows(array: Floats, what: str, joint_counts: tuple[int, ...] = (16, 14)) 
         raise InputError(
             f"{shape}. Save N x {joint_counts[0]} x 2 pixel coordinates, with NaN for an unknown joint."
         )
-    sample = np.nan_to_num(poses[:: len(poses) // _SAMPLED_ROWS + 1], posinf=0, neginf=0)
     if len(poses) and array.shape[-1] == poses[0].size:
-        poses = _from_flat_rows(poses, sample)
-    _require_no_separators(np.abs(poses[:: len(poses) // _SAMPLED_ROWS + 1, :, :2]))
+        return _from_flat_rows(poses)
     return poses
 
 
-def _from_flat_rows(poses: Floats, sample: Floats) -> Floats:
+def _from_flat_rows(poses: Floats) -> Floats:
     """A flat row does not say which numbers are which. Scores are small, and one person's x are alike."""
     count, joints, values = poses.shape
-    rows = sample.reshape(len(sample), -1)
-    if values == 3 and 2 * np.abs(rows[:, 2 * joints :]).max() < np.abs(sample[..., 2]).max():
+    if values == 3:
         points, scores = np.hsplit(poses.reshape(count, -1), [2 * joints])
-        poses = np.dstack([points.reshape(count, joints, 2), scores])
-    elif values == 3 and np.median(np.abs(sample[..., 2])) > _HIGHEST_SCORE:
-        raise InputError(
-            "every third number of its rows is too large for a score. Give x, y, score, and so on."
-        )
-    points = np.nan_to_num(poses[:: count // _SAMPLED_ROWS + 1, :, :2], posinf=0, neginf=0).reshape(
-        len(rows), -1
-    )
-    points = points - np.median(points, axis=0)
+        if 0 < 2 * _sample(scores).max() < _sample(poses[..., 2]).max():
+            poses = np.dstack([points.reshape(count, joints, 2), scores])
+        if np.median(_sample(poses[..., 2])) > _HIGHEST_SCORE:
+            raise InputError("every third number of its rows is too large for a score. Give x, y, score.")
+    points = _sample(poses[..., :2]).reshape(-1, 2 * joints)
+    points -= np.median(points, axis=0)
     next_to, half_apart = (np.median(np.abs(points[:, step:] - points[:, :-step])) for step in (1, joints))
-    if count >= _ENOUGH_ROWS and next_to + 1 < 0.5 * half_apart:
+    if count >= _ENOUGH_ROWS and 2 * (next_to + 1) < half_apart:
         raise InputError("its rows seem to hold all x and then all y. Give x, y, x, y, or name the columns.")
     return poses
 
 
-def _require_no_separators(sizes: Floats) -> None:
-    """Whole pixels with 1.042 for a thousand have fractions only where the thousands would be."""
-    sizes = sizes[np.isfinite(sizes)]
-    broken = sizes[sizes % 1 > 0]
-    could_be_thousands = (broken >= 1) & (broken < 10) & np.isclose(broken, broken.round(3), 0, 1e-6)
-    if (
-        len(odd := broken[~np.isclose(broken, broken.round(1))])
-        and could_be_thousands.all()
-        and broken.max() < sizes.max() < 1000
-    ):
-        raise InputError(
-            f"its number {odd[0]:.3f} may have a decimal mark or a thousands separator, since no larger "
-            "coordinate has a fraction. Save it without thousands separators."
-        )
+def _sample(values: Floats) -> Floats:
+    return np.nan_to_num(values[:: len(values) // _SAMPLED_ROWS + 1], posinf=0, neginf=0)
+
+
+def corners(boxes: Floats, middles: Floats) -> Floats:
+    """(N, 2, 2) from boxes as x1, y1, x2, y2 or as x, y, width, height: whichever lie around these points."""
+    readings = boxes.reshape(-1, 2, 2), boxes.reshape(-1, 2, 2).cumsum(axis=1)
+    return min(readings, key=lambda each: np.nansum(np.abs(each.mean(axis=1) - middles)))
 
 
 def with_all_joints(poses: Floats, joints: Sequence[int] | None = None) -> Floats:

@@ -13,21 +13,15 @@ from mpii_ref.errors import InputError, Problem, WrongKindError, about
 from mpii_ref.io.decoding import Progress, read_arrays
 from mpii_ref.io.keys import Keys
 from mpii_ref.io.layouts.flat_truth import label_variable
-from mpii_ref.io.layouts.poses import LABEL_NAME, as_rows, fitting, with_all_joints
+from mpii_ref.io.layouts.poses import as_rows, corners, fitting, with_all_joints
+from mpii_ref.io.names import LABEL_NAME, beside, key_named, keys_in, leaf, names_poses, optional
 from mpii_ref.io.variables import (
-    KEYS,
-    POSES,
     Arrays,
     Extras,
     annolist_of,
-    beside,
-    corners,
     inventory,
     is_note,
-    keys_in,
-    leaf,
     numbers,
-    optional,
     record_from_arrays,
     whole_numbers,
 )
@@ -36,7 +30,7 @@ from mpii_ref.official import Annolist
 
 Form = Literal["rows", "groups", "submission"]
 
-_SCORES = re.compile(r"score|conf|max_?val|prob|^arr_\d")
+_SCORES = r".*(score|conf|max_?val|prob).*|arr_\d"
 _NO_POSES = re.compile(r"score|conf|vis")
 _IS_TRUTH = "it holds ground truth, not predictions. Put the predictions after the ground truth."
 _FOURTEEN = Problem(
@@ -91,21 +85,15 @@ def _recognise(path: Path, arrays: Arrays, joints: Sequence[int] | None) -> Pred
     variable = "preds" if "preds" in arrays else _variable(arrays, counts)
     fields = beside(arrays, variable)
     poses = as_rows(numbers(arrays, variable), "predictions", counts)
-    if poses.shape[2] == 2 and (scores := _scores(fields, poses.shape[:2])) is not None:
+    if poses.shape[2] == 2 and (scores := optional(fields, _SCORES, poses.shape[:2])) is not None:
         poses = np.dstack([poses, scores])
     problems = [_FOURTEEN] if poses.shape[1] == len(SCORED) and not joints else []
     joints = SCORED if problems else joints
     poses = with_all_joints(poses, joints)
     keys = _keys(fields, poses)
-    for name, array in fields.items():
-        if (
-            is_note(array)
-            and array != "text"
-            and any(KEYS[key].fullmatch(name) for key in KEYS.keys() - keys)
-        ):
-            problems.append(
-                Problem("image-names", f"its {name} cannot be read ({array}), so it pairs no rows.")
-            )
+    for name in filter(key_named, fields):
+        if is_note(fields[name]) and fields[name] != "text" and not keys.keys() & {"image", "index"}:
+            problems.append(Problem("image-names", f"its {name} is {fields[name]}, so it pairs no rows."))
     per_group = whole_numbers(arrays, "poses_per_group") if "poses_per_group" in arrays else None
     if per_group is not None and per_group.sum() != len(poses):
         raise InputError(
@@ -128,19 +116,17 @@ def _recognise(path: Path, arrays: Arrays, joints: Sequence[int] | None) -> Pred
 
 def _variable(arrays: Arrays, joint_counts: tuple[int, ...]) -> str:
     """One that is named like poses counts whatever it holds, so that no other is scored in its place."""
-    plain = {
-        name: array for name, array in arrays.items() if "/" not in name and not _NO_POSES.search(leaf(name))
-    }
-    named = [
+    plain = [name for name in arrays if "/" not in name and not _NO_POSES.search(leaf(name))]
+    real = [name for name in plain if arrays[name].dtype.kind in "iuf"]
+    shaped = [name for name in real if fitting(arrays[name], joint_counts) is not None]
+    named = [name for name in filter(names_poses, plain) if arrays[name].ndim > 1 or is_note(arrays[name])]
+    names = shaped + [
         name
-        for name, array in plain.items()
-        if POSES.fullmatch(leaf(name)) and (array.ndim > 1 or is_note(array))
+        for name in named
+        if name not in shaped and ("pred" in leaf(name) or name.startswith("pred") or not shaped)
     ]
-    real = {name: array for name, array in plain.items() if array.dtype.kind in "iuf"}
-    shaped = [name for name, array in real.items() if fitting(array, joint_counts) is not None]
-    names = list(dict.fromkeys(shaped + [name for name in named if not shaped or "pred" in name.lower()]))
     # An array of another skeleton is taken too, so that its refusal can say so.
-    if not (names := names or [name for name, array in real.items() if array.ndim == 3]):
+    if not (names := names or [name for name in real if arrays[name].ndim == 3]):
         raise InputError(
             f"it has no array of numbers named preds: it holds {inventory(arrays)}. Save the N x 16 x 2 "
             "predictions as preds, or as the field keypoints of each record."
@@ -149,12 +135,11 @@ def _variable(arrays: Arrays, joint_counts: tuple[int, ...]) -> str:
     names = [
         name for name in names if "pred" in leaf(name) or not (name == labels or LABEL_NAME.search(name))
     ]
-    names = [name for name in names if leaf(name) != "pos_pred_src" or not labels]  # gt_valid.mat has one.
-    if not names:
+    if not names or labels == "pos_gt_src":  # gt_valid.mat has a pos_pred_src, which nobody scores.
         raise WrongKindError(_IS_TRUTH)
     most = max(name.lower().count("pred") for name in names)
     if len(names := [name for name in names if name.lower().count("pred") == most]) > 1:
-        several = inventory({name: plain[name] for name in names})
+        several = inventory({name: arrays[name] for name in names})
         raise InputError(f"it has several arrays that could be the poses: {several}. Name one preds.")
     return names[0]
 
@@ -167,14 +152,3 @@ def _keys(fields: Arrays, poses: Floats) -> Keys:
         position = corners(boxes, middles).mean(axis=1)
     more = {"position": position, "score": optional(fields, "score", (count,))}
     return keys_in(fields, count) | {key: values for key, values in more.items() if values is not None}
-
-
-def _scores(arrays: Arrays, shape: tuple[int, ...]) -> Floats | None:
-    """The one array beside the coordinates that has a number for each joint, and is named like scores."""
-    wanted = tuple(length for length in shape if length != 1)
-    found = []
-    for name, array in arrays.items():
-        if _SCORES.search(name) and array.dtype.kind in "iuf":
-            shaped = [each for each in (array.squeeze(), array.squeeze().T) if each.shape == wanted]
-            found += shaped[:1]
-    return found[0].reshape(shape) if len(found) == 1 else None

@@ -1,6 +1,7 @@
 """The files that pick people out of RELEASE: by their indices, or by their image and where they are in it."""
 
 from collections import defaultdict
+from pathlib import Path
 
 import numpy as np
 
@@ -8,7 +9,8 @@ from mpii_ref.arrays import Bools, Floats, Ints, is_present, ranges
 from mpii_ref.errors import InputError
 from mpii_ref.io.keys import image_keys
 from mpii_ref.io.layouts.flat_truth import flat_truth
-from mpii_ref.io.variables import Arrays, inventory, keys_in, whole_numbers
+from mpii_ref.io.names import keys_in
+from mpii_ref.io.variables import Arrays, inventory, whole_numbers
 from mpii_ref.multi import best_for_each
 from mpii_ref.official import Annolist
 
@@ -25,11 +27,11 @@ def release_indices(arrays: Arrays) -> Ints | None:
     return None
 
 
-def subset_rows(arrays: Arrays, annolist: Annolist) -> Ints:
+def subset_rows(path: Path, annolist: Annolist, arrays: Arrays) -> Ints:
     """The rectangles of the annolist that the file lists, in the file's order."""
     if (indices := release_indices(arrays)) is not None:
         image, person = indices
-    elif (flat := flat_truth(arrays)) and (flat.annolist.names != "").any():
+    elif (flat := flat_truth(path, arrays)) and (flat.annolist.names != "").any():
         listed = np.arange(len(flat.annolist))
         if flat.validation is not None and flat.validation.any():
             listed = listed[flat.validation]

@@ -1,45 +1,25 @@
 """Ground truth in every known layout, and the files that go with RELEASE."""
 
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mpii_ref.arrays import Bools, Floats, Ints
-from mpii_ref.errors import InputError, Problem, WrongKindError, about
+from mpii_ref.arrays import Ints
+from mpii_ref.errors import InputError, WrongKindError, about
 from mpii_ref.io.decoding import Progress, read_arrays
+from mpii_ref.io.labels import Truth
 from mpii_ref.io.layouts.flat_truth import flat_truth
 from mpii_ref.io.layouts.subset import release_indices, subset_rows
-from mpii_ref.io.variables import POSES, Arrays, Extras, GroupsFile, inventory, leaf, record_from_arrays
+from mpii_ref.io.names import names_poses
+from mpii_ref.io.variables import Arrays, Extras, inventory, record_from_arrays
 from mpii_ref.official import Annolist, Release
 
-
-@dataclass(frozen=True, eq=False)
-class Truth:
-    path: Path
-    annolist: Annolist
-    release: Release | None = None
-    head_size: Floats | None = None
-    """Of each rectangle, where the file has no head boxes."""
-    flat: bool = False
-    """The file has rows of people, and no entries that could be groups."""
-    activities: NDArray[np.str_] = field(default_factory=lambda: np.empty(0, dtype=np.str_))
-    """Of each entry, or empty."""
-    labels: Path | None = None
-    """The file of the annolist, where that is not `path`."""
-    subset: Ints | None = None
-    """The chosen rectangles, in order."""
-    groups: list[tuple[int, Ints]] | None = None
-    validation: Bools | None = None
-    """Of each person, where the file holds both training and validation people."""
-    release_indices: Ints | None = None
-    """(2, R) each rectangle's image and place in RELEASE, where another file than RELEASE has them."""
-    keys: Arrays = field(default_factory=dict)
-    """Each rectangle's `image_id` and `id`, where the file has them, as COCO's layout does."""
-    problems: tuple[Problem, ...] = ()
-    """What was noticed while reading."""
+Read = TypeVar("Read")
 
 
 def load_truth(
@@ -52,7 +32,7 @@ def load_truth(
 ) -> Truth:
     arrays = read_arrays(path, progress)
     release = record_from_arrays(Release, arrays)
-    annolist = _read_labels(labels, progress) if labels else None
+    annolist = _read_beside(labels, progress, _labels) if labels else None
     with about(path):
         if release is None:
             truth = _without_release(path, arrays)
@@ -79,8 +59,8 @@ def load_truth(
         annolist,
         release,
         labels=labels,
-        subset=_read_subset(subset, annolist, progress) if subset else None,
-        groups=_read_groups(groups) if groups else None,
+        subset=_read_beside(subset, progress, partial(subset_rows, subset, annolist)) if subset else None,
+        groups=_read_beside(groups, progress, _groups) if groups else None,
         problems=extras.problems if extras else (),
     )
     has_activities = extras is not None and len(extras.activities) == len(annolist)
@@ -93,9 +73,9 @@ def _without_release(path: Path, arrays: Arrays) -> Truth:
         # The toolkit needs image names only to pick people out of RELEASE, so their lack is no fault here.
         named = replace(annolist, has_name=np.ones_like(annolist.has_name))
         return Truth(path, named, problems=extras.problems)
-    if flat := flat_truth(arrays):
-        return Truth(path, flat=True, **vars(flat))
-    poses = [name for name in arrays if POSES.fullmatch(leaf(name))]
+    if flat := flat_truth(path, arrays):
+        return flat
+    poses = list(filter(names_poses, arrays))
     if annolist is not None or (poses and all("pred" in name for name in poses)):
         raise WrongKindError("it holds predictions, not ground truth. Put the ground truth first.")
     if poses:
@@ -109,29 +89,20 @@ def _without_release(path: Path, arrays: Arrays) -> Truth:
     )
 
 
-def _read_labels(path: Path, progress: Progress | None) -> Annolist:
+def _read_beside(path: Path, progress: Progress | None, read: Callable[[Arrays], Read]) -> Read:
     arrays = read_arrays(path, progress)
-    annolist = record_from_arrays(Annolist, arrays)
     with about(path):
-        if annolist is None:
-            raise InputError(
-                f"it has no annolist: it holds {inventory(arrays)}. --labels takes annolist_dataset_v12.mat."
-            )
+        return read(arrays)
+
+
+def _labels(arrays: Arrays) -> Annolist:
+    if (annolist := record_from_arrays(Annolist, arrays)) is None:
+        raise InputError(f"it has no annolist: it holds {inventory(arrays)}. --labels takes an annolist.")
     return annolist
 
 
-def _read_groups(path: Path) -> list[tuple[int, Ints]]:
-    arrays = read_arrays(path)
-    groups = record_from_arrays(GroupsFile, arrays)
-    with about(path):
-        if groups is None:
-            raise InputError(
-                f"it has no cell named groups: it holds {inventory(arrays)}. --groups takes groups_v12.mat."
-            )
-    return groups.listed()
-
-
-def _read_subset(path: Path, annolist: Annolist, progress: Progress | None) -> Ints:
-    arrays = read_arrays(path, progress)
-    with about(path):
-        return subset_rows(arrays, annolist)
+def _groups(arrays: Arrays) -> list[tuple[int, Ints]]:
+    if "Groups/sizes" not in arrays:
+        raise InputError(f"it has no cell named groups: it holds {inventory(arrays)}. Give groups_v12.mat.")
+    images, sizes = arrays["Groups/sizes"]
+    return list(zip(images.tolist(), np.split(arrays["Groups/members"], sizes.cumsum()), strict=False))

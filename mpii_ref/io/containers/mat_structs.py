@@ -1,10 +1,26 @@
-"""Cells of structs, which SciPy writes for a list of dicts or of objects where MATLAB has a struct array."""
+"""Official structures that are not as MATLAB makes them.
 
+SciPy writes a cell of structs for a list of dicts or of objects, where MATLAB has a struct array.
+"""
+
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from mpii_ref.official import MatValue
+from mpii_ref.official import HEAD_FIELDS, MatValue
+
+_ONE_NUMBER = {"id", "x", "y", "score", "scale", *HEAD_FIELDS}
+
+
+def misfits(value: Any, where: str, field: str = "") -> Iterator[str]:
+    """The fields that should hold one number, and do not. It is slow, so it runs after parsing has failed."""
+    is_number = isinstance(value, np.ndarray) and value.size <= 1 and value.dtype.kind in "biuf"
+    if field in _ONE_NUMBER and not is_number:
+        yield f"{where} is not one number"
+    for place, record in enumerate(value.ravel(order="F") if _fields(value) else (), 1):
+        for name in _fields(value):
+            yield from misfits(record[name], f"{where}({place}).{name}", name)
 
 
 def has_cells(value: MatValue) -> bool:
