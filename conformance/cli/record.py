@@ -21,11 +21,7 @@ def command(
     ] = False,
     folder: Annotated[Path | None, typer.Option(help="The corpus. Default: the one in the package.")] = None,
     export: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FOLDER",
-            help="Record nothing; write the recorded cases there, each scene in full. Needs no Octave.",
-        ),
+        Path | None, typer.Option(metavar="FOLDER", help="Only write the recorded cases there, in full.")
     ] = None,
     force: ForceOption = False,
 ) -> None:
@@ -36,12 +32,10 @@ def command(
         if check:
             raise InputError("--check and --export cannot be combined. Give one of them.")
         _require_empty(export, force)
-        octave, cases = (
-            recorded_octave(folder),
-            [replace(case, given=case.scene) for case in cases_in(folder)],
-        )
         require_writable(export / MANIFEST, [folder / MANIFEST], force=force)
-        _write(export, cases, octave)
+        _write(
+            export, [replace(case, given=case.scene) for case in cases_in(folder)], recorded_octave(folder)
+        )
         return
     try:
         recorded_under = recorded_octave(folder)
@@ -55,20 +49,14 @@ def command(
         _write(folder, cases, oracle.octave_version)
         return
     changes = drift(folder, cases, oracle.octave_version)
-    verdict = f"{'Drift' if changes else 'No drift'} in {len(cases)} cases"
-    print(
-        *changes,
-        f"{verdict}: recorded under Octave {recorded_under}, run under Octave {oracle.octave_version}.",
-        sep="\n",
-    )
+    octaves = f"recorded under Octave {recorded_under}, run under Octave {oracle.octave_version}"
+    print(*changes, f"{'Drift' if changes else 'No drift'} in {len(cases)} cases: {octaves}.", sep="\n")
     raise typer.Exit(1 if changes else 0)
 
 
 def _require_empty(folder: Path, force: bool) -> None:
     if folder.is_dir() and any(folder.iterdir()) and not force:
-        raise InputError(
-            f"{folder} is not empty. Choose a new folder, or give --force to replace files in it."
-        )
+        raise InputError(f"{folder} is not empty. Choose a new folder, or give --force.")
 
 
 def _write(folder: Path, cases: list[Case], octave: str) -> None:

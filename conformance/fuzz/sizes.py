@@ -41,17 +41,12 @@ def schedule(tasks: Sequence[Task], seed: int, limit: float) -> Iterator[Recipe 
 def shrink_size(found: Recipe, fails: Callable[[Recipe], bool]) -> None:
     """Call `fails` on smaller scenes of every kind. The last one for which it holds is the smallest."""
     passing = 0
-    for size in (step for step in _STEPS if step < found.size):
+    while found.size - passing > 1:
+        size = next((step for step in _STEPS if passing < step < found.size), (passing + found.size) // 2)
         if smaller := next(filter(fails, _of_size(found, size)), None):
             found = smaller
-            break
-        passing = size
-    while found.size - passing > 1:
-        middle = (passing + found.size) // 2
-        if smaller := next(filter(fails, _of_size(found, middle)), None):
-            found = smaller
         else:
-            passing = middle
+            passing = size
 
 
 def _of_size(found: Recipe, size: int) -> Iterator[Recipe]:

@@ -203,6 +203,7 @@ def strangers(labels, count):
             lambda x: rows_of(x, [9, 4, 9]),
             "2 of the {size:,} people of {title}, in another order, and 1 repeated row.",
         ),
+        (lambda x: with_joint(x, 7, 12, 50), "all {size:,} people of {title}, with changes in 1 row."),
         (lambda x: joined(x, strangers(x, 2)), "all {size:,} people of {title}, and 2 other rows."),
     ],
 )

@@ -206,6 +206,17 @@ def test_groups_of_poses(convert, score, layout):
     assert new["precision"] == old["precision"]
 
 
+@pytest.mark.parametrize("layout", ["npz", "mat", "h5"])
+def test_poses_for_each_image_keep_their_images(convert, tmp_path, layout):
+    poses = files.scored(GT[:3], 0.5).tolist()
+    convert(files.as_json(tmp_path / "source", {"b.jpg": poses[:2], "a.jpg": poses[2:]}), layout)
+    assert mpii_ref.io.read_predictions(tmp_path / "new").keys["image"].tolist() == [
+        "b.jpg",
+        "b.jpg",
+        "a.jpg",
+    ]
+
+
 def test_groups_of_people(convert, score):
     options = *MULTI, "--split", "test"
     assert "lost: the groups, so that it serves only the single-person task" in convert(

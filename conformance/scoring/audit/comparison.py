@@ -209,9 +209,8 @@ def _by_limbs(hashes: Hashes, reference: Fingerprints) -> Ints:
 
 
 def _by_head(gt: Floats, reference: Fingerprints, tolerance: float) -> Ints:
-    return np.asarray(
-        rows_of(np.array(list(head_hashes(gt, tolerance))), unpacked(reference.heads)).max(axis=0)
-    )
+    candidates = np.array(list(head_hashes(gt, tolerance)))
+    return np.asarray(rows_of(candidates, unpacked(reference.heads)).max(axis=0))
 
 
 def _in_place(source: Ints, reference_size: int) -> Ints:

@@ -148,9 +148,7 @@ def _leaks(labels: GroundTruth, against: GroundTruth | None, name: str) -> Itera
     says, advice = f"an image that {name} has too", "They are other people, but the model sees those images."
     yield from _of_people("shared-images", beside, says, advice, is_note=True)
     if not (images and all(ours)):
-        yield Finding(
-            "unknown-images", "image names are missing, so not all images were compared", is_note=True
-        )
+        yield Finding("unknown-images", "images without a name could not be compared", is_note=True)
 
 
 def _selection(comparison: Comparison, name: str) -> Iterator[Finding]:

@@ -66,6 +66,8 @@ def _identity(audit: Audit) -> str:
     held, size = audit.comparison.held, len(audit.known.people)
     share = "all" if held == size else f"{held:,} of the"
     order = "" if audit.comparison.in_order else ", in another order"
+    if changed := audit.shared - int(audit.comparison.intact.sum()):
+        order += f", with changes in {counted(changed, 'row')}"
     besides = {"repeated row": audit.shared - held, "other row": len(audit.labels.gt) - audit.shared}
     others = "".join(f", and {counted(count, what)}" for what, count in besides.items() if count)
     return f"These labels hold {share} {size:,} people of {audit.known.title}{order}{others}."

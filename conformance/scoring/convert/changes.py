@@ -64,11 +64,8 @@ def differences(before: Fields, after: Fields, *unit: str) -> Iterator[str]:
 
 
 def _is_known(values: Any) -> Bools:
-    return (
-        _is_given(values)
-        if isinstance(values, np.ndarray) and values.dtype.kind in "fU"
-        else np.array([True])
-    )
+    array = np.asarray(values)
+    return _is_given(array) if array.dtype.kind in "fU" else np.array([True])
 
 
 def _is_given(values: NDArray[Any]) -> Bools:

@@ -1,6 +1,7 @@
 """Writing named fields into each kind of file."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from conformance.scoring.tables import csv_lines
 
 Fields = dict[str, Any]
+Writer = Callable[[Path, Fields], None]
 
 
 def write_hdf5(path: Path, fields: Fields) -> None:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +11,9 @@ from numpy.typing import NDArray
 from conformance.evaluators.worker.layouts import gt_h5_variables, gt_json_fields, gt_mat_variables, masked
 from conformance.scoring.audit import members, validation_set
 from conformance.scoring.convert.changes import Conversion, differences, known, missing
-from conformance.scoring.convert.files import Fields, write_csv, write_hdf5, write_records
+from conformance.scoring.convert.files import Fields, Writer, write_csv, write_hdf5, write_records
 from matlab_eval.mat_file import write_mat
-from mpii_ref.arrays import Bools, Floats, Ints, is_present
+from mpii_ref.arrays import Floats, Ints, is_present
 from mpii_ref.errors import InputError, about, counted
 from mpii_ref.geometry import SC_BIAS
 from mpii_ref.io import (
@@ -28,6 +27,7 @@ from mpii_ref.io import (
     chosen_people,
     labels_at,
     load_truth,
+    people_keys,
     replacing,
 )
 from mpii_ref.joints import HEAD_TOP, JOINT_NAMES, PELVIS, THORAX, UPPER_NECK
@@ -52,26 +52,14 @@ class _Labels:
     @property
     def indices(self) -> Floats:
         """(N, 2): each person's image and place in RELEASE, from 0."""
-        annolist, given = self.truth.annolist, self.truth.release_indices
-        if self.truth.release:
-            entries = annolist.entry_of_rect[self.rows]
-            return np.column_stack([entries, self.rows - annolist.first_rect[entries]]).astype(np.float64)
-        return (
-            np.full((len(self.rows), 2), np.nan)
-            if given is None
-            else given[:, self.rows].T.astype(np.float64)
-        )
+        keys, unknown = people_keys(self.truth, self.rows), np.full(len(self.rows), np.nan)
+        return np.column_stack([keys.get("index", unknown), keys.get("person", unknown)]).astype(np.float64)
 
     @property
     def visible(self) -> Floats:
         """A file in which no joint at all is marked as occluded does not tell which are visible."""
         visible = is_present(self.people.gt) & ~self.people.occluded
         return np.where(self.truth.annolist.occluded.any(), visible, np.nan)
-
-    @property
-    def validation(self) -> Bools:
-        marks = self.truth.validation
-        return members(self.people, validation_set().people) if marks is None else marks[self.rows]
 
     @property
     def scale_for_head(self) -> Floats:
@@ -111,10 +99,10 @@ def convert_labels(truth: Truth, split: Split | None, to: str, target: Path) -> 
     rows, per_entry = chosen_people(truth, split)
     if per_entry is None:
         per_entry = np.ones_like(rows) if truth.release or truth.flat else truth.annolist.rects_per_entry
-    labels, layout = _Labels(truth, rows, people, per_entry), LABEL_LAYOUTS[to]
-    fields = layout.fields(labels)
+    fields_of, write, reader = LABEL_LAYOUTS[to]
+    fields = fields_of(labels := _Labels(truth, rows, people, per_entry))
     with replacing(target) as scratch:
-        layout.write(scratch, known(fields))
+        write(scratch, known(fields))
         new = load_truth(scratch)
     everybody = np.arange(len(rows))
     written = _Labels(new, everybody, labels_at(new, everybody), new.annolist.rects_per_entry)
@@ -129,7 +117,7 @@ def convert_labels(truth: Truth, split: Split | None, to: str, target: Path) -> 
         remarks.append(f"isValidation: 1 for {marked} of the validation set. The loader trains on any others")
         if np.isnan(labels.visible).any():
             remarks.append("made up: the visibility of each joint. The layout needs a value, so each is 1")
-    if lacking := list(missing(fields, layout.reader, *_PEOPLE)):
+    if lacking := list(missing(fields, reader, *_PEOPLE)):
         remarks += lacking if truth.release else [*lacking, "RELEASE has these. Convert it, with --subset"]
     return Conversion(counted(len(rows), *_PEOPLE), problems, remarks)
 
@@ -161,13 +149,11 @@ def _gt_h5(labels: _Labels) -> Fields:
 
 def _gt_csv(labels: _Labels) -> Fields:
     """Its reader finds the joints by their place, from the third column on."""
-    points, annotated = masked(labels.people.gt)
+    points = np.where(is_present(labels.people.gt)[..., None], labels.people.gt, -1)
     columns: Fields = {"": np.arange(len(points)), "NAME": labels.people.image_names}
     for joint, name in enumerate(JOINT_NAMES):
         heading = name.replace("right_", "r ").replace("left_", "l ").replace("_", " ")
-        columns[f"{heading}_X"], columns[f"{heading}_Y"] = np.where(
-            annotated[:, joint], points[:, joint].T, -1
-        )
+        columns[f"{heading}_X"], columns[f"{heading}_Y"] = points[:, joint].T
     columns["Scale"] = labels.scale_for_head
     if len(labels.truth.activities):
         columns["Category"] = np.where(labels.activities == "", "[]", labels.activities)  # As published.
@@ -175,9 +161,10 @@ def _gt_csv(labels: _Labels) -> Fields:
 
 
 def _gt_bearpaw(labels: _Labels) -> Fields:
-    points, annotated = masked(labels.people.gt)
+    (points, annotated), marks = masked(labels.people.gt), labels.truth.validation
+    validation = members(labels.people, validation_set().people) if marks is None else marks[labels.rows]
     return {
-        "isValidation": 1.0 * labels.validation,
+        "isValidation": 1.0 * validation,
         "img_paths": labels.people.image_names,
         "objpos": labels.people.position,
         "joint_self": np.dstack([points, annotated & ~labels.people.occluded]),
@@ -217,17 +204,12 @@ def _given(names: tuple[str, ...], values: Floats) -> Fields:
     return {name: value for name, value in zip(names, values.tolist(), strict=True) if not math.isnan(value)}
 
 
-class _Layout(NamedTuple):
-    fields: Callable[[_Labels], Fields]
-    write: Callable[[Path, Fields], None]
-    reader: str
-
-
-LABEL_LAYOUTS = {
-    "gt-mat": _Layout(_gt_mat, write_mat, "HRNet's scorer"),
-    "gt-json": _Layout(_gt_json, write_records, "HRNet's loader"),
-    "gt-h5": _Layout(_gt_h5, write_hdf5, "the stacked hourglass's loaders"),
-    "gt-csv": _Layout(_gt_csv, write_csv, "the notebooks of mpii_dataset.csv"),
-    "gt-bearpaw": _Layout(_gt_bearpaw, write_records, "pytorch-pose's loader"),
-    "gt-annolist": _Layout(_gt_annolist, write_mat, "pytorch-pose's scripts"),
+# How each layout's fields are made and written, and who reads them.
+LABEL_LAYOUTS: dict[str, tuple[Callable[[_Labels], Fields], Writer, str]] = {
+    "gt-mat": (_gt_mat, write_mat, "HRNet's scorer"),
+    "gt-json": (_gt_json, write_records, "HRNet's loader"),
+    "gt-h5": (_gt_h5, write_hdf5, "the stacked hourglass's loaders"),
+    "gt-csv": (_gt_csv, write_csv, "the notebook of mpii_dataset.csv"),
+    "gt-bearpaw": (_gt_bearpaw, write_records, "pytorch-pose's loader"),
+    "gt-annolist": (_gt_annolist, write_mat, "pytorch-pose's scripts"),
 }

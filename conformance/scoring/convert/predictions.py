@@ -4,13 +4,12 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from conformance.scoring.convert.changes import Conversion, differences, known, missing
-from conformance.scoring.convert.files import Fields, with_nulls, write_csv, write_hdf5, write_records
+from conformance.scoring.convert.files import Fields, Writer, with_nulls, write_csv, write_hdf5, write_records
 from matlab_eval.mat_file import write_mat
 from mpii_ref.arrays import Floats, Ints, is_present
 from mpii_ref.errors import InputError, about, counted
@@ -58,9 +57,7 @@ def convert_predictions(predictions: Predictions, task: Task, to: str, target: P
         if poses.per_group is not None and to not in _WITH_GROUPS:
             raise InputError(f"it has groups, which {to} cannot hold. Choose from {', '.join(_WITH_GROUPS)}.")
         if to in _WITHOUT_KEYS and poses.per_group is None and _is_shuffled(poses):
-            raise InputError(
-                f"its rows are not in the people's order, and {to} cannot say whose each is. Choose npz."
-            )
+            raise InputError(f"its rows are out of order, and {to} cannot say whose each is. Choose npz.")
     fields_of, write = PREDICTION_LAYOUTS[to]
     fields = fields_of(poses)
     with replacing(target) as scratch:
@@ -86,36 +83,25 @@ def _is_shuffled(poses: _Poses) -> bool:
 
 def _poses(predictions: Predictions, task: Task) -> _Poses:
     annolist, is_submission = predictions.annolist, predictions.form == "submission"
-    keys = {name: _as_whole(key) if name in _IDS else key for name, key in predictions.keys.items()}
-    has_scores = not np.isnan(annolist.scores).all()
-    preds = np.dstack([annolist.points, annolist.scores])
-    if task == "multi" or (predictions.form == "groups" and (annolist.rects_per_entry != 1).any()):
-        if predictions.form == "rows":
-            raise InputError(
-                "it has rows of poses, and does not say which group each is for. Leave out --task multi."
-            )
-        if len(preds) and not has_scores:
-            raise InputError(
-                "its poses have no scores, which the multi-person task needs. Leave out --task multi."
-            )
-        return _Poses(preds, keys, annolist.rects_per_entry)
-    rows = np.arange(len(preds))
-    if is_submission:
-        keys = known({"image": annolist.names[annolist.entry_of_rect]})
-    if is_submission and annolist.has_position.any():
-        rows = rows[annolist.has_position]  # The toolkit passes over the other rectangles (S2).
-    elif (annolist.rects_per_entry != 1).any():
-        raise InputError(
-            "it has several poses in an entry, and no objpos. If they are groups, give --task multi."
-        )
-    return _Poses(
-        preds[rows, :, : 3 if has_scores else 2], {name: key[rows] for name, key in keys.items()}, None
+    keys = (
+        known({"image": annolist.names[annolist.entry_of_rect]}) if is_submission else dict(predictions.keys)
     )
-
-
-def _as_whole(ids: NDArray[Any]) -> NDArray[Any]:
-    """Readers give every number as a float."""
-    return ids.astype(np.int64) if ids.dtype.kind == "f" and (ids % 1 == 0).all() else ids
+    for name in keys.keys() & _IDS:  # Ids are read as floats.
+        if keys[name].dtype.kind == "f" and (keys[name] % 1 == 0).all():
+            keys[name] = keys[name].astype(np.int64)
+    has_scores, is_crowded = not np.isnan(annolist.scores).all(), (annolist.rects_per_entry != 1).any()
+    preds = np.dstack([annolist.points, annolist.scores])
+    if task == "multi" or (predictions.form == "groups" and is_crowded):
+        if predictions.form == "rows":
+            raise InputError("it does not say which group each pose is for. Leave out --task multi.")
+        if len(preds) and not has_scores:
+            raise InputError("its poses have no scores, which groups need. Leave out --task multi.")
+        return _Poses(preds, {} if is_submission else keys, annolist.rects_per_entry)
+    if is_submission and annolist.has_position.any():  # The toolkit passes over the other rectangles (S2).
+        preds, keys = preds[annolist.has_position], {name: keys[name][annolist.has_position] for name in keys}
+    elif is_crowded:
+        raise InputError("an entry has several poses, and no objpos. If they are groups, give --task multi.")
+    return _Poses(preds if has_scores else preds[..., :2], keys, None)
 
 
 def _lost_of_submission(predictions: Predictions, poses: _Poses) -> Iterator[str]:
@@ -175,7 +161,7 @@ def _write_lists(path: Path, fields: Fields) -> None:
     path.write_text(json.dumps(list(map(with_nulls, lists))), encoding="utf-8")
 
 
-PREDICTION_LAYOUTS: dict[str, tuple[Callable[[_Poses], Fields], Callable[[Path, Fields], None]]] = {
+PREDICTION_LAYOUTS: dict[str, tuple[Callable[[_Poses], Fields], Writer]] = {
     "npy": (_variables, _write_npy),
     "npz": (_variables, _write_npz),
     "mat": (_variables, write_mat),
