@@ -119,8 +119,8 @@ def check_opened(openings: Sequence[AbstractContextManager[Evaluator]], settings
                 evaluator.identity, name=settings.name or evaluator.identity.name
             )
             label_files = list(audit_label_files(identity.checkout)) if identity.checkout else []
-            own_files = [Path(identity.checkout or "", each.file) for each in label_files]
-            settings.require_no_loss([*own_files, identity.scorer.file if identity.scorer else None])
+            audited = [Path(identity.checkout or "", each.file) for each in label_files]
+            settings.require_no_loss([*audited, identity.scorer.file if identity.scorer else None])
             data = data_for("single" if "single" in identity.tasks else "multi")
             entry = gatekeeper.entry_of(identity.name) if gatekeeper else None
             cases, controls = selection.cases_for(identity), selection.controls_for(identity)

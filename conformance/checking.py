@@ -103,16 +103,14 @@ def verdicts_of(evaluator: Evaluator, cases: Sequence[Case], wanted: Bools = EVE
 
 def _refuse_lookalikes(identity: Identity, verdicts: Sequence[Verdict], wanted: Bools) -> None:
     """An evaluator must not conform while a value that seems to be an output goes unjudged."""
+    if any(verdict.failed for verdict in verdicts):
+        return
     answers = [verdict.reply for verdict in verdicts if isinstance(verdict.reply, Answer)]
-    for key, output in (
-        {} if any(each.failed for each in verdicts) else {each for one in answers for each in one.lookalikes}
-    ):
+    for key, output in (each for answer in answers for each in answer.lookalikes):
         if (named_keys([output]) & wanted).any():
             raise InputError(
-                printable(
-                    f"{identity.name} returns {key[:40]!r}, which looks like {output} but is not judged. "
-                    f"Return it as {output!r}, in the form of docs/check.md, or leave it out."
-                )
+                f"{printable(identity.name)} returns {key[:40]!r}, which looks like {output} but is not "
+                f"judged. Return it as {output!r}, in the form of docs/check.md, or leave it out."
             )
 
 

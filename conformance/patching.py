@@ -25,11 +25,9 @@ def write_patch(path: Path, report: Report, identity: Identity, check: Callable[
         return Patch(reason="that needs a scorer whose file lies in a checkout")
     file, before = scorer.file.resolve().relative_to(checkout.resolve()), source_lines(scorer.file)
     # One mistake can hide another, so the usual edit is tried too where an output is off for no known reason.
-    guesses = [
-        _USUAL.get(each.output, "") for each in report.safety if each.status == "off" and not each.causes
-    ]
+    unexplained = [each.output for each in report.safety if each.status == "off" and not each.causes]
     after, mends = list(before), []
-    for deviation in dict.fromkeys([*report.deviations, *guesses]):
+    for deviation in dict.fromkeys([*report.deviations, *(_USUAL.get(each, "") for each in unexplained)]):
         if edits := dict(edits_for(deviation, scorer, after)):
             after = [edits.get(index, line) for index, line in enumerate(after)]
             mends.append(deviation)
@@ -40,6 +38,7 @@ def write_patch(path: Path, report: Report, identity: Identity, check: Callable[
         copy = Path(scratch, checkout.name)
         with suppress(shutil.Error):  # The check of the copy shows whether an unreadable file is needed.
             shutil.copytree(checkout, copy, symlinks=True, ignore=_needless, copy_function=shutil.copyfile)
+        (copy / file).parent.mkdir(parents=True, exist_ok=True)
         (copy / file).write_bytes("".join(after).encode(errors="surrogateescape"))
         try:
             patched = check(f"{copy}::{file}:{scorer.name}".removesuffix(":"))
@@ -68,13 +67,7 @@ def _needless(folder: str, names: list[str]) -> list[str]:
 
 def _is_mended(report: Report, patched: Report, mends: list[str]) -> bool:
     """The causes are gone, no output is lost or worse, and what is still off has causes that we know."""
-    before, after = (
-        {each.output.partition(".")[0]: _RANK[each.status] for each in one.safety}
-        for one in (report, patched)
-    )
-    is_no_worse = all(after.get(output, -1) >= rank for output, rank in before.items())
-    return (
-        is_no_worse
-        and (patched.explained or all(after.values()))
-        and set(mends).isdisjoint(patched.deviations)
-    )
+    rank_of = {each.output.partition(".")[0]: _RANK[each.status] for each in patched.safety}
+    if any(rank_of.get(each.output.partition(".")[0], -1) < _RANK[each.status] for each in report.safety):
+        return False
+    return set(mends).isdisjoint(patched.deviations) and (patched.explained or all(rank_of.values()))

@@ -44,6 +44,10 @@ class Cost(msgspec.Struct, frozen=True):
     other: float
 
     @property
+    def changes(self) -> dict[str, float]:
+        return {"total": self.total, self.worst_column: self.column, self.other_output: self.other}
+
+    @property
     def severity(self) -> tuple[float, ...]:
         """Sorts by Total, then by column, then by the rest. An undefined result is the worst."""
         changes = self.total, self.column, self.other

@@ -155,12 +155,7 @@ class _Output:
 
     def _costs_on_real_files(self, finding: Finding) -> bool:
         cost = stored_cost(self._task, finding.concrete)
-        changes = (
-            {"total": cost.total, cost.worst_column: cost.column, cost.other_output: cost.other}
-            if cost
-            else {}
-        )
-        return not abs(changes.get(self._name, 0)) < _VISIBLE
+        return cost is not None and not abs(cost.changes.get(self._name, 0)) < _VISIBLE
 
     def _unknown(self, reason: str) -> Safety:
         return Safety(self._task, self._name, "unknown", reason=printable(reason))

@@ -15,7 +15,7 @@ from conformance.impact import Safety, causes_in
 from conformance.reports import leading, wording
 from conformance.reports.drawing import draw
 from conformance.reports.formats import render_page
-from conformance.reports.model import FORMAT_VERSION, Cause, Report
+from conformance.reports.model import FORMAT_VERSION, Report
 from conformance.spec import RULES
 from conformance.text import number
 
@@ -24,7 +24,6 @@ _DRAWN = 12  # Of the unexplained cases; the rest are listed.
 
 def render(reports: Sequence[Report], checks: Sequence[Check]) -> str:
     outputs = {each.output for report in reports for each in report.outputs}
-    rules = {each.rule for report in reports for each in report.rules if each.verdict != "untested"}
     return render_page(
         Path(__file__).with_name("page.html"),
         wording=wording,
@@ -32,18 +31,13 @@ def render(reports: Sequence[Report], checks: Sequence[Check]) -> str:
         format_version=FORMAT_VERSION,
         evaluators=[_evaluator(*each) for each in zip(reports, checks, strict=True)],
         outputs=[output for output in OUTPUT_KEYS if output in outputs],
-        rules={id_: rule for id_, rule in RULES.items() if id_ in rules},
+        rules=RULES,
         safety_of=_safety_of,
-        causes_of=_causes_of,
     )
 
 
 def _safety_of(report: Report, task: str, output: str) -> list[Safety]:
     return [each for each in report.safety if (each.task, each.output.partition(".")[0]) == (task, output)]
-
-
-def _causes_of(report: Report, task: str, output: str) -> list[Cause]:
-    return [cause for cause in report.causes if cause.task == task and output in cause.outputs]
 
 
 def _evaluator(report: Report, check: Check) -> dict[str, object]:

@@ -49,9 +49,8 @@ def _sentences(report: Report, outputs: list[Safety]) -> Iterator[tuple[str, str
     for each in outputs:
         if each.status != "off":
             # Total stands alone, unless there is nothing to tell apart.
-            alike[each.status, each.reason, each.output == "total" and bool(off or each.rare_inputs)].append(
-                each
-            )
+            is_alone = each.output == "total" and bool(off or each.rare_inputs)
+            alike[each.status, each.reason, is_alone].append(each)
     said: list[str] = []
     groups = list(alike.values())
     if groups and groups[0][0].output == "total":

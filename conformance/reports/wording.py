@@ -6,6 +6,7 @@ import shlex
 from conformance.reports.build import BENCHMARK_DATA, USER_DATA
 from conformance.reports.model import CaseResult, Cause, LabelFile, OutputVerdict, Report, Tally
 from conformance.text import heading, number
+from conformance.verdicts import WrongValue
 from mpii_ref.errors import counted
 from mpii_ref.joints import COLUMNS
 
@@ -100,9 +101,7 @@ def _cell(output: OutputVerdict, tally: Tally) -> str:
 
 def table_notes(report: Report) -> str:
     outcomes = [case.outcome for case in report.cases]
-    notes = [
-        f"{name}: {outcomes.count(outcome)}." for outcome, name in _UNANSWERED.items() if outcome in outcomes
-    ]
+    notes = [f"{name}: {outcomes.count(each)}." for each, name in _UNANSWERED.items() if each in outcomes]
     has_curve = any(each.output == "curve" and each.judged for each in report.outputs)
     lacking = [each.output for each in report.outputs if not each.judged]
     if absent := dict.fromkeys(label(output) for output in lacking if not (has_curve and output == "at")):
@@ -115,20 +114,15 @@ def table_notes(report: Report) -> str:
 
 
 def outcome(case: CaseResult, most: int = 3) -> str:
-    message = f": {case.message}" if case.message else ""
-    if not case.wrong:
-        return case.outcome.replace("_", " ") + message
-    shown = []
-    for each in case.wrong[:most]:
-        digits = next((n for n in (6, 12) if number(each.actual, n) != number(each.expected, n)), 17)
-        shown.append(
-            f"{label(each.key)} is {number(each.actual, digits)}, not {number(each.expected, digits)}"
-        )
-    return (
-        "; ".join(shown)
-        + (f"; and {len(case.wrong) - most} more" if len(case.wrong) > most else "")
-        + message
-    )
+    values = list(map(_value, case.wrong[:most])) or [case.outcome.replace("_", " ")]
+    if len(case.wrong) > most:
+        values.append(f"and {len(case.wrong) - most} more")
+    return "; ".join(values) + (f": {case.message}" if case.message else "")
+
+
+def _value(value: WrongValue) -> str:
+    digits = next((n for n in (6, 12) if number(value.actual, n) != number(value.expected, n)), 17)
+    return f"{label(value.key)} is {number(value.actual, digits)}, not {number(value.expected, digits)}"
 
 
 def affected(cause: Cause) -> str:
@@ -141,12 +135,8 @@ def affected(cause: Cause) -> str:
 def cost(cause: Cause) -> str:
     if not (measured := cause.cost):
         return "Cost: not measured"
-    changes = {"total": measured.total}
-    if measured.worst_column:
-        changes[measured.worst_column] = measured.column
-    if measured.other_output:
-        changes[measured.other_output] = measured.other
-    text = ", ".join(f"{label(key)} {points(change)}" for key, change in changes.items())
+    changes = measured.changes
+    text = ", ".join(f"{label(key)} {points(change)}" for key, change in changes.items() if key)
     text = text if set(map(points, changes.values())) != {"0"} else "none"
     data = cause.cost_data if cause.cost_data in (USER_DATA, BENCHMARK_DATA) else "public predictions"
     return f"Cost on {data}: {text}" + (", and it reorders your methods" if cause.reorders else "")
@@ -184,7 +174,7 @@ def remedies(report: Report) -> list[str]:
     elif patch:
         lines = [f"No patch was written: {patch.reason}."]
     elif known := [cause.id for cause in report.causes if cause.where]:
-        lines = [f"--patch FILE writes a diff for {joined(known)}."]
+        lines = [f"--patch FILE tries the known edits for {joined(known)}, and writes their diff."]
     if any(case.failed and case.task == "single" for case in report.cases):
         lines.append("mpii scorer prints a scorer that conforms, for you to copy.")
     return lines
@@ -218,9 +208,7 @@ def gate_verdict(report: Report) -> str:
         text = f"Gate failed: {counted(len(gate.changes), 'case')} changed. If intended, run with --update."
     if new:
         failing = sum(case.failed for case in report.cases if case.id in new)
-        text += (
-            f" {counted(len(new), 'new case')} ({failing} failing) not in the baseline: --update adds them."
-        )
+        text += f" {counted(len(new), 'new case')} ({failing} failing) not in the baseline: use --update."
     if gate.unpinned_outputs:
         text += f" The baseline does not cover {', '.join(map(label, gate.unpinned_outputs))}."
     return text

@@ -1,19 +1,14 @@
 """A scene as a small, self-contained SVG, with the reference's verdict on each joint."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from conformance.cases import Scene
-from conformance.deviations import ConcreteDeviation
-from conformance.reports.drawing.panels import panels_of
+from conformance.reports.drawing.panels import Causes, panels_of
 from conformance.reports.drawing.svg import picture
 from mpii_ref.errors import InputError
 
-_Causes = Sequence[ConcreteDeviation]
 
-
-def draw(scene: Scene, concrete: _Causes = (), given: _Causes = (), most: int = 4, key: str = "total") -> str:
+def draw(scene: Scene, concrete: Causes = (), given: Causes = (), most: int = 4, key: str = "total") -> str:
     """One panel for each of the `most` telling people or groups. Empty if there is nothing to draw.
 
     With deviations, it also marks the joints that they judge otherwise, and their threshold if that differs.

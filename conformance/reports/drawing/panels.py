@@ -15,6 +15,7 @@ from mpii_ref.geometry import THRESHOLD
 from mpii_ref.inputs import Task
 from mpii_ref.joints import SCORED
 
+Causes = Sequence[ConcreteDeviation]
 _MOST_FIGURES = 4
 _IS_SCORED = np.isin(np.arange(16), SCORED)
 
@@ -51,9 +52,7 @@ class Panel:
         return int(self.changed.sum()), oddities
 
 
-def panels_of(
-    scene: Scene, concrete: Sequence[ConcreteDeviation], given: Sequence[ConcreteDeviation], key: str
-) -> list[Panel]:
+def panels_of(scene: Scene, concrete: Causes, given: Causes, key: str) -> list[Panel]:
     start = start_of(scene)
     run = run_with(scene.task, given, start)
     try:
