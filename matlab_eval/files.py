@@ -10,6 +10,7 @@ import numpy as np
 from matlab_eval.mat_file import write_mat
 from mpii_ref.arrays import Bools, Floats, is_present
 from mpii_ref.inputs import Task
+from mpii_ref.io import require_writable
 from mpii_ref.official import HEAD_FIELDS, MatValue, to_matlab
 
 Record = dict[str, Any]
@@ -44,8 +45,10 @@ class OfficialFiles:
     def variables(self) -> dict[str, MatValue]:
         return {name: to_matlab(tree) for name, tree in self._trees().items()}
 
-    def write(self, folder: Path) -> None:
-        """Write the files into `folder`, under their official names."""
+    def write(self, folder: Path, force: bool = False) -> None:
+        """Write the files into `folder`, under their official names. Existing ones need `force`."""
+        for file in FILE_NAMES[self.task].values():
+            require_writable(folder / file, [], force=force)
         for name, tree in self._trees().items():
             write_mat(folder / FILE_NAMES[self.task][name], {name: tree}, compress=False)
 

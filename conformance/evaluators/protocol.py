@@ -69,7 +69,7 @@ def write_request(serial: int, scene: Scene, folder: Path | None, packed: bool =
     elif isinstance(scene, MultiScene):
         request["groups"] = scene.groups
     if folder:
-        as_files(scene).write(folder)
+        as_files(scene).write(folder, force=True)
         request["files"] = {name: str(folder / file) for name, file in FILE_NAMES[scene.task].items()}
     return msgspec.json.encode(request, enc_hook=np.ndarray.tobytes if packed else _nested_lists) + b"\n"
 

@@ -17,7 +17,8 @@ _REPORTS = {
     # A heading of another kind shows that the user has written in it.
     "Markdown": rb"## Evaluator (?!.*\n#+ (?!Evaluator |Unexplained))"
     rb".*?\nIt (conforms on|does not conform|could not be judged)",
-    "Markdown of verify": rb"## Numbers of (?!.*\n#+ (?!Numbers of ))",
+    "Markdown of verify": rb"## Numbers of (?!.*\n#+ (?!Numbers of ))"
+    rb".*? (is|are) (official|not official|pooled|not judged)[.:]",
     "JSON": rb'\[\{"format_version": \d+, ("suite_version"|"name": [^\n]*"(signature|evidence)"): ',
     "CSV of groups": rb"format_version,group,image,x1,y1,x2,y2,scale\r?\n",
     "any other text, such as a patch": rb"(# |<!-- )Written by mpii-conformance\b",

@@ -3,10 +3,12 @@
 from io import BytesIO
 
 import numpy as np
+import pytest
 from scipy.io import loadmat, savemat
 
 from conformance.cases import all_recorded_cases
 from matlab_eval.files import FILE_NAMES
+from mpii_ref import InputError
 
 
 def described(value):
@@ -24,9 +26,17 @@ def test_every_odd_structure_reads_back_as_from_scipy(tmp_path):
     scenes = [case.scene for case in all_recorded_cases() if case.tier == "file"]
     assert len(scenes) > 100
     for scene in scenes:
-        scene.write(tmp_path)
+        scene.write(tmp_path, force=True)
         for name, value in scene.variables().items():
             savemat(by_scipy := BytesIO(), {name: value})
             ours = tmp_path / FILE_NAMES[scene.task][name]
             first, second = (loadmat(each, mat_dtype=True)[name] for each in (ours, by_scipy))
             assert repr(described(first)) == repr(described(second))
+
+
+def test_official_files_keep_the_users_own(tmp_path):
+    scene = next(case.scene for case in all_recorded_cases() if case.tier == "file")
+    (tmp_path / "mpii_human_pose_v1_u12.mat").write_text("mine")
+    with pytest.raises(InputError, match="it exists"):
+        scene.write(tmp_path)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from mpii_ref import InputError
 from mpii_ref.io import require_writable, write_text
 
-# How the reports of release 0.1.0 begin.
+# How our reports begin, from release 0.1.0 on.
 RELEASED = {
     "html": '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
     '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
@@ -17,6 +17,7 @@ RELEASED = {
     '<meta name="mpii-report-version" content="1">\n',
     "junit": '<?xml version="1.0" encoding="utf-8"?>\n<testsuites name="mpii-conformance">\n',
     "markdown": "## Evaluator a.py:pckh\n\n- Total is 6.09 too high.\n\nIt does not conform. 19 of 19 cases",
+    "verify": "## Numbers of run.log\n\nTotal is not official: it printed 88.0.",
     "check": '[{"format_version": 1, "suite_version": "0.1.0", "name": "a.py:pckh"',
     "score": '[{"format_version": 1, "name": "a", "file": "a.npy", "total": 88.4, "signature": "pckh',
     "groups": "format_version,group,image,x1,y1,x2,y2,scale\n1,0,a.jpg,1,2,3,4,5\n",
@@ -27,6 +28,7 @@ OTHERS = {
     "page": "<!doctype html>\n<title>MPII conformance report</title>\n",
     "pytest": '<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests">',
     "notes": "## Evaluator notes\n\nIt is slow.\n",
+    "counts": "## Numbers of people\n\nThere are 2,958.\n",
     "pasted": "# Results\n\n" + RELEASED["markdown"],
     "added-to": RELEASED["markdown"] + "\n\n## What we did about it\n",
     "baseline": '{\n "format": "mpii-baseline",\n "version": 1,\n',
