@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from mpii_ref.arrays import Floats, Ints
 from mpii_ref.errors import InputError, counted
+from mpii_ref.joints import COLUMNS
 
 Keys = dict[str, NDArray[Any]]
 """A value for each row under `image`, `image_id`, `index`, `id`, `person`, and `position` as (N, 2)."""
@@ -31,8 +32,8 @@ _COUNTERPARTS = {
 }
 _FOLDER_OR_SUFFIX = re.compile(r".*[/\\]|\.(jpe?g|png|0)$", re.IGNORECASE)
 _SAME_POSE = 0.05  # Pixels. A repeated person is predicted again, in another batch.
-_CLEARLY_NEARER = 3
-_MOST_IN_IMAGE = 100  # A `person` above this is no place in an image.
+_CLEARLY_NEARER, _CROSSED_BY_CHANCE = 3, 5
+_MOST_IN_IMAGE = 100  # A number above this is no place in an image.
 # CRC-32 of the validation people's images, sorted and in their own order.
 _VALIDATION_IMAGES, _VALIDATION_ORDER = 0x0748EE79, 0x1EA04578
 
@@ -57,6 +58,8 @@ def pair_rows(rows: Keys, poses: Floats, people: Keys) -> Ints | None:
         return None
     rows_of, people_of = (_places(link[side] for link in links.values()) for side in (0, 1))
     order = np.empty(len(people["image"]), dtype=np.intp)
+    undecided = crossed = 0
+    middles = poses[:, [*COLUMNS["shoulder"], *COLUMNS["hip"]], :2].mean(axis=1)
     for key in rows_of | people_of:
         found, members = rows_of[key], people_of[key]
         if len(found) > len(members) > 0:
@@ -70,7 +73,20 @@ def pair_rows(rows: Keys, poses: Floats, people: Keys) -> Ints | None:
                 f"{counted(len(members), 'person', 'people')}. Give one row for each person of these labels. "
                 f"If the rows are in the labels' order already, leave out {' and '.join(links)}."
             )
-        order[members] = found if len(found) == 1 else _told_apart(found, rows, members, people)
+        if len(found) > 1:
+            told = _by_position(rows.get("position"), found, members, people) or _by_number(
+                rows, found, members, people
+            )
+            undecided += told is None
+            crossed += (told or _by_position(middles, found, members, people) or found) != found
+            found = told or found
+        order[members] = found
+    # The poses only show that the order is of no use. They never choose.
+    if undecided and crossed >= _CROSSED_BY_CHANCE and (np.diff(order) < 0).any():
+        raise InputError(
+            f"the people of {crossed:,} images are in another order than in the labels, and nothing tells "
+            f"apart those of {counted(undecided, 'image')}. Give each row its index or its center."
+        )
     return order
 
 
@@ -129,20 +145,27 @@ def _without_repeats(found: list[int], poses: Floats, wanted: int) -> list[int]:
     return kept
 
 
-def _told_apart(found: list[int], rows: Keys, members: list[int], people: Keys) -> list[int]:
-    """The rows of one image in the order of its people: by position, or by index, or else as they are."""
-    if "position" in rows and "position" in people:
-        spots = np.array([people[name][members] for name in ("position", "crop_centre") if name in people])
-        distance = np.fmin.reduce(np.linalg.norm(spots[:, :, None] - rows["position"][found], axis=3))
-        nearest, second = np.sort(distance)[:, :2].T
-        if (_CLEARLY_NEARER * nearest < second).all() and len(set(distance.argmin(axis=1))) == len(found):
-            return [found[at] for at in distance.argmin(axis=1)]
-    for field, limit in ("person", _MOST_IN_IMAGE), ("index", np.inf):
-        if field in rows and rows[field].dtype.kind in "iuf" and rows[field].max() < limit:
-            ordered = sorted(found, key=lambda row: rows[field][row])
-            places = people.get("person", np.arange(len(people["image"])))[members]
-            return [ordered[rank] for rank in places.argsort().argsort()]
-    return found
+def _by_position(
+    positions: Floats | None, found: list[int], members: list[int], people: Keys
+) -> list[int] | None:
+    """The rows of one image in the order of its people, if each is clearly nearest to a person of its own."""
+    if positions is None or "position" not in people:
+        return None
+    spots = np.array([people[name][members] for name in ("position", "crop_centre") if name in people])
+    distance = np.fmin.reduce(np.linalg.norm(spots[:, :, None] - positions[found], axis=3))
+    nearest, second = np.sort(distance)[:, :2].T
+    chosen = [found[at] for at in distance.argmin(axis=1)]
+    return chosen if (_CLEARLY_NEARER * nearest < second).all() and set(chosen) == set(found) else None
+
+
+def _by_number(rows: Keys, found: list[int], members: list[int], people: Keys) -> list[int] | None:
+    """The same, if the rows have their places in the image."""
+    numbers = rows.get("person", rows.get("index"))
+    if numbers is None or numbers.dtype.kind == "U" or numbers.max() > _MOST_IN_IMAGE:
+        return None
+    ordered = sorted(found, key=numbers.__getitem__)
+    places = people["person"][members] if "person" in people else np.array(members)
+    return [ordered[rank] for rank in places.argsort().argsort()]
 
 
 def _require_validation_order(rows: Keys, people: int) -> None:

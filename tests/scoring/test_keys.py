@@ -138,6 +138,14 @@ def test_a_repeat_with_another_pose_is_a_choice(truth):
         paired(truth, range(6), poses=np.vstack([PRED, PRED[1:2] + 9]), image=[*IMAGES, IMAGES[1]])
 
 
+def test_a_shuffle_within_the_images_is_a_choice():
+    centres = np.arange(20.0).repeat(2).reshape(20, 2) * 100
+    people = {"image": np.arange(20) // 2 + 500, "position": centres}
+    poses = np.tile(centres[::-1, None], (1, 16, 1))
+    with pytest.raises(mpii_ref.InputError, match="people of 10 images are in another order"):
+        pair_rows({"image_id": people["image"][::-1]}, poses, people)
+
+
 def test_poses_under_their_image_s_name(truth):
     poses = {name: PRED[name == IMAGES].tolist() for name in sorted(IMAGES)}
     np.testing.assert_array_equal(

@@ -178,6 +178,7 @@ def test_coco_results_against_coco_labels(refusal, tmp_path):
 WITHOUT_MASK = {
     "json": lambda path, gt: people(path, joints=gt),
     "csv": lambda path, gt: files.table(path, [[*HEADINGS, "scale"], *np.c_[gt.reshape(5, 32), [1.2] * 5]]),
+    "a mask of ones": lambda path, gt: people(path, joints=gt, joints_vis=np.ones((5, 16))),
     "npz": lambda path, gt: files.npz(path, joints=gt, head_size=[30] * 5),
     "valid.h5": lambda path, gt: files.hdf5(path, part=gt, normalize=[30] * 5),
     "gt_valid.mat": lambda path, gt: files.mat(

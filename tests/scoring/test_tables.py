@@ -32,6 +32,7 @@ TABLES = {
     "savetxt": ([["#", *NUMBERED], *spelled(lambda value: f"{value:.18e}", np.nan_to_num(ROWS))], " "),
     "savetxt with commas": ([["# x0", *NUMBERED[1:]], *ROWS], ","),
     "pandas": ([["", *range(32)], *([at, *row] for at, row in enumerate(spelled(str)))], ","),
+    "sorted in pandas": ([["", *NUMBERED], *([at, *ROWS[at]] for at in (3, 0, 4, 1, 2))], ","),
     "pandas without index": ([list(range(32)), *ROWS], ","),
     "R": (
         [

@@ -116,7 +116,9 @@ def _names(headings: list[str]) -> Iterator[str]:
     """A column without a heading is `column N`, and repeated headings are numbered as pandas does it."""
     totals, seen = Counter(headings), Counter[str]()
     for place, heading in enumerate(headings, 1):
-        if not any(map(str.isalpha, heading)):
+        if place == 1 and any(headings) and words(heading) in ([], ["unnamed", "0"]):
+            yield "id"  # The index of a data frame.
+        elif not any(map(str.isalpha, heading)):
             yield f"column {place}"
         elif len(words(heading)) == 1 and (totals[heading] > 1 or f"{heading}.1" in totals):
             yield f"{heading.strip()}.{seen[heading]}"

@@ -48,20 +48,21 @@ def decode(source: IO[bytes], monitor: Monitor) -> Arrays:
     monitor.admit(sum(variable.unpacked_bytes for variable in listed))
     if not any(variable.is_official and variable.kind == "a struct" for variable in listed):
         listed = [each._replace(is_official=True) if each.is_in_cells else each for each in listed]
+    reporting = _Reporting(source.fileno(), closefd=False)
+    reporting.report = lambda at: monitor.advance(_LOADING_SHARE * at / size)
+    stream = io.BufferedReader(reporting, _BLOCK)
     arrays: Arrays = {}
     structures: Arrays = {}
     for name, kind, shape, is_official, *_ in listed:
         if name in arrays | structures:
             raise damaged(f"it has two variables named {name}")
         if is_official:
-            stream = _Reporting(source.fileno(), closefd=False)
-            stream.report = lambda at: monitor.advance(_LOADING_SHARE * at / size)
-            structures[name] = _load(io.BufferedReader(stream, _BLOCK), name, mat_dtype=True)
+            structures[name] = _load(stream, name, mat_dtype=True)
         elif name and kind == "numbers":  # They keep the type that they are stored in, which may be complex.
             require_array_size(name, shape)
-            arrays[name] = _load(source, name)
+            arrays[name] = _load(stream, name)
         elif name:
-            arrays |= _other(source, name, kind)
+            arrays |= _other(stream, name, kind)
     in_cells = {name for name, value in structures.items() if name != "groups" and has_cells(value)}
     structures |= {name: without_cells(structures[name]) for name in in_cells}
     try:

@@ -23,6 +23,7 @@ _COARSE_SCALE, _COARSE_POINT, _ENOUGH_SCALES, _ENOUGH_POINTS = 3, 2, 3, 100
 _SHARED_BY_CHANCE = 0.01
 _LARGEST_SCALE = 50  # Such a person is 10,000 pixels high.
 _HEAD_BOXES = "head_?(b?box|rect)(es)?|bbox_head"
+_MASKS = re.compile("(gt_)?((joint|keypoint)s?_(vis|visible|mask)|mask|annotated|target_weight)")
 _SIZES = re.compile(f"{_HEAD_BOXES}|normalize|head_size|scale(_provided)?")
 
 
@@ -46,10 +47,10 @@ def flat_truth(path: Path, arrays: Arrays) -> Truth | None:
     fields = beside(arrays, variable)
     if leaf(variable) == "pos_gt_src":
         points = numbers(fields, "pos_gt_src", (16, 2, -1)).transpose(2, 0, 1)
-        has_mask = "jnt_missing" in fields
-        points[_mask(fields, "jnt_missing", (16, len(points))).T if has_mask else is_placeholder(points)] = (
-            np.nan
-        )
+        if "jnt_missing" in fields:
+            points[_mask(fields, "jnt_missing", (16, len(points))).T] = np.nan
+        if not np.isnan(points).any():
+            points[is_placeholder(points)] = np.nan
         boxes = numbers(fields, "headboxes_src", (2, 2, len(points))).reshape(4, len(points)).T
         return Truth(path, annolist_of(points, head_box=boxes), flat=True)
     if variable and any(map(_SIZES.fullmatch, fields)):
@@ -104,18 +105,18 @@ def _people(path: Path, joints: Floats, variable: str, fields: Arrays) -> Truth:
 
 
 def _absent_and_hidden(joints: Floats, variable: str, fields: Arrays) -> tuple[Bools, Bools]:
-    """A mask is believed. Without one, a joint is absent at a placeholder."""
+    """A mask is believed, unless it marks nothing. Without one, a joint is absent at a placeholder."""
     x, y, shape = joints[..., 0], joints[..., 1], joints.shape[:2]
     flags = joints[..., 2] if joints.shape[2] == 3 else np.broadcast_to(1.0, shape)
     hidden = (flags == 0) & (flags > 0).any()  # HRNet's third value is always 0.
-    if variable == "part" and "visible" in fields:
-        hidden = ~_mask(fields, "visible", shape)
-    if "joints_vis" in fields:
-        has_axes = fields["joints_vis"].ndim == 3  # HRNet marks x and y, and adds a 0.
-        marks = _mask(fields, "joints_vis", (*shape, -1) if has_axes else shape)
-        return ~(marks[..., 0] if has_axes else marks), hidden
-    if variable.endswith("keypoints") and hidden.any():  # COCO's flags are absent, hidden and visible.
-        return hidden, (flags == 1) & (flags == 2).any()
+    if (visible := optional(fields, "vis(ible|ibility)?", shape)) is not None:
+        hidden = visible == 0
+    if name := next(filter(_MASKS.fullmatch, fields), None):
+        has_axes = fields[name].ndim == 3  # HRNet marks x and y, and adds a 0.
+        marks = _mask(fields, name, (*shape, -1))[..., 0] if has_axes else _mask(fields, name, shape)
+        return is_placeholder(joints[..., :2]) if marks.all() else ~marks, hidden
+    if variable.endswith("keypoints") and 0 < np.mean(flags == 0) < 1:  # COCO: absent, hidden, visible.
+        return flags == 0, (flags == 1) & (flags == 2).any()
     at_zero = (x == 0) & (y == 0) & (hidden | (variable in ("part", "joint_self")))
     at_minus_one = (x == -1) & (y == -1) & (variable != "part")
     return at_zero | at_minus_one | is_placeholder(joints[..., :2]), hidden
