@@ -180,13 +180,13 @@ def compare_exactly(labels: GroundTruth, other: GroundTruth) -> Comparison | Non
 
 
 def _offset(gt: Floats, reference: Fingerprints) -> int | None:
-    """Everybody's limbs are looked up, since one known person may hide among thousands. Heads cost more."""
+    """A few people mostly tell. Otherwise all limbs are looked up, since one may hide among thousands."""
     some, counts = gt[:: len(gt) // _PROBED_PEOPLE + 1], {}
     for offset in _ORIGINS:
+        if (_by_limbs(limb_hashes(some - offset), reference) >= 0).mean() > 0.5:
+            return offset
         found = _by_limbs(limb_hashes(gt - offset), reference), _by_head(some - offset, reference, ROUNDING)
         counts[offset] = sum(int((rows >= 0).sum()) for rows in found)
-        if counts[offset] > len(gt) / 2:
-            break
     return max(counts, key=counts.__getitem__) if any(counts.values()) else None
 
 

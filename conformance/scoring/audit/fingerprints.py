@@ -112,5 +112,5 @@ def _shortened(sums: Hashes) -> Hashes:
 def rows_of(hashes: Hashes, table: Hashes) -> Ints:
     """The row of each hash in the table, or -1. An empty part identifies nobody."""
     order = np.argsort(table, kind="stable")
-    rows = order[np.searchsorted(table, hashes, sorter=order).clip(max=len(table) - 1)]
+    rows = order[np.searchsorted(table[order], hashes).clip(max=len(table) - 1)]
     return np.where((table[rows] == hashes) & (hashes != 0), rows, -1)

@@ -114,11 +114,11 @@ def convert_labels(truth: Truth, split: Split | None, to: str, target: Path) -> 
         remarks.append(f"left out: {counted(others, 'other person', 'other people')} of the source")
     if new.validation is not None:
         marked = counted(int(new.validation.sum()), *_PEOPLE)
-        remarks.append(f"isValidation: 1 for {marked} of the validation set. The loader trains on any others")
+        remarks.append(f"marked as validation: {marked}. The loader trains on any others")
         if np.isnan(labels.visible).any():
             remarks.append("made up: the visibility of each joint. The layout needs a value, so each is 1")
     if lacking := list(missing(fields, reader, *_PEOPLE)):
-        remarks += lacking if truth.release else [*lacking, "RELEASE has these. Convert it, with --subset"]
+        remarks += lacking if truth.release else [*lacking, "To get them, convert RELEASE with --subset"]
     return Conversion(counted(len(rows), *_PEOPLE), problems, remarks)
 
 
