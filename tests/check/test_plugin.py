@@ -38,6 +38,7 @@ def test_each_case_is_a_test_and_a_baseline_holds_the_known_failures(repository,
     strict, output = run_pytest(repository)
     assert strict["single/head/sc-bias"] == "FAILED"
     assert "Total is 100, not 92.8571" in output
+    assert "mpii verify -- COMMAND" in output
 
     mpii("check", "mine.py:pckh", "--baseline", "b.json", "--update", cwd=repository)
     (repository / "test_mine.py").write_text(TEST.format('baseline="b.json"'))

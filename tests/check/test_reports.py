@@ -171,3 +171,9 @@ def test_a_case_whose_answer_is_nan_is_not_listed_as_both_explained_and_unexplai
     report = report_on(check_cases(evaluator, Selection().cases_for(evaluator.identity)))
     terminal.show([report], details=True)
     assert capsys.readouterr().out.count("single/missing/nothing-annotated: ") == 1
+
+
+def test_a_case_that_is_no_longer_run_fails_as_a_test(checked):
+    gate = Gate(False, [Change("multi/fit/tie", "no_longer_run", "it lacks the task")], 0, [], [])
+    tests = junit.endings(report_on(checked, gate))
+    assert [case for case, (ending, _) in tests.items() if ending == "fail"] == ["multi/fit/tie"]
