@@ -18,10 +18,7 @@ from mpii_ref.io.names import key_named, leaf, words
 from mpii_ref.io.variables import Arrays, is_note, listing, note, numbers
 from mpii_ref.joints import JOINT_NAMES, SCORED
 
-_AXES = {"x": 0, "y": 1} | dict.fromkeys(
-    "s score scores c conf confidence p prob likelihood v vis visible visibility".split(),  # noqa: SIM905
-    2,
-)
+_AXES = re.compile("(x)|(y)|(s|scores?|c|conf|confidence|p|prob|likelihood|v|vis|visible|visibility)")
 _SPELLINGS = {
     "ankle": "an?kl?e?",
     "knee": "knee?",
@@ -34,6 +31,7 @@ _SPELLINGS = {
     "head_top": "head|h(ead)?top|top(of)?head",
 }
 _JOINT_COLUMN = re.compile(r"(joint|key_?point|kpt?|(body_?)?part|landmark)(_(id|idx|index|name|no))?")
+_NUMBERED = ".numbered"
 _WIDTHS = 28, 32, 42, 48
 _BEYOND_PIXELS = 100_000
 
@@ -68,14 +66,15 @@ def with_poses(arrays: Arrays, is_table: bool) -> Arrays:
     }
     lone = {name: joints.pop(None) for name, joints in pairs.items() if None in joints}
     if len(lone) in (14, 16) and not any(pairs.values()):  # The joints have names that we do not know.
-        pairs, lone = {"": dict(enumerate(lone.values()))}, {}
-    poses = {f"{name}.joints".lstrip("."): _pose(arrays, joints) for name, joints in pairs.items() if joints}
-    arrays = arrays | poses | {name or "joints": _stacked(arrays, [axes], 0) for name, axes in lone.items()}
-    if lone and (ids := next((name for name in arrays if _JOINT_COLUMN.fullmatch(leaf(name))), None)):
-        return _by_person(arrays, ids)
-    if is_table and not poses and all(array.ndim < 2 or name in lone for name, array in arrays.items()):
-        return _by_order(arrays)
-    return arrays
+        pairs, lone = {_NUMBERED: dict(enumerate(lone.values()))}, {}
+    found = {name or "joints": _stacked(arrays, [axes], 0) for name, axes in lone.items()}
+    found |= dict(_pose_or_box(arrays, name, joints) for name, joints in pairs.items() if joints)
+    if any(len(joints) > 2 for joints in pairs.values()) or any(each.ndim > 1 for each in arrays.values()):
+        return arrays | found
+    ids = next((name for name in arrays if _JOINT_COLUMN.fullmatch(leaf(name))), "id")
+    if lone and ids in arrays and arrays[ids].ndim:
+        return _by_person(arrays | found, ids)
+    return _by_order(arrays) if is_table and not lone else arrays | found
 
 
 def _meaning(heading: str) -> tuple[str, int | None, int] | None:
@@ -83,9 +82,11 @@ def _meaning(heading: str) -> tuple[str, int | None, int] | None:
     parts = words(heading)
     if parts and _joint_named(parts[-1]) is None and _joint_named(parts[-1][:-1]) is not None:
         parts[-1:] = parts[-1][:-1], parts[-1][-1]  # Such as ranklex.
-    if not (places := [place for place, word in enumerate(parts) if word in _AXES]):
+    axes = {place: found.lastindex for place, word in enumerate(parts) if (found := _AXES.fullmatch(word))}
+    if not axes:
         return None
-    axis = _AXES[parts.pop(places[-1])]
+    axis = (axes[max(axes)] or 0) - 1
+    del parts[max(axes)]
     digits = [word for word in parts if word.isdigit()]
     for start, end in product(range(len(parts)), range(len(parts), 0, -1)):
         joint = _joint_named("".join(parts[start:end]))
@@ -93,15 +94,19 @@ def _meaning(heading: str) -> tuple[str, int | None, int] | None:
         if joint is not None and not any(map(str.isdigit, parts[end:])):
             return ".".join(word for word in parts[:start] + parts[end:] if word.isalpha()), joint, axis
     name = ".".join(filter(str.isalpha, parts))
-    return (f"{name}.numbered".lstrip("."), int(digits[-1]), axis) if digits else (name, None, axis)
+    return (name + _NUMBERED, int(digits[-1]), axis) if digits else (name, None, axis)
 
 
-def _pose(arrays: Arrays, joints: dict[Any, dict[int, str]]) -> NDArray[Any]:
+def _pose_or_box(arrays: Arrays, name: str, joints: dict[Any, dict[int, str]]) -> tuple[str, NDArray[Any]]:
     ids = SCORED if joints.keys() == set(SCORED) else sorted(joints)
-    if ids is SCORED or (len(ids) in (14, 16, 17) and ids[-1] - ids[0] < len(ids) and ids[0] < 2):
-        return _stacked(arrays, [joints[joint] for joint in ids], slice(None))
-    lacking = listing(name for joint, name in enumerate(JOINT_NAMES) if joint not in joints)
-    return note(f"it has x and y for {len(ids)} of MPII's 16 joints, and not for {lacking}")
+    points = _stacked(arrays, [joints[joint] for joint in ids], slice(None))
+    counts_up = name.endswith(_NUMBERED) and ids[-1] - ids[0] < len(ids)
+    if counts_up and len(ids) == 2:
+        return "_".join(name.split(".")[:-1]) or "box", points.reshape(*points.shape[:1], -1)
+    if not (ids is SCORED or len(ids) == 16 == ids[-1] + 1 or (counts_up and len(ids) >= len(SCORED))):
+        lacking = listing(name for joint, name in enumerate(JOINT_NAMES) if joint not in joints)
+        points = note(f"it has x and y for {len(ids)} of MPII's 16 joints, and not for {lacking}")
+    return f"{name}.joints".lstrip("."), points
 
 
 def _stacked(arrays: Arrays, joints: list[dict[int, str]], kept: int | slice) -> NDArray[Any]:
@@ -161,16 +166,9 @@ def _numbers_rows(values: Floats) -> bool:
 def _by_person(arrays: Arrays, joint: str) -> Arrays:
     """Rows are one person's if they have the same keys. A joint that comes again begins the next person."""
     ids = arrays[joint]
-    if ids.ndim != 1:
-        return arrays
     columns = {name: array for name, array in arrays.items() if array.ndim and array.shape[:1] == ids.shape}
-    keys = [
-        array.tolist()
-        for name, array in columns.items()
-        if key_named(name)
-        and array.ndim == 1
-        and len(set(array.tolist())) < len(array)  # Otherwise it numbers the joints.
-    ]
+    keys = [array.tolist() for name, array in columns.items() if key_named(name) and name != joint]
+    keys = [key for key in keys if len(set(key)) < len(key)]  # Others only number the lines.
     seen: dict[Any, int] = defaultdict(int)
     people: dict[Any, int] = {}
     owners = []
@@ -182,7 +180,7 @@ def _by_person(arrays: Arrays, joint: str) -> Arrays:
             "it has a row for each joint, but does not tell whose each row is. Add a column named index, or "
             "give every person a row for every joint."
         )
-    owner = np.array(owners)
+    owner = np.array(owners, dtype=np.intp)
     first = np.unique(owner, return_index=True)[1]
     return arrays | {
         name: by_joint(owner, len(first), ids, array)
@@ -195,12 +193,12 @@ def _by_person(arrays: Arrays, joint: str) -> Arrays:
 def by_joint(owner: Ints, people: int, ids: NDArray[Any], values: Floats) -> Floats:
     """(people, 16, ...) from a value for each joint, which is given by its name or number."""
     labels, inverse = np.unique(ids, return_inverse=True)
-    if labels.dtype.kind == "U":
-        joints = [int(text) if text.isdecimal() else _joint_named("".join(words(text))) for text in labels]
-    else:
-        joints = labels.tolist()
-    if set(joints) == set(range(1, 17)):
-        joints = [joint - 1 for joint in joints if joint]
+    joints = labels.tolist()
+    if ids.dtype.kind == "U":
+        joints = [int(text) if text.isdecimal() else _joint_named("".join(words(text))) for text in joints]
+    counts_up = ids.dtype.kind != "U" and len(joints) in (14, 16) and joints[-1] - joints[0] < len(joints)
+    if counts_up and joints[0] == 1:
+        joints = list(range(len(joints)))
     if unknown := [label for label, joint in zip(labels, joints, strict=True) if joint not in range(16)]:
         raise InputError(
             f"its joint {str(unknown[0])!r} is none of MPII's 16. Use their names, or the ids 0 to 15."
@@ -208,6 +206,6 @@ def by_joint(owner: Ints, people: int, ids: NDArray[Any], values: Floats) -> Flo
     place = np.array(joints, dtype=np.intp)[inverse]
     if len(np.unique(16 * owner + place)) < len(place):
         raise InputError("it gives a person one joint twice. Keep one of them.")
-    poses = np.full((people, 14 if set(joints) == set(range(14)) else 16, *values.shape[1:]), np.nan)
+    poses = np.full((people, len(joints) if counts_up and joints[0] == 0 else 16, *values.shape[1:]), np.nan)
     poses[owner, place] = values
     return poses

@@ -83,6 +83,13 @@ PREDICTIONS = {
         ],
     ),
     "long": lambda path: files.table(path, [["person", "joint", "x", "y"], *long_rows(PRED)]),
+    "long with ids": lambda path: files.table(
+        path,
+        [
+            ["image", "id", "x", "y"],
+            *([NAMES[at], joint + 1, *PRED[at, joint]] for at in range(5) for joint in range(16)),
+        ],
+    ),
     "long beside labels": lambda path: files.table(
         path, [["index", "joint_name", "gt_x", "gt_y", "pred_x", "pred_y"], *long_rows(GT, PRED)], ";"
     ),
@@ -141,6 +148,13 @@ LABELS = {
         path, head_box=np.hstack([HEADS, HEADS + np.array([30, 40])]).tolist()
     ),
     "COCO with sizes": lambda path: coco(path, bbox_head=[[*corner, 30, 40] for corner in HEADS.tolist()]),
+    "a table with head boxes": lambda path: files.table(
+        path,
+        [
+            [*HEADINGS, "head_x1", "head_y1", "head_x2", "head_y2", "rx1", "ry1", "rx2", "ry2"],
+            *np.hstack([GT.reshape(5, 32), HEADS, HEADS + np.array([30, 40]), HEADS - 99, HEADS + 99]),
+        ],
+    ),
     "gzip": lambda path: packed(files.hrnet(path)),
     "scale as a pair": lambda path: people(path, joints=GT, scale=[[1.2, 1.2]] * 5),
     "three values": lambda path: people(

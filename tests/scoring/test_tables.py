@@ -125,6 +125,7 @@ def test_a_first_column_pairs_the_rows(score, tmp_path, gt, keys):
         ([[7, *row] for row in WITH_SCORES], ",", "49 columns of numbers"),
         ([[*row, 90] for row in ROWS], ",", "33 columns of numbers"),
         ([HEADINGS[2:], *(row[2:] for row in ROWS)], ",", "15 of MPII's 16 joints, and not for right_ankle"),
+        ([HEADINGS[:28], *(row[:28] for row in ROWS)], ",", "and not for left_elbow, left_wrist"),
         ([HEADINGS * 2, *(row * 2 for row in ROWS)], ",", "two columns for r ankle_X"),
         ([["1.040", *[7] * 31]] * 5, ";", "1.040 may have a decimal mark or a thousands separator"),
         ([*ROWS[:2], [""] * 32, *ROWS[3:]], ",", "NaN for one without joints"),

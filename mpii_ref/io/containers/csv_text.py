@@ -80,10 +80,12 @@ def _is_short_header(cells: list[str]) -> bool:
 
 
 def _separator(start: str) -> str:
-    for separator in _SEPARATORS:
-        rows = _rows(start.splitlines()[:_SAMPLED_ROWS], separator)
-        if any(len(cells) >= _WIDE or _is_short_header(cells) for _, cells in rows):
-            return separator
+    for separator in _SEPARATORS if "\0" not in start else "":
+        for _, cells in _rows(start.splitlines()[:_SAMPLED_ROWS], separator):
+            # Any long line of a log has many spaces.
+            is_wide = (sum(map(_is_number, cells)) if separator == " " else len(cells)) >= _WIDE
+            if is_wide or _is_short_header(cells):
+                return separator
     first = start.strip().partition("\n")[0].strip()
     raise InputError(
         "it is not a MAT, HDF5 or NumPy file, nor JSON, nor a CSV file of poses"

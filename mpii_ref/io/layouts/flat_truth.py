@@ -22,7 +22,7 @@ CROP_ZOOM, CROP_DROP = 1.25, 15
 _COARSE_SCALE, _COARSE_POINT, _ENOUGH_SCALES, _ENOUGH_POINTS = 3, 2, 3, 100
 _SHARED_BY_CHANCE = 0.01
 _LARGEST_SCALE = 50  # Such a person is 10,000 pixels high.
-_HEAD_BOXES = "head_?(b?box|rect)(es)?|bbox_head"
+_HEAD_BOXES = "head(_?(b?box|rect)(es)?)?|bbox_head"
 _MASKS = re.compile("(gt_)?((joint|keypoint)s?_(vis|visible|mask)|mask|annotated|target_weight)")
 _SIZES = re.compile(f"{_HEAD_BOXES}|normalize|head_size|scale(_provided)?")
 
@@ -115,8 +115,8 @@ def _absent_and_hidden(joints: Floats, variable: str, fields: Arrays) -> tuple[B
         has_axes = fields[name].ndim == 3  # HRNet marks x and y, and adds a 0.
         marks = _mask(fields, name, (*shape, -1))[..., 0] if has_axes else _mask(fields, name, shape)
         return is_placeholder(joints[..., :2]) if marks.all() else ~marks, hidden
-    if variable.endswith("keypoints") and 0 < np.mean(flags == 0) < 1:  # COCO: absent, hidden, visible.
-        return flags == 0, (flags == 1) & (flags == 2).any()
+    if variable.endswith("keypoints") and flags.any() and not flags.all():
+        return flags == 0, (flags == 1) & (flags == 2).any()  # COCO's flags are absent, hidden and visible.
     at_zero = (x == 0) & (y == 0) & (hidden | (variable in ("part", "joint_self")))
     at_minus_one = (x == -1) & (y == -1) & (variable != "part")
     return at_zero | at_minus_one | is_placeholder(joints[..., :2]), hidden

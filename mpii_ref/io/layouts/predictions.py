@@ -116,7 +116,7 @@ def _recognise(path: Path, arrays: Arrays, joints: Sequence[int] | None) -> Pred
 
 def _variable(arrays: Arrays, joint_counts: tuple[int, ...]) -> str:
     """One that is named like poses counts whatever it holds, so that no other is scored in its place."""
-    plain = [name for name in arrays if "/" not in name and not _NO_POSES.search(leaf(name))]
+    plain = [name for name in arrays if "/" not in name]
     real = [name for name in plain if arrays[name].dtype.kind in "iuf"]
     shaped = [name for name in real if fitting(arrays[name], joint_counts) is not None]
     named = [name for name in filter(names_poses, plain) if arrays[name].ndim > 1 or is_note(arrays[name])]
@@ -135,8 +135,11 @@ def _variable(arrays: Arrays, joint_counts: tuple[int, ...]) -> str:
     names = [
         name for name in names if "pred" in leaf(name) or not (name == labels or LABEL_NAME.search(name))
     ]
-    if not names or labels == "pos_gt_src":  # gt_valid.mat has a pos_pred_src, which nobody scores.
+    if (
+        not set(map(leaf, names)) - {"joints_vis"} or labels == "pos_gt_src"
+    ):  # gt_valid.mat has a pos_pred_src, which nobody scores.
         raise WrongKindError(_IS_TRUTH)
+    names = [name for name in names if not _NO_POSES.search(leaf(name))] or names
     most = max(name.lower().count("pred") for name in names)
     if len(names := [name for name in names if name.lower().count("pred") == most]) > 1:
         several = inventory({name: arrays[name] for name in names})
