@@ -9,15 +9,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mpii_ref.arrays import (
-    Floats,
-    as_array,
-    as_lengths,
-    as_paired_points,
-    blocks,
-    require_origin,
-    require_threshold,
-)
+from mpii_ref.arrays import Floats, as_array, as_lengths, as_paired_points, require_origin, require_threshold
 from mpii_ref.errors import InputError
 from mpii_ref.geometry import THRESHOLD
 from mpii_ref.inputs import Groups, as_groups, join_groups, take_groups
@@ -30,7 +22,36 @@ _ROWS_COUNTED_AT_ONCE = 1000
 _ODD_WEIGHTS = np.cumprod(np.full(32, 0x9E3779B97F4A7C15, dtype=np.uint64))
 
 
-class PCKhMeter:
+class _Meter:
+    """What both meters check: that an id keeps its labels, and that the labels hold no placeholders."""
+
+    def __init__(self, threshold: float = THRESHOLD, *, origin: int = 1) -> None:
+        require_threshold(threshold)
+        require_origin(origin)
+        self._threshold, self._origin = threshold, origin
+        self.reset()
+
+    def reset(self) -> None:
+        self._checksums: dict[Id, int] = {}
+        self._spots = Spots()
+
+    def _admit(self, spots: Spots, ids: list[Id], checksums: list[int]) -> slice | list[int]:
+        """The places of the ids that are new. A refusal leaves the meter as it was."""
+        spots = (self._spots + spots).checked()
+        new, self._spots = _remember(self._checksums, ids, checksums), spots
+        return new
+
+    def _admit_all_of(self, other: "_Meter") -> slice | list[int]:
+        if not isinstance(other, PCKhMeter if isinstance(self, PCKhMeter) else APMeter):
+            raise InputError(f"{type(self).__name__} cannot be merged with {type(other).__name__}")
+        if other._threshold != self._threshold:
+            raise InputError(
+                f"meters with the thresholds {self._threshold} and {other._threshold} cannot merge"
+            )
+        return self._admit(other._spots, list(other._checksums), list(other._checksums.values()))
+
+
+class PCKhMeter(_Meter):
     """`pckh`, a batch at a time. A meter can be pickled, and merged with those of other processes.
 
     >>> gt = np.zeros((2, 16, 2))
@@ -41,12 +62,6 @@ class PCKhMeter:
     66.67
     """
 
-    def __init__(self, threshold: float = THRESHOLD, *, origin: int = 1) -> None:
-        require_threshold(threshold)
-        require_origin(origin)
-        self._threshold, self._origin = threshold, origin
-        self.reset()
-
     def reset(self) -> None:
         """Forget all people."""
         self._counts = count_all(np.empty((0, 16)), self._threshold)
@@ -54,8 +69,7 @@ class PCKhMeter:
         # People with an id are counted at the end, because another meter may have seen them too.
         # The rows of these batches are in the order of `_checksums`.
         self._distances = [np.empty((0, 16))]
-        self._checksums: dict[Id, int] = {}
-        self._spots = Spots()
+        super().reset()
 
     def update(
         self,
@@ -68,22 +82,19 @@ class PCKhMeter:
         """Add people, given as for `pckh`. `index` has each row's id, and only an id's first row counts."""
         gt, pred = as_paired_points(gt, pred, mask, self._origin)
         distance = distances(gt, pred, as_lengths("head_size", head_size, len(gt)))
-        if mask is None:
-            self._spots = (self._spots + Spots.of(gt, may_repeat=index is not None)).checked()
+        spots = Spots.of(gt, may_repeat=index is not None) if mask is None else Spots()
         if index is None:
+            self._admit(spots, [], [])
             self._waiting.append(distance)
             if len(self._waiting) * len(distance) >= _ROWS_COUNTED_AT_ONCE:
                 self._counts, self._waiting = self._counts_with(self._waiting), []
             return
-        ids = _as_ids(index, len(gt))
         checksums = np.ascontiguousarray(gt).reshape(-1, 32).view(np.uint64) @ _ODD_WEIGHTS
-        self._distances.append(distance[_remember(self._checksums, ids, checksums.tolist())])
+        self._distances.append(distance[self._admit(spots, _as_ids(index, len(gt)), checksums.tolist())])
 
     def merge(self, other: "PCKhMeter") -> "PCKhMeter":
         """Add the people of another meter to this one, which is returned."""
-        _require_alike(self, other)
-        self._spots = (self._spots + other._spots).checked()
-        new = _remember(self._checksums, list(other._checksums), list(other._checksums.values()))
+        new = self._admit_all_of(other)
         self._counts = _add(self._counts, other._counts_with(other._waiting))
         self._distances.append(np.concatenate(other._distances)[new])
         return self
@@ -93,52 +104,40 @@ class PCKhMeter:
         return summarise(self._counts_with(self._waiting + self._distances))
 
     def _counts_with(self, batches: list[Floats]) -> Tally:
-        distance, counts = np.concatenate([np.empty((0, 16)), *batches]), self._counts
-        for rows in blocks(len(distance)):
-            counts = _add(counts, count_all(distance[rows], self._threshold))
-        return counts
+        return _add(self._counts, count_all(np.concatenate([np.empty((0, 16)), *batches]), self._threshold))
 
 
-class APMeter:
+class APMeter(_Meter):
     """`average_precision`, some groups at a time. It can be pickled and merged, as `PCKhMeter` can.
 
     Equal scores rank in the order of their groups (M7). That is the order of `index`, where it is given, and
     otherwise the order of arrival.
     """
 
-    def __init__(self, threshold: float = THRESHOLD, *, origin: int = 1) -> None:
-        require_threshold(threshold)
-        require_origin(origin)
-        self._threshold, self._origin = threshold, origin
-        self.reset()
-
     def reset(self) -> None:
         """Forget all groups."""
         self._batches: list[Groups] = []
         self._ids: list[Id | None] = []
-        self._checksums: dict[Id, int] = {}
-        self._spots = Spots()
+        super().reset()
 
     def update(
         self, groups: Groups | Iterable[Mapping[str, ArrayLike]], index: ArrayLike | None = None
     ) -> None:
         """Add groups, given as for `average_precision`. Only the first with an id in `index` counts."""
         batch, spots = as_groups(groups, self._origin, may_repeat=index is not None)
-        self._spots = (self._spots + spots).checked()
         if index is None:
+            self._admit(spots, [], [])
             self._ids += [None] * len(batch.people_per_group)
         else:
             ids = _as_ids(index, len(batch.people_per_group))
             labels = np.split(batch.gt, batch.people_per_group.cumsum())[:-1]
-            _remember(self._checksums, ids, [zlib.crc32(each.tobytes()) for each in labels])
+            self._admit(spots, ids, [zlib.crc32(each.tobytes()) for each in labels])
             self._ids += ids
         self._batches.append(batch)
 
     def merge(self, other: "APMeter") -> "APMeter":
         """Add the groups of another meter to this one, which is returned."""
-        _require_alike(self, other)
-        self._spots = (self._spots + other._spots).checked()
-        _remember(self._checksums, list(other._checksums), list(other._checksums.values()))
+        self._admit_all_of(other)
         self._batches += other._batches
         self._ids += other._ids
         return self
@@ -190,10 +189,3 @@ def _remember(known: dict[Id, int], ids: list[Id], checksums: list[int]) -> slic
             )
     known |= new
     return places
-
-
-def _require_alike(meter: PCKhMeter | APMeter, other: PCKhMeter | APMeter) -> None:
-    if not isinstance(other, PCKhMeter if isinstance(meter, PCKhMeter) else APMeter):
-        raise InputError(f"{type(meter).__name__} cannot be merged with {type(other).__name__}")
-    if other._threshold != meter._threshold:
-        raise InputError(f"meters with the thresholds {meter._threshold} and {other._threshold} cannot merge")
