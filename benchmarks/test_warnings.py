@@ -15,9 +15,7 @@ COMMAND = "from conformance.cli import main; main()"
 # The audit's modules are replaced before anything imports them, so that their import counts too.
 WITHOUT = f"""
 import sys, types
-sys.modules["conformance.scoring.audit"] = types.SimpleNamespace(
-    label_warnings=lambda *_: (), audit=lambda _: types.SimpleNamespace(copy=None)
-)
+sys.modules["conformance.scoring.audit"] = types.SimpleNamespace(name_and_warnings=lambda *_: (None, []))
 sys.modules["mpii_ref.io.mistakes"] = types.SimpleNamespace(
     usual_mistakes=lambda *_: (), is_unfilled=lambda pred: pred[:, 0, 0] < 0, unfilled_rows=0, best_stretch=0
 )

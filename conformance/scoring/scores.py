@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from conformance.scoring.audit import audit, label_warnings
+from conformance.scoring.audit import name_and_warnings
 from conformance.scoring.breakdowns import BREAKDOWNS
 from conformance.scoring.grouping import in_groups
 from conformance.scoring.multi import evaluate_groups
@@ -17,12 +17,11 @@ from mpii_ref import InputError, __version__
 from mpii_ref.arrays import blocks, require_threshold
 from mpii_ref.errors import Problem, about
 from mpii_ref.inputs import Groups, People, Task
-from mpii_ref.io import GroundTruth, Split, Truth, read_predictions, scoring_input
+from mpii_ref.io import Split, Truth, read_predictions, scoring_input
 
 _PRODUCT = f"mpii-conformance:{__version__}"
-_KNOWN_SETS = {2958: "val", 902: "multi-val"}  # By their number of people.
 # The labels' name and problems by their hash, since the files may be for different splits.
-_Audited = dict[str, tuple[str, list[Problem]]]
+_Audited = dict[str, tuple[str | None, list[Problem]]]
 
 
 @dataclass(frozen=True)
@@ -68,20 +67,14 @@ def _score(truth: Truth, file: Path, name: str, settings: Settings, audited: _Au
             if settings.worst:
                 worst = worst_people(data, evaluation.metric, loaded.labels.image_names, settings.worst)
     if (digest := _digest(data)) not in audited:
-        warned = [*loaded.truth_problems, *label_warnings(loaded.labels, loaded.truth_problems)]
-        audited[digest] = _known_name(loaded.labels) or digest, warned
-    (labels, truth_problems), metric = audited[digest], evaluation.metric
+        audited[digest] = name_and_warnings(loaded.labels, loaded.truth_problems)
+    (known, findings), metric = audited[digest], evaluation.metric
     size = f"{'groups' if isinstance(data, Groups) else 'people'}:{evaluation.whole.count}"
-    signature = f"{_PRODUCT}|{metric}|rules:{metric.rules}|gt:{labels}|{size}|origin:{settings.origin}"
+    signature = (
+        f"{_PRODUCT}|{metric}|rules:{metric.rules}|gt:{known or digest}|{size}|origin:{settings.origin}"
+    )
     problems = loaded.problems + evaluation.problems
-    return Score(name, file, data, evaluation, signature, truth_problems, problems, worst)
-
-
-def _known_name(labels: GroundTruth) -> str | None:
-    """`val-exact`, or a faulty public copy such as `val-gt_valid.mat`, in whatever container."""
-    if (name := _KNOWN_SETS.get(len(labels.gt))) and (found := audit(labels)).copy:
-        return f"{name}-exact" if found.exact else None if found.is_original else f"{name}-{found.copy}"
-    return None
+    return Score(name, file, data, evaluation, signature, loaded.truth_problems + findings, problems, worst)
 
 
 def _digest(data: People | Groups) -> str:

@@ -22,25 +22,26 @@ def fitted_back(
     gt: Floats, pred: Floats, head_size: Floats, pairs: Pairs, crop: tuple[Floats, Floats] | None
 ) -> tuple[str, Floats] | None:
     """What is wrong, and the poses without it. `crop` is the origin and unit of each pose's person."""
-    sizes = head_size[pairs.person, None, None]
-    image: tuple[Floats, Floats] = np.zeros(2), np.ones(2)
+    image: tuple[Floats, Floats] = np.zeros((len(pred), 1, 1)), np.ones((len(pred), 1, 1))
     # The frame of the people, and the frame in which the poses would be a scaled and shifted copy of them.
-    about_people = [(crop, crop, _about_person), (crop, image, _left_in_crop)] if crop else []
-    fits = []
-    for (origin, unit), (their_origin, their_unit), describe in [
-        (image, image, _about_corner),
-        *about_people,
-    ]:
-        wanted, given = (gt - origin) / unit, (pred - their_origin) / their_unit
-        in_heads = np.broadcast_to(unit, gt.shape)[pairs.person] / sizes
-        error, zoom, shift = _fit(wanted[pairs.person], given[pairs.pose], in_heads)
+    theories = [(image, image, _about_corner)]
+    if crop:
+        theories += [(crop, crop, _about_person), (crop, image, _left_in_crop)]
+    rows, sizes, fits = pairs.pose, head_size[pairs.person, None, None], []
+    for (origin, unit), (their_origin, their_unit), describe in theories:
+        wanted = (gt[pairs.person] - origin[rows]) / unit[rows]
+        given = (pred[rows] - their_origin[rows]) / their_unit[rows]
+        error, zoom, shift = _fit(wanted, given, np.broadcast_to(unit[rows] / sizes, given.shape))
         if (zoom > 0).all():
-            fits.append((error, describe(zoom, shift), origin + unit * (given - shift) / zoom))
+            stretch = unit / their_unit / zoom
+            offset = origin - stretch * (their_origin + their_unit * shift)
+            fits.append((error, describe(zoom, shift), stretch, offset))
     if not fits:
         return None
-    _, says, undone = min(fits, key=lambda fit: fit[0])
-    moves = np.linalg.norm((undone - pred)[pairs.pose] / sizes, axis=2)
-    return (says, undone) if np.sum(moves > _LEAST_MOVE) > np.sum(moves <= _LEAST_MOVE) else None
+    _, says, stretch, offset = min(fits, key=lambda fit: fit[0])
+    moves = np.linalg.norm(((stretch[rows] - 1) * pred[rows] + offset[rows]) / sizes, axis=2)
+    moved = np.sum(moves > _LEAST_MOVE) > np.sum(moves <= _LEAST_MOVE)
+    return (says, stretch * pred + offset) if moved else None
 
 
 def _fit(wanted: Floats, given: Floats, in_heads: Floats) -> tuple[float, Floats, Floats]:
@@ -88,7 +89,7 @@ def _about_person(zoom: Floats, shift: Floats) -> str:
     return f"the poses look {', and '.join(causes)}. Check the transform from the crop back to the image."
 
 
-def _left_in_crop(zoom: Floats, _: Floats) -> str:
+def _left_in_crop(zoom: Floats, shift: Floats) -> str:
     return (
         f"the coordinates look like those of a crop or heatmap, about {_WIDTH * zoom[0]:.3g} wide. Transform "
         "them back to the pixels of the whole image."

@@ -96,6 +96,12 @@ class Audit:
         return self.known is not None and self.copy == next(iter(self.known.copies.values()))
 
     @property
+    def name(self) -> str | None:
+        """For a signature: `val-exact`, or a faulty public copy such as `val-gt_valid.mat`."""
+        copy = ("exact" if self.exact else None) if self.is_original else self.copy
+        return f"{self.known.id.replace('validation', 'val')}-{copy}" if self.known and copy else None
+
+    @property
     def findings(self) -> list[Finding]:
         return [each for each in self.entries if not each.is_note]
 
@@ -165,17 +171,19 @@ def _selection(comparison: Comparison, name: str) -> Iterator[Finding]:
         yield Finding("other-order", f"the people are in another order than in {name}", advice)
 
 
-def label_warnings(labels: GroundTruth, given: Sequence[Problem]) -> Iterator[Problem]:
-    """The findings in one line, without those that a `given` warning states. Toy labels are not judged."""
-    if len(set(limb_hashes(labels.gt[:500]).tolist())) < _ENOUGH_PEOPLE:
-        return
+def name_and_warnings(labels: GroundTruth, given: Sequence[Problem]) -> tuple[str | None, list[Problem]]:
+    """A known set's name, and in one line the findings that no `given` warning states."""
+    if len(set(limb_hashes(labels.gt[:500]).tolist())) < _ENOUGH_PEOPLE:  # Toy labels are not judged.
+        return None, []
     # Which people are scored, and in what order, is for the predictions to match.
     passed_over = {"other-order", "missing-people"}
     passed_over.update(*(_STATED_BY.get(each.code, ()) for each in given))
     some = replace(labels, **{name: values[:_MOST_PEOPLE] for name, values in vars(labels).items()})
     where = f"of its first {_MOST_PEOPLE:,} people, " * (len(labels.gt) > _MOST_PEOPLE)
-    if found := [each.summary for each in audit(some).findings if each.code not in passed_over]:
-        yield Problem("suspect-ground-truth", f"{where}{'; '.join(found)}. For the details, run mpii audit.")
+    audited = audit(some)
+    found = "; ".join(each.summary for each in audited.findings if each.code not in passed_over)
+    warning = Problem("suspect-ground-truth", f"{where}{found}. For the details, run mpii audit.")
+    return audited.name, [warning] if found else []
 
 
 class _Checks:
