@@ -83,17 +83,19 @@ def _cases(root: Path, evaluator: Any, **given: Any) -> list[MpiiCase]:
         paths = options[name]
         is_several = isinstance(paths, Sequence) and not isinstance(paths, str)
         options[name] = [root / each for each in paths] if is_several else root / paths
-    if not callable(evaluator) and _is_path(root, str(evaluator)):
+    if not callable(evaluator) and _is_path(root, str(evaluator), options.get("source")):
         options.setdefault("name", str(evaluator))
         evaluator = root / evaluator
     return [MpiiCase(id_, *ending) for id_, ending in endings(check(evaluator, **options)).items()]
 
 
-def _is_path(root: Path, evaluator: str) -> bool:
-    from conformance.evaluators import BUILTIN_NAMES
+def _is_path(root: Path, evaluator: str, source: Path | None) -> bool:
+    from conformance.evaluators import is_builtin
 
     place, colon, _ = evaluator.partition(":")
-    return evaluator not in BUILTIN_NAMES and (not colon or ".py:" in evaluator or (root / place).is_file())
+    return not is_builtin(evaluator, source, root) and (
+        not colon or ".py:" in evaluator or (root / place).is_file()
+    )
 
 
 _OUR_MODULES: dict[str, Any] = {}

@@ -4,10 +4,13 @@ Each function prepares the peer's input, and returns another that scores it once
 Total. Some write files into the working folder.
 """
 
+import importlib
 import logging
 import os
+import sys
 from pathlib import Path
 from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -15,9 +18,8 @@ from scipy.io import savemat
 
 from benchmarks.timing import timed
 from conformance import glue
-from conformance.evaluators.worker import layouts
-from conformance.evaluators.worker.adapters.poseval import _IDS, _frame
-from conformance.evaluators.worker.foreign import import_package
+from conformance.evaluators.drivers import layouts
+from conformance.evaluators.drivers.poseval import _IDS, _frame
 from matlab_eval.files import multi_files, single_files
 
 
@@ -29,7 +31,8 @@ def checkout(name):
 
 
 def mmeval(people):
-    metric = import_package("mmeval", None, "mmeval==0.2.1", unused=("cv2",)).MpiiPCKAccuracy()
+    sys.modules.setdefault("cv2", mock.Mock())  # OpenCV needs libGL, which servers lack.
+    metric = importlib.import_module("mmeval").MpiiPCKAccuracy()
     logging.disable(logging.INFO)
     truths = [
         {"coords": points[None], "mask": annotated[None], "head_size": size.repeat(2)[None]}
@@ -59,14 +62,12 @@ def hrnet(people):
 
 
 def poseval(groups):
-    module = import_package(
-        "poseval.evaluateAP", checkout("poseval"), "", unused=("click", "shapely", "tqdm")
-    )
+    evaluate = glue.load(checkout("poseval") / "poseval/evaluateAP.py", "evaluateAP")
 
     def score():
         truths = [_frame(group["gt"], group["head_box"].tolist()) for group in groups]
         poses = [_frame(group["pred"], [()] * len(group["pred"])) for group in groups]
-        seconds, (ap, _, _) = timed(module.evaluateAP, truths, poses, ".", False, False)
+        seconds, (ap, _, _) = timed(evaluate, truths, poses, ".", False, False)
         return seconds, np.ravel(ap)[list(_IDS.values())].mean()
 
     return score

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -161,7 +161,7 @@ class Oracle:
             "TMPDIR": tmp,
         }
         with log.open("w") as output:
-            self._driver = subprocess.Popen(
+            self._driver = self._spawn(
                 [sys.executable, str(Path(__file__).with_name("driver.py"))],
                 cwd=self._root,
                 env=os.environ | settings,
@@ -175,6 +175,10 @@ class Oracle:
             said = log.read_text(encoding="utf-8", errors="replace").strip().splitlines()[-1:]
             raise InputError(f"Octave did not start: {' '.join(said)} See: mpii toolkit status")
         self.octave_version = ready.read_text(encoding="utf-8")
+
+    def _spawn(self, command: list[str], **options: Any) -> "subprocess.Popen[str]":
+        """A subclass may confine the process, which needs to write only in `_root`."""
+        return subprocess.Popen(command, **options)
 
     def _stop(self) -> None:
         driver, self._driver = self._driver, None

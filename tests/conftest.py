@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from conformance.evaluators import confinement
 from tests import slow_share
 from tests.warm_command import WarmCommand
 from tools.optional import why_no_mmeval
@@ -31,6 +32,8 @@ def pytest_report_header():
 
 
 def pytest_configure():
+    if not confinement.can_confine():  # The tests' own evaluators are harmless.
+        os.environ[confinement.SWITCH] = "1"
     try:
         slow_share.share()
     except ValueError as error:

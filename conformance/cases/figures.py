@@ -1,6 +1,6 @@
 """Stick figures with chosen errors, from which the drafts are built.
 
-Coordinates are whole or binary fractions, so that an adapter's shift of one pixel is exact. The head size is
+Coordinates are whole or binary fractions, so that a driver's shift of one pixel is exact. The head size is
 30 px, so a joint is correct within 15 px. A hit is well inside any plausible radius and a miss well outside,
 so that a case answers to the mistake that it is about, and to few others.
 """

@@ -83,7 +83,7 @@ def command(
 ) -> None:
     """Check evaluators against the toolkit's answers, and say why they differ.
 
-    This runs the evaluator's code with your rights, and in no sandbox. Check only code that you would run.
+    This runs the evaluator's code. It cannot change your files, but check only code that you trust.
     """
 
     # An option takes a fixed number of values, so further prediction files arrive among the arguments.

@@ -1,25 +1,53 @@
-"""The third-party evaluators that have an adapter, and where their code is found."""
+"""The built-in names. Each only says where a scorer of a known family is."""
 
 import os
-import pkgutil
-import shutil
+import re
 import subprocess
-from dataclasses import replace
-from importlib import import_module
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from conformance.evaluators.interface import Launch
-from conformance.evaluators.worker import adapters
-from conformance.evaluators.worker.subject import Adapter
+from conformance.evaluators.checkouts import Checkout, open_checkout
+from conformance.evaluators.interface import Evaluator, Launch
+from conformance.evaluators.loading.failures import how_to_install
+from conformance.evaluators.loading.tree import source_of
+from conformance.evaluators.workers import interpreter_of
 from mpii_ref import InputError
 
-ADAPTERS = {module.name.replace("_", "-"): module.name for module in pkgutil.iter_modules(adapters.__path__)}
-"""Each name, with its module in worker/adapters."""
+
+@dataclass(frozen=True)
+class Builtin:
+    repository: str
+    """On GitHub."""
+    selector: str
+    """`file.py:Class.method`, `file.py:function`, or `file.py` for a script."""
+    requirement: str = ""
+    """What to install, if it is a package. The selector's first folder is then the name to import."""
 
 
-def adapter_of(name: str) -> Adapter:
-    adapter: Adapter = import_module(f"{adapters.__name__}.{ADAPTERS[name]}").ADAPTER
-    return adapter
+_HRNET = "lib/dataset/mpii.py:MPIIDataset.evaluate"
+_MMEVAL = "mmeval/metrics/pck_accuracy.py:MpiiPCKAccuracy.compute_metric"
+_MMPOSE = "mmpose/evaluation/metrics/keypoint_2d_metrics.py:MpiiPCKAccuracy.compute_metrics"
+_PADDLE = "ppdet/metrics/keypoint_metrics.py:KeyPointTopDownMPIIEval.evaluate"
+_VITPOSE = "mmpose/datasets/datasets/top_down/topdown_mpii_dataset.py:TopDownMpiiDataset.evaluate"
+_POSEVAL = "leonid-pishchulin/poseval"
+BUILTINS = {
+    "bearpaw": Builtin("bearpaw/pytorch-pose", "evaluation/eval_PCKh.py"),
+    "hrnet": Builtin("leoxiaobin/deep-high-resolution-net.pytorch", _HRNET),
+    "mmeval": Builtin("open-mmlab/mmeval", _MMEVAL, "mmeval==0.2.1"),
+    "mmpose": Builtin("open-mmlab/mmpose", _MMPOSE, "mmpose"),
+    "paddledetection": Builtin("PaddlePaddle/PaddleDetection", _PADDLE, "paddledet"),
+    "poseval": Builtin(_POSEVAL, "poseval/evaluateAP.py:evaluateAP", f"git+https://github.com/{_POSEVAL}"),
+    "princeton-vl": Builtin("princeton-vl/pytorch_stacked_hourglass", "test.py:mpii_eval"),
+    "pytorch-ppn": Builtin("NieXC/pytorch-ppn", "utils/calc_mAP.py:calc_mAP"),
+    "simplebaseline": Builtin("microsoft/human-pose-estimation.pytorch", _HRNET),
+    "vitpose": Builtin("ViTAE-Transformer/ViTPose", _VITPOSE, "mmpose<1"),
+}
+_LOCATE = """import importlib.util, sys
+del sys.path[0]
+print(*importlib.util.find_spec(sys.argv[1]).submodule_search_locations)"""
+_VERSION = re.compile(rb"""^(?:__version__|full_version) *= *["']([\w.+-]+)""", re.M)
 
 
 def variable(setting: str, name: str) -> str:
@@ -30,11 +58,9 @@ def variable(setting: str, name: str) -> str:
 def with_environment(name: str, launch: Launch) -> Launch:
     """Fill in the checkout and the interpreter from the environment, where no option gave them."""
     source = launch.source or _path_in(variable("source", name))
-    remedy = (
-        f"give a checkout of github.com/{adapter_of(name).repository}"
-        f" with --source PATH or {variable('source', name)}"
-    )
-    if source is None and not adapter_of(name).installable:
+    remedy = f"give a checkout of github.com/{BUILTINS[name].repository}"
+    remedy += f" with --source PATH or {variable('source', name)}"
+    if source is None and not BUILTINS[name].requirement:
         raise InputError(f"{name} is not a package: {remedy}")
     if source is not None and not source.is_dir():
         raise InputError(f"{source} is not a folder: {remedy}")
@@ -46,16 +72,32 @@ def _path_in(variable_name: str) -> Path | None:
     return Path(value).expanduser() if value else None
 
 
-def checkout_version(source: Path) -> str:
-    """The commit, marked if Python files were edited since. Empty for a folder that is no repository."""
-    if not (source / ".git").exists() or not shutil.which("git"):
-        return ""
-    commit = _git(source, "rev-parse", "--verify", "--short=8", "HEAD")
-    edited = commit and _git(source, "status", "--porcelain", "--untracked-files=no", "--", "*.py")
-    return f"{commit}-edited" if edited else commit
+@contextmanager
+def open_builtin(name: str, launch: Launch) -> Iterator[Evaluator]:
+    """From the user's checkout, or else from the installed package."""
+    file, _, scorer = BUILTINS[name].selector.partition(":")
+    package = file.partition("/")[0]
+    top = launch.source.resolve() if launch.source else _installed(package, name, launch).parent
+    if not (top / file).is_file():
+        raise InputError(
+            f"{top} has no {file}: give --source the top folder of the right project, "
+            "or give the folder alone in place of the name"
+        )
+    # Its neighbours in site-packages are no part of it.
+    checkout = Checkout(name, top if launch.source else top / package, top / file, scorer)
+    with open_checkout(checkout, replace(launch, source=None)) as evaluator:
+        declared = _VERSION.search(source_of(top / package / "version.py"))
+        version = evaluator.identity.version or (declared[1].decode() if declared else "")
+        evaluator.identity = replace(evaluator.identity, version=version, checkout=launch.source and top)
+        yield evaluator
 
 
-def _git(source: Path, *arguments: str) -> str:
-    # With optional locks, `status` rewrites the checkout's index.
-    command = ["git", "--no-optional-locks", "-C", str(source), *arguments]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace").stdout.strip()
+def _installed(package: str, name: str, launch: Launch) -> Path:
+    """The package's folder. Nothing of it is imported."""
+    python, requirement = interpreter_of(launch), BUILTINS[name].requirement
+    if folder := subprocess.run([python, "-c", _LOCATE, package], capture_output=True).stdout.strip():
+        return Path(os.fsdecode(folder)).resolve()
+    remedy = how_to_install(requirement, python)
+    if requirement == "paddledet":  # It needs an older NumPy than this project allows.
+        remedy = "install paddledet in an environment of its own, and pick that with --python."
+    raise InputError(f"{package} is not installed. Give --source, or {remedy}")

@@ -1,43 +1,30 @@
-"""Opens the scorer of a folder or a source file."""
+"""Opens the scorer of a folder or a source file, or declines."""
 
 import shlex
+import shutil
+import subprocess
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from conformance.evaluators.builtin import ADAPTERS, checkout_version
-from conformance.evaluators.discovery import Candidate, Found, find, has_own_arguments, may_be_published
-from conformance.evaluators.glue_file import glue_for
+from conformance.evaluators.declining import declined
+from conformance.evaluators.drivers import toolkit
+from conformance.evaluators.drivers.names import role_of
+from conformance.evaluators.finding import SUFFIXES, UNREAD, Found, Scorer, find
 from conformance.evaluators.interface import Evaluator, Launch, ScorerSource
+from conformance.evaluators.loading.tree import root_of
 from conformance.evaluators.official import open_toolkit
-from conformance.evaluators.proof import prove
-from conformance.evaluators.protocol import printable
-from conformance.evaluators.remote import require_posix
-from conformance.evaluators.worker.repository import python2
-from conformance.evaluators.worker.repository.binding import NOT_PROVEN
-from conformance.evaluators.worker.repository.tree import root_of
-from conformance.evaluators.workers import open_worker
+from conformance.evaluators.proof import proven
+from conformance.evaluators.workers import open_driver
 from mpii_ref import InputError
+from mpii_ref.errors import counted, printable
+from mpii_ref.inputs import TASKS
 
-_SUFFIXES = (".py", ".m")
-_LISTED, _TRIED, _CALLERS_TRIED = 8, 3, 2
-_NEARLY_AS_LIKELY, _WORTH_LISTING = 0.7, 3
-_SEEN = {
-    "proxy": "{} scores heatmaps during training. That is not PCKh, and it is not checked.",
-    "heatmaps": "{} works on heatmaps, not in the image. That is not PCKh, and it is not checked.",
-}
-_UNCHECKED = {
-    "averaging": "It gets all people at once here, but {} seems to give it some at a time. "
-    "How the results are then combined is not checked, and a mean of them has another Total.",
-    "options": "Its caller, {}, gives it options or head sizes of its own. "
-    "Those are not checked, and they may change Total.",
-}
-_OTHERS = {
-    "other_pck": "is a PCK that names no head size",
-    "other_data": "seems to be used for another data set",
-}
+_LISTED, _TRIED = 5, 3
+_HEATMAPS = "seems to score heatmaps, as during training. That is not PCKh"
+_SUPPLIED = "We supply the head sizes, so the way in which the project computes them is not checked."
 
 
 @dataclass(frozen=True)
@@ -50,68 +37,40 @@ class Checkout:
 
     @cached_property
     def found(self) -> Found:
-        return find(self.root, self.file)
+        return find(self.root, self.file, self.name)
 
-    def scorers(self, launch: Launch) -> list[Candidate]:
-        """Those that may be meant, the likeliest first. Raises InputError if there is none."""
-        tasks = {"scorer": "single", "function": "multi", "adapter": "multi"}
-        scorers = [
-            each for each in self.found.scorers if launch.task in (None, tasks.get(each.kind, launch.task))
-        ]
-        if self.file and self.name is not None and not self.found.unreadable:
-            asked = Candidate(PurePosixPath(self.file.relative_to(self.root)), self.name, 1, "scorer")
-            known = [each for each in self.found.candidates if each.name == self.name]
-            return [each if each in scorers else _as_runnable(each) for each in known] or [asked]
-        if not scorers:
-            task = f" for the {launch.task} task" if launch.task else ""
-            headline = f"found no MPII scorer{task} in {self.spec} (source files read: {self.found.files})."
-            advice = "If it has one, name it as FOLDER::file.py:function. See docs/repositories.md."
-            raise InputError("\n".join([headline, *self.also_seen([]), advice]))
-        return scorers
+    def scorers(self, launch: Launch) -> list[Scorer]:
+        """Those that may be meant, the likeliest first. Raises Declined if there is none."""
+        found = self.found
+        for_mpii = [each for each in found.scorers if self.file or not each.is_for_other_data]
+        if scorers := [each for each in for_mpii if each.scores(launch.task)]:
+            return scorers
+        task = f" for the {launch.task} task" if launch.task else ""
+        files = counted(sum(found.files[suffix] for suffix in SUFFIXES), "source file")
+        lines = [f"no verdict on {self.spec}: found no MPII scorer of a known family{task} in its {files}."]
+        for each in found.unknown[:_LISTED]:
+            lines.append(
+                f"Found {each}, which {_HEATMAPS if each.takes_heatmaps else 'has its own interface'}."
+            )
+        if unread := [counted(found.files[each], UNREAD[each]) for each in UNREAD if found.files[each]]:
+            lines.append(f"Lua and notebooks are not read, and it has {' and '.join(unread)}.")
+        likeliest = next((each for each in found.unknown if not each.takes_heatmaps), None)
+        raise declined([*lines, *self.also_seen([])], self.root, likeliest)
 
-    def attempts(self, launch: Launch) -> list[Candidate]:
-        """What to try, in order: the likeliest scorer, its callers, and those that are nearly as likely.
-
-        A caller that averages or sets options goes first, since the Total in a paper is its own.
-        """
-        first, *others = self.scorers(launch)
-        rivals = [
-            each for each in others[: _TRIED - 1] if each.likelihood >= _NEARLY_AS_LIKELY * first.likelihood
-        ]
-        callers = [each for each in self.callers(first) if not each.trains][:_CALLERS_TRIED]
-        order = [*callers, first, *rivals] if _callers_matter(first) else [first, *rivals, *callers]
-        return list({each.selector: each for each in order}.values())[: _TRIED + 1]
-
-    def callers(self, scorer: Candidate) -> list[Candidate]:
-        """Those that count. None does if the scorer was asked for by name."""
-        return list(filter(may_be_published, scorer.callers)) if self.name is None else []
-
-    def argument(self, candidate: Candidate) -> str:
-        """What selects it."""
-        folder = self.spec if Path(self.spec).expanduser().is_dir() else self.spec.partition("::")[0]
-        return shlex.quote(
-            f"{folder if Path(folder).expanduser().is_dir() else self.root}::{candidate.selector}"
-        )
-
-    def also_seen(self, used: list[Candidate]) -> list[str]:
-        others = [each for each in self.found.scorers if each.selector not in {one.selector for one in used}]
-        listed = [each for each in others if each.likelihood >= _WORTH_LISTING][:_LISTED]
-        notes = [f"Also found {each}. To check it, give {self.argument(each)}" for each in listed]
-        if len(others) > len(listed):
-            notes.append(f"Less likely candidates, which --dry-run lists: {len(others) - len(listed)}.")
-        for kind, sentence in _SEEN.items():
-            seen = [each for each in self.found.candidates if each.kind == kind and each not in used]
-            notes += map(sentence.format, seen[:1])
-        for each in [each for each in self.found.candidates if each.kind in _OTHERS and not used][:_LISTED]:
-            notes.append(f"{each} {_OTHERS[each.kind]}. To try it, give {self.argument(each)}")
-        notes += [
-            f"A file that may hold a scorer has a syntax error: {each}." for each in self.found.unreadable[:3]
-        ]
-        return list(map(printable, notes))
-
-
-def _as_runnable(candidate: Candidate) -> Candidate:
-    return replace(candidate, kind="adapter" if candidate.adapter else "scorer")
+    def also_seen(self, used: list[Scorer], limit: int | None = _LISTED) -> list[str]:
+        folder = self.spec.partition("::")[0]
+        folder = folder if Path(folder).expanduser().is_dir() else str(self.root)
+        others = [each for each in self.found.scorers if not any(map(each.is_part_of, used))]
+        notes = []
+        for each in others[:limit]:
+            remark = ", which seems to be for another data set" if each.is_for_other_data else ""
+            argument = shlex.quote(f"{folder}::{each.selector}")
+            notes.append(f"Also found {each}{remark}. To check it, give {argument}")
+        if len(others) > len(notes):
+            notes.append(f"Less likely scorers, which --dry-run lists: {len(others) - len(notes)}.")
+        for place in self.found.unreadable[:limit]:
+            notes.append(f"A file that may hold a scorer has a syntax error: {place}.")
+        return notes
 
 
 def checkout_of(spec: str) -> Checkout | None:
@@ -119,98 +78,87 @@ def checkout_of(spec: str) -> Checkout | None:
     path = Path(spec).expanduser()
     if path.is_dir():
         return Checkout(spec, path.resolve())
-    if path.is_file() and path.suffix in _SUFFIXES:
+    if path.is_file() and path.suffix in SUFFIXES:
         return Checkout(spec, root_of(path.resolve()), path.resolve())
     folder, _, selector = spec.rpartition("::")
     if folder and (root := Path(folder).expanduser().resolve()).is_dir():
-        file, _, name = (selector, "", "") if selector.endswith(_SUFFIXES) else selector.rpartition(":")
+        file, _, name = (selector, "", "") if selector.endswith(SUFFIXES) else selector.rpartition(":")
         if not (root / file).is_file() or ".." in Path(file).parts or Path(file).is_absolute():
-            raise InputError(
-                f"{folder} has no file {file or selector!r}. --dry-run lists what can be selected."
-            )
+            raise InputError(f"{folder} has no file {file or selector!r}. --dry-run lists its scorers.")
         return Checkout(spec, root, root / file, name)
     place, _, name = spec.rpartition(":")
     path = Path(place.removesuffix(":")).expanduser().resolve()
     if path.suffix == ".py" and path.is_file():
         checkout = Checkout(spec, root_of(path), path, name)
-        if any(each.name == name for each in checkout.found.candidates):
-            return checkout if has_own_arguments(python2.parse(path.read_bytes(), place)[0], name) else None
+        if any(map(_has_own_arguments, checkout.found.scorers + checkout.found.unknown)):
+            return checkout
     return None
+
+
+def _has_own_arguments(scorer: Scorer) -> bool:
+    """Whether its parameters show that it is neither `single(gt, pred, head_box)` nor `multi(groups)`."""
+    first, second, third, *_ = (*map(role_of, scorer.code.required), "", "", "")
+    if first in ("pred", "pred_file", "config") or second == "gt":
+        return True
+    return bool(scorer.family) and (third in ("head_size", "mask") or len(scorer.code.required) not in (1, 3))
 
 
 @contextmanager
 def open_checkout(checkout: Checkout, launch: Launch) -> Iterator[Evaluator]:
-    """If the likeliest scorer cannot be called, the next is tried, provided that it is nearly as likely."""
+    """If the likeliest scorer cannot be called, one beside it may be, such as the one that it calls."""
     if launch.source:
-        raise InputError(
-            f"--source is for a built-in name. Leave it out, since {checkout.spec} is the source."
-        )
-    require_posix()
+        raise InputError(f"--source is for a built-in name. Leave it out: {checkout.spec} is the source.")
     scorers = checkout.scorers(launch)
-    attempts = checkout.attempts(launch)
-    tried: list[Candidate] = []
+    attempts = [each for each in scorers if each.file.parent == scorers[0].file.parent][:_TRIED]
     failures: list[str] = []
     for scorer in attempts:
-        tried.append(scorer)
+        assert scorer.family
         with ExitStack() as stack:
             try:
-                evaluator = stack.enter_context(_open(checkout.root, scorer, launch))
-                if scorer.kind != "scorer":
-                    prove(evaluator, str(scorer))
+                evaluator, notes = stack.enter_context(_open(checkout.root, scorer, launch))
             except InputError as error:
-                failures.append(str(error))
-                is_alike = all(each.file == scorer.file for each in attempts)
-                if NOT_PROVEN in str(error) or is_alike or scorer.adds:
-                    continue
-                break
-            passed_over = _passed_over(scorer, tried[:-1])
-            notes = (f"Found {scorer}.", *passed_over, *evaluator.identity.notes, *checkout.also_seen(tried))
-            version = checkout_version(checkout.root) or evaluator.identity.version
-            callers = checkout.callers(scorer) if _callers_matter(scorer) else []
-            unchecked = printable(str(callers[0])) if callers else ""
+                failures += f"{scorer} could not be driven: {error}".splitlines()
+                continue
+            others = checkout.also_seen(attempts[: attempts.index(scorer) + 1])
+            file, code = checkout.root / scorer.file, scorer.code
             evaluator.identity = replace(
                 evaluator.identity,
                 name=checkout.spec,
-                version=version,
-                notes=notes,
-                unchecked=unchecked,
+                version=checkout_version(checkout.root) or evaluator.identity.version,
+                notes=tuple(map(printable, [f"Found {scorer}.", *failures, *notes, *others])),
                 checkout=checkout.root,
-                scorer=ScorerSource(checkout.root / scorer.file, scorer.line, scorer.name),
+                scorer=ScorerSource(file, code.line, code.name, scorer.family.name),
             )
             yield evaluator
             return
-    lines = [f"no verdict on {checkout.spec}.", *failures, *checkout.also_seen(tried)]
-    raise InputError("\n".join([*lines, *glue_for(checkout.root, scorers[0])]))
+    lines = [f"no verdict on {checkout.spec}.", *failures, *checkout.also_seen(attempts)]
+    raise declined(lines, checkout.root, attempts[0])
 
 
-def _passed_over(scorer: Candidate, tried: list[Candidate]) -> list[str]:
-    callers = {each.selector for each in scorer.callers}
-    notes = [
-        f"The likelier {each} could not be called, and is not checked."
-        for each in tried
-        if each.selector not in callers and scorer.selector not in {one.selector for one in each.callers}
-    ]
-    if _callers_matter(scorer):
-        notes.append(_UNCHECKED[scorer.callers[0].adds].format(scorer.callers[0]))
-    return notes
+@contextmanager
+def _open(root: Path, scorer: Scorer, launch: Launch) -> Iterator[tuple[Evaluator, list[str]]]:
+    if scorer.family is toolkit.FAMILY:
+        folder = (root / scorer.file).parent
+        tasks = [task for task in TASKS if (folder / toolkit.ENTRY_POINTS[task]).is_file()]
+        task = launch.task or (tasks[0] if len(tasks) == 1 else None)
+        with open_toolkit(replace(launch, source=folder, task=task)) as copy:
+            yield copy, list(copy.identity.notes)
+        return
+    with open_driver(root, scorer, launch) as driven:
+        evaluator, notes = proven(driven, scorer, root)
+        yield evaluator, [*driven.notes, *notes, *([_SUPPLIED] if driven.identity.supplied else [])]
 
 
-def _callers_matter(scorer: Candidate) -> bool:
-    return bool(scorer.callers) and all(each.adds for each in scorer.callers)
+def checkout_version(source: Path) -> str:
+    """The commit, marked if Python files were edited since. Empty for a folder that is no repository."""
+    if not (source / ".git").exists() or not shutil.which("git"):
+        return ""
+    commit = _git(source, "rev-parse", "--verify", "--short=8", "HEAD")
+    edited = commit and _git(source, "status", "--porcelain", "--untracked-files=no", "--", "*.py")
+    return f"{commit}-edited" if edited else commit
 
 
-def _open(root: Path, scorer: Candidate, launch: Launch) -> AbstractContextManager[Evaluator]:
-    path = root / scorer.file
-    if scorer.kind == "toolkit":
-        entries = {"single": "evaluatePCKh.m", "multi": "evaluateAP.m"}
-        lacking = [task for task, name in entries.items() if not path.with_name(name).is_file()]
-        if len(lacking) == 2:
-            raise InputError(f"{scorer} is incomplete: it has no {' and no '.join(entries.values())}.")
-        task = launch.task or ("multi" if "single" in lacking else "single" if lacking else None)
-        return open_toolkit(replace(launch, source=path.parent, task=task))
-    arguments = {
-        "scorer": ["scorer", str(root), str(path), scorer.name],
-        "function": ["function", str(path), scorer.name, "multi"],
-        "adapter": ["entry", ADAPTERS.get(scorer.adapter, ""), str(root), str(path)],
-    }
-    return open_worker(printable(str(scorer)), arguments[scorer.kind], launch)
+def _git(source: Path, *arguments: str) -> str:
+    # With optional locks, `status` rewrites the checkout's index.
+    command = ["git", "--no-optional-locks", "-C", str(source), *arguments]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace").stdout.strip()

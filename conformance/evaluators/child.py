@@ -11,6 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Literal, cast
 
+from conformance.evaluators.confinement import start_confined
+
 MAX_OUTPUT = 64 << 20
 """Bytes that a child may print in one exchange."""
 _MAX_LINE = 1 << 20
@@ -28,15 +30,18 @@ class ChildLost(Exception):
 
 
 class Child:
-    def __init__(self, command: Sequence[str], scratch: Path) -> None:
+    def __init__(self, command: Sequence[str], scratch: Path, folder: Path) -> None:
+        """It starts in `folder`, and can change nothing outside `scratch`."""
         # A session of its own lets one signal end its descendants too. TMPDIR catches the files they leave.
-        self._process = subprocess.Popen(
+        self._process = start_confined(
             command,
+            scratch,
+            cwd=folder,
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env={**os.environ, "TMPDIR": str(scratch)},
+            env={**os.environ, "TMPDIR": str(scratch), "PWD": str(folder)},
             start_new_session=True,
         )
         self._stdin, self._stdout, self._stderr = (

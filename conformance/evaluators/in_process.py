@@ -1,8 +1,6 @@
 """A callable of the caller's own, which runs in this process, since it may not exist in any other."""
 
 import io
-import signal
-import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
@@ -12,18 +10,14 @@ import numpy as np
 from conformance.answers import NoAnswer, Reply
 from conformance.cases import MultiScene, Scene, SingleScene
 from conformance.evaluators.interface import Clock, Identity, Launch
+from conformance.evaluators.loading.failures import CannotStart, describe
 from conformance.evaluators.protocol import reply_in
 from conformance.evaluators.remote import NOT_RUN, PATIENCE
-from conformance.evaluators.worker.failures import describe
+from conformance.evaluators.worker.deadline import Overdue, deadline
 from conformance.evaluators.worker.function import subject_of
 from conformance.evaluators.worker.serve import ask
-from conformance.evaluators.worker.subject import CannotStart
 from mpii_ref import InputError
 from mpii_ref.inputs import Task
-
-
-class _Overdue(BaseException):
-    """No `except Exception` in the evaluator catches this."""
 
 
 class InProcessEvaluator:
@@ -49,9 +43,9 @@ class InProcessEvaluator:
             return NoAnswer("timeout", f"{NOT_RUN} gave up after {self._timeouts_in_a_row} timeouts in a row")
         allowed = self._clock.allowance(scene)
         try:
-            with _as_in_a_new_process(), _deadline(allowed), self._clock.timing(scene):
+            with _as_in_a_new_process(), deadline(allowed), self._clock.timing(scene):
                 reply = reply_in(ask(self._subject, vars(scene)))
-        except _Overdue:
+        except Overdue:
             self._timeouts_in_a_row += 1
             return NoAnswer("timeout", f"gave no answer in {allowed:g} s (timeout allows more)")
         except (Exception, SystemExit) as error:
@@ -66,23 +60,3 @@ def _as_in_a_new_process() -> Iterator[None]:
     with warnings.catch_warnings(), np.errstate(all="ignore"), redirect_stdout(io.StringIO()):
         warnings.simplefilter("ignore")
         yield
-
-
-@contextmanager
-def _deadline(seconds: float) -> Iterator[None]:
-    """Only the main thread of a POSIX system has an alarm, and somebody else's is left alone."""
-    is_main = threading.current_thread() is threading.main_thread()
-    if not (is_main and hasattr(signal, "setitimer")) or signal.getitimer(signal.ITIMER_REAL)[0]:
-        yield
-        return
-
-    def overdue(*_: object) -> None:
-        raise _Overdue
-
-    before = signal.signal(signal.SIGALRM, overdue)
-    signal.setitimer(signal.ITIMER_REAL, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, before)

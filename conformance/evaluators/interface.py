@@ -61,6 +61,8 @@ class ScorerSource:
     line: int
     name: str = ""
     """`function` or `Class.method`. Empty for a script."""
+    family: str = ""
+    """The name of its driver's family, such as `gt_mat`."""
 
 
 @dataclass(frozen=True)
@@ -77,11 +79,9 @@ class Identity:
     exact: bool = False
     """It is held to the last bit, and must raise where the toolkit does."""
     supplied: tuple[str, ...] = ()
-    """Rules that its adapter applies for it, and for which it gets no credit."""
+    """Rules that its driver applies for it, and for which it gets no credit."""
     notes: tuple[str, ...] = ()
     """Sentences for the report, on how it was found and called."""
-    unchecked: str = ""
-    """Names code around it that has a part in the metric, and that could not be run."""
     checkout: Path | None = None
     """The folder of the user's that holds the scorer, as an absolute path."""
     scorer: ScorerSource | None = None

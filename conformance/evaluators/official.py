@@ -1,15 +1,19 @@
 """The two evaluators that are held to the last bit: the reference, and the live toolkit."""
 
+import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import mpii_ref
 from conformance.answers import NoAnswer, Reply, result_reply
 from conformance.cases import FileScene, Scene, as_files, read_scene, toolkit_reply
-from conformance.evaluators.interface import Identity, Launch
+from conformance.evaluators.confinement import start_confined
+from conformance.evaluators.interface import Evaluator, Identity, Launch
+from conformance.evaluators.proof import proven_tasks
 from matlab_eval import Oracle
 from matlab_eval.files import FILE_NAMES
 from mpii_ref import single
@@ -34,6 +38,11 @@ class Toolkit:
         return map(toolkit_reply, self.oracle.run(map(as_files, scenes)))
 
 
+class _ConfinedOracle(Oracle):
+    def _spawn(self, command: list[str], **options: Any) -> "subprocess.Popen[str]":
+        return start_confined(command, self._root, **options)
+
+
 @contextmanager
 def open_reference(launch: Launch) -> Iterator[Reference]:
     tasks = (launch.task,) if launch.task else TASKS
@@ -41,12 +50,15 @@ def open_reference(launch: Launch) -> Iterator[Reference]:
 
 
 @contextmanager
-def open_toolkit(launch: Launch) -> Iterator[Toolkit]:
+def open_toolkit(launch: Launch) -> Iterator[Evaluator]:
     """The verified toolkit or, with a source, the user's edited copy, which is judged as any evaluator is."""
     tasks = (launch.task,) if launch.task else TASKS
-    with Oracle(launch.source, launch.timeout) as oracle:
+    with (_ConfinedOracle if launch.source else Oracle)(launch.source, launch.timeout) as oracle:
         version = f"{'edited copy' if launch.source else 'verified'}, Octave {oracle.octave_version}"
-        yield Toolkit(Identity("toolkit", tasks, version, reads_files=True, exact=not launch.source), oracle)
+        toolkit = Toolkit(
+            Identity("toolkit", tasks, version, reads_files=True, exact=not launch.source), oracle
+        )
+        yield proven_tasks(toolkit) if launch.source else toolkit
 
 
 def reference_reply(scene: Scene) -> Reply:

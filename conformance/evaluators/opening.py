@@ -3,20 +3,22 @@
 import shlex
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from dataclasses import replace
+from pathlib import Path
 
-from conformance.evaluators.builtin import ADAPTERS, adapter_of, checkout_version, with_environment
+from conformance.evaluators.builtin import BUILTINS, open_builtin, with_environment
 from conformance.evaluators.checkouts import Checkout, checkout_of, open_checkout
+from conformance.evaluators.declining import Declined
+from conformance.evaluators.drivers.names import with_role
+from conformance.evaluators.finding import SUFFIXES
 from conformance.evaluators.interface import Evaluator, Launch
 from conformance.evaluators.official import open_reference, open_toolkit
-from conformance.evaluators.proof import prove
-from conformance.evaluators.protocol import printable
-from conformance.evaluators.remote import connect
-from conformance.evaluators.worker.repository.binding import NOT_PROVEN
-from conformance.evaluators.workers import interpreter_of, open_worker
+from conformance.evaluators.proof import proven_tasks
+from conformance.evaluators.remote import Program, connect
+from conformance.evaluators.workers import interpreter_of, open_function
 from mpii_ref import InputError
+from mpii_ref.errors import printable
 
-BUILTIN_NAMES = ("reference", "toolkit", *ADAPTERS)
+BUILTIN_NAMES = ("reference", "toolkit", *BUILTINS)
 
 
 def open_evaluator(spec: str | Callable[..., object], launch: Launch) -> AbstractContextManager[Evaluator]:
@@ -25,15 +27,20 @@ def open_evaluator(spec: str | Callable[..., object], launch: Launch) -> Abstrac
         from conformance.evaluators.in_process import InProcessEvaluator
 
         return nullcontext(InProcessEvaluator(spec, launch))
-    if spec in ("reference", "toolkit"):
+    if is_builtin(spec, launch.source):
+        if spec in BUILTINS:
+            return open_builtin(spec, with_environment(spec, launch))
         return open_reference(launch) if spec == "reference" else open_toolkit(launch)
-    if spec in ADAPTERS:
-        return _open_adapter(spec, with_environment(spec, launch))
     if checkout := checkout_of(spec):
-        return (
-            _open_scorer_or_function(checkout, launch) if checkout.name else open_checkout(checkout, launch)
-        )
-    return _open_function(spec, launch)
+        return _open_scorer_or_function(checkout, launch)
+    return open_function(*_place_and_function(spec), launch)
+
+
+def is_builtin(spec: str, source: Path | None, folder: Path = Path()) -> bool:
+    """A folder of source code with that name goes first, unless --source shows that the built-in is meant."""
+    if spec not in BUILTIN_NAMES:
+        return False
+    return bool(source) or not any(each.suffix in SUFFIXES for each in (folder / spec).rglob("*"))
 
 
 def open_command(command: str, launch: Launch) -> AbstractContextManager[Evaluator]:
@@ -45,27 +52,25 @@ def open_command(command: str, launch: Launch) -> AbstractContextManager[Evaluat
     if not words:
         raise InputError("--exec is empty: give the command that starts the evaluator")
     remedy = "The command runs without a shell, and must first print a greeting: see docs/protocol.md."
-    return connect(command, words, launch, remedy)
+    return connect(command, Program(words, [Path.cwd()]), launch, remedy)
 
 
 def dry_run(spec: str, launch: Launch) -> str:
     """What `open_evaluator` would run. This only reads."""
-    if spec in ("reference", "toolkit"):
-        return f"{spec}: would run {'mpii_ref' if spec == 'reference' else launch.source or 'the toolkit'}."
-    if spec in ADAPTERS:
+    if is_builtin(spec, launch.source) and spec in BUILTINS:
         launch = with_environment(spec, launch)
         return f"{spec}: would run {launch.source or 'the installed package'} in {interpreter_of(launch)}."
+    if is_builtin(spec, launch.source):
+        return f"{spec}: would run {'mpii_ref' if spec == 'reference' else launch.source or 'the toolkit'}."
     checkout = checkout_of(spec)
     if checkout is None:
         place, function = _place_and_function(spec)
         return f"{spec}: would import {place} in {interpreter_of(launch)}, and call {function}."
-    first, scorers = checkout.attempts(launch)[0], checkout.scorers(launch)
-    others = [each for each in scorers if each.selector != first.selector]
+    first = checkout.scorers(launch)[0]
     program = "Octave" if first.file.suffix == ".m" else interpreter_of(launch)
     lines = [
         f"{spec}: would run {first} in {program}, with the code of the checkout that it uses.",
-        *(f"Also found {each}. To check it, give {checkout.argument(each)}" for each in others),
-        *checkout.also_seen(scorers),
+        *checkout.also_seen([first], limit=None),
     ]
     return "\n".join(map(printable, lines))
 
@@ -81,34 +86,19 @@ def _place_and_function(spec: str) -> tuple[str, str]:
     return place, function
 
 
-def _open_function(spec: str, launch: Launch) -> AbstractContextManager[Evaluator]:
-    return open_worker(spec, ["function", *_place_and_function(spec), launch.task or ""], launch)
-
-
 @contextmanager
 def _open_scorer_or_function(checkout: Checkout, launch: Launch) -> Iterator[Evaluator]:
     """A function can take `(gt, pred, head_box)` under names that suggest something else."""
     with ExitStack() as stack:
         try:
             evaluator = stack.enter_context(open_checkout(checkout, launch))
-        except InputError as declined:
-            if NOT_PROVEN not in str(declined):
+        except Declined as declined:
+            first = declined.scorer.code.required[:1] if checkout.name and declined.scorer else ()
+            if not with_role(first, "gt"):
                 raise
             try:
-                prove(evaluator := stack.enter_context(_open_function(checkout.spec, launch)), checkout.spec)
+                function = stack.enter_context(open_function(*_place_and_function(checkout.spec), launch))
+                evaluator = proven_tasks(function)
             except InputError:
                 raise declined from None
-        yield evaluator
-
-
-@contextmanager
-def _open_adapter(name: str, launch: Launch) -> Iterator[Evaluator]:
-    source = str(launch.source.resolve()) if launch.source else ""
-    with open_worker(name, ["adapter", ADAPTERS[name], source], launch) as evaluator:
-        identity = evaluator.identity
-        if not identity.notes:  # Those of discovery show that the worker has proven it.
-            prove(evaluator, name)
-        version = (checkout_version(launch.source) if launch.source else "") or identity.version
-        supplied = adapter_of(name).supplied or identity.supplied
-        evaluator.identity = replace(identity, name=name, version=version, supplied=supplied)
         yield evaluator

@@ -15,6 +15,7 @@ from conformance.evaluators.child import ChildLost
 from conformance.evaluators.interface import Identity
 from matlab_eval.files import FILE_NAMES
 from mpii_ref.arrays import Floats
+from mpii_ref.errors import printable
 from mpii_ref.inputs import Task
 
 VERSION = 1
@@ -48,13 +49,13 @@ def read_greeting(lines: Iterable[bytes]) -> Identity:
     except msgspec.ValidationError as error:
         raise Refusal(f"its greeting does not follow docs/protocol.md: {error}") from error
     return Identity(
-        name=printable(greeting.name),
+        name=one_line(greeting.name),
         tasks=tuple(dict.fromkeys(greeting.tasks)),
-        version=printable(greeting.version),
+        version=one_line(greeting.version),
         decimals=greeting.decimals,
         reads_files=greeting.reads_files,
         supplied=tuple(greeting.supplied),
-        notes=tuple(map(printable, greeting.notes)),
+        notes=tuple(map(one_line, greeting.notes)),
     )
 
 
@@ -83,18 +84,18 @@ def _nested_lists(array: Floats) -> Any:
     return spelled.tolist()
 
 
-def read_reply(serial: int, lines: Iterable[bytes]) -> Reply:
+def read_reply(serial: int, lines: Iterable[bytes]) -> dict[str, Any]:
     message = next(each for each in _objects(lines, b'"id"') if each.get("id") == serial or "result" in each)
     if message.get("id") != serial:
         raise ChildLost("crash", f"replied with id {message.get('id')!r} to the request with id {serial}")
     if message.get("cannot_run") is True:
         raise Refusal(message.get("error"))
-    return reply_in(message)
+    return message
 
 
 def reply_in(message: dict[str, Any]) -> Reply:
     if message.get("error") is not None:
-        return NoAnswer("crash", printable(str(message["error"])))
+        return NoAnswer("crash", one_line(str(message["error"])))
     if "result" not in message:
         return NoAnswer("crash", 'its reply has neither "result" nor "error"')
     reply, changed = parse_reply(message["result"]), message.get("changed")
@@ -115,8 +116,7 @@ def _objects(lines: Iterable[bytes], first_key: bytes) -> Iterator[dict[str, Any
                 raise ChildLost("crash", f"sent a message that is not JSON: {shown}") from None
 
 
-def printable(text: str) -> str:
-    """An evaluator's text as one bounded line, free of terminal escapes and lone surrogates."""
-    if len(text) > MAX_MESSAGE:
-        text = f"{text[: MAX_MESSAGE - 205]} ... {text[-200:]}"
-    return "".join(character if character.isprintable() else " " for character in text)
+def one_line(text: str) -> str:
+    """An evaluator's text, fit to be shown."""
+    text = printable(" ".join(text.split()))
+    return text if len(text) <= MAX_MESSAGE else f"{text[: MAX_MESSAGE - 205]} ... {text[-200:]}"

@@ -1,10 +1,9 @@
 """An evaluator in a child process, which is replaced whenever it is lost."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,8 +11,16 @@ from tempfile import TemporaryDirectory
 from conformance.answers import NoAnswer, Reply
 from conformance.cases import FileScene, Scene
 from conformance.evaluators.child import Child, ChildLost
+from conformance.evaluators.confinement import Mirror, advice_on, require_confinement
 from conformance.evaluators.interface import Clock, Identity, Launch
-from conformance.evaluators.protocol import Refusal, printable, read_greeting, read_reply, write_request
+from conformance.evaluators.protocol import (
+    Refusal,
+    one_line,
+    read_greeting,
+    read_reply,
+    reply_in,
+    write_request,
+)
 from mpii_ref import InputError
 
 START_ALLOWANCE = 15.0
@@ -26,24 +33,24 @@ NOT_RUN = "not run:"
 """Opens the message for every scene after giving up."""
 
 
-IS_POSIX = os.name == "posix"
-
-
-def require_posix() -> None:
-    if not IS_POSIX:
-        raise InputError(
-            "evaluators run in a child process, which needs Linux or macOS. On Windows, use WSL."
-        )
+@dataclass(frozen=True)
+class Program:
+    command: Sequence[str]
+    folders: Sequence[Path]
+    """Those of which it gets a copy that it may change."""
+    is_ours: bool = False
+    """It is our worker, which takes its arrays packed."""
 
 
 class RemoteEvaluator:
     identity: Identity
 
-    def __init__(
-        self, command: Sequence[str], timeout: float, scratch: Path, packed: bool, probing: float
-    ) -> None:
-        self._command, self._timeout, self._scratch = command, timeout, scratch
-        self._packed, self._start_allowance = packed, START_ALLOWANCE + probing
+    def __init__(self, program: Program, timeout: float, scratch: Path) -> None:
+        self._program, self._timeout, self._scratch = program, timeout, scratch
+        self._mirror = Mirror(scratch / "files", program.folders)
+        self._folder = self._mirror.path_of(Path.cwd())
+        self.notes: list[str] = []
+        """What our worker had to say with its last answer."""
         self._clock = Clock(timeout)
         self._child: Child | None = None
         self._serials = count(1)
@@ -52,8 +59,8 @@ class RemoteEvaluator:
         self._given_up: NoAnswer | None = None
 
     def start(self) -> Identity:
-        self._child = Child(self._command, self._scratch)
-        return read_greeting(self._child.exchange(b"", self._timeout + self._start_allowance))
+        self._child = Child(self._program.command, self._scratch, self._folder)
+        return read_greeting(self._child.exchange(b"", self._timeout + START_ALLOWANCE))
 
     def stop(self, grace: float = 0) -> None:
         child, self._child = self._child, None
@@ -63,7 +70,18 @@ class RemoteEvaluator:
     def ask(self, scenes: Sequence[Scene]) -> Iterator[Reply]:
         for scene in scenes:
             reply = self._given_up or self._ask_one(scene)
-            yield replace(reply, message=printable(reply.message)) if isinstance(reply, NoAnswer) else reply
+            if isinstance(reply, NoAnswer):
+                reply = replace(reply, message=self.shown(reply.message))
+                if advice_on(reply.message):  # The write that failed is one that we refused.
+                    raise self._no_verdict(reply.message)
+            yield reply
+
+    def shown(self, text: object) -> str:
+        """With the user's paths in place of those of the copy."""
+        return one_line(str(text).replace(str(self._mirror.top), ""))
+
+    def _no_verdict(self, cause: str) -> InputError:
+        return InputError(f"no verdict on {self.identity.name}: {cause}{advice_on(cause)}")
 
     def _ask_one(self, scene: Scene) -> Reply:
         if isinstance(scene, FileScene) and not self.identity.reads_files:
@@ -78,7 +96,7 @@ class RemoteEvaluator:
         try:
             reply = self._exchange(scene)
         except Refusal as refusal:
-            raise InputError(f"no verdict on {self.identity.name}: {printable(str(refusal))}") from refusal
+            raise self._no_verdict(self.shown(refusal)) from refusal
         except ChildLost as loss:
             self.stop()
             self._count(loss)
@@ -91,9 +109,12 @@ class RemoteEvaluator:
         assert self._child
         serial = next(self._serials)
         with TemporaryDirectory(dir=self._scratch) if self.identity.reads_files else nullcontext() as folder:
-            request = write_request(serial, scene, Path(folder) if folder else None, self._packed)
+            request = write_request(serial, scene, Path(folder) if folder else None, self._program.is_ours)
             with self._clock.timing(scene):
-                return read_reply(serial, self._child.exchange(request, self._clock.allowance(scene)))
+                message = read_reply(serial, self._child.exchange(request, self._clock.allowance(scene)))
+        if self._program.is_ours:
+            self.notes = message.get("notes", self.notes)
+        return reply_in(message)
 
     def _count(self, loss: ChildLost) -> None:
         self._losses[loss.outcome] += 1
@@ -103,18 +124,14 @@ class RemoteEvaluator:
 
 
 @contextmanager
-def connect(
-    label: str, command: Sequence[str], launch: Launch, remedy: str, packed: bool = False, probing: float = 0
-) -> Iterator[RemoteEvaluator]:
-    """Start `command`, and leave nothing of it behind. `remedy` is for a child that gives no reason.
-
-    `probing` is the extra time, in seconds, for a child that must first work out how to call its scorer.
-    """
-    require_posix()
+def connect(label: str, program: Program, launch: Launch, remedy: str) -> Iterator[RemoteEvaluator]:
+    """Start the program, and leave nothing of it behind. `remedy` is for a child that gives no reason."""
+    require_confinement()
     with TemporaryDirectory(prefix="mpii-") as scratch:
-        evaluator = RemoteEvaluator(command, launch.timeout, Path(scratch), packed, probing)
+        evaluator = RemoteEvaluator(program, launch.timeout, Path(scratch).resolve())
         try:
-            evaluator.identity = _narrow(label, _first_start(label, evaluator, remedy), launch)
+            identity = _narrow(label, _first_start(label, evaluator, remedy), launch)
+            evaluator.identity = replace(identity, name=label) if program.is_ours else identity
             yield evaluator
             evaluator.stop(grace=0.5)
         finally:
@@ -125,12 +142,12 @@ def _first_start(label: str, evaluator: RemoteEvaluator, remedy: str) -> Identit
     try:
         return evaluator.start()
     except Refusal as refusal:
-        cause = printable(str(refusal))
+        cause = evaluator.shown(refusal)
     except ChildLost as loss:
-        cause = f"it {printable(str(loss))}\n{remedy}"
+        cause = f"it {evaluator.shown(loss)}\n{remedy}"
     except OSError as error:
-        cause = f"{error.filename}: {error.strerror}\n{remedy}"
-    raise InputError(f"{label} cannot start: {cause}")
+        raise InputError(f"{label} cannot start: {error.filename}: {error.strerror}\n{remedy}") from error
+    raise InputError(f"{label} cannot start: {cause}{advice_on(cause)}")
 
 
 def _narrow(label: str, identity: Identity, launch: Launch) -> Identity:

@@ -1,26 +1,42 @@
 """Starts our worker in the evaluator's interpreter."""
 
+import os
 import shutil
 import sys
 from contextlib import AbstractContextManager
 from pathlib import Path
 
+from conformance.evaluators.finding import Scorer
 from conformance.evaluators.interface import Launch
-from conformance.evaluators.remote import RemoteEvaluator, connect
-from conformance.evaluators.worker.repository.binding import MAX_SECONDS
+from conformance.evaluators.remote import Program, RemoteEvaluator, connect
 from mpii_ref import InputError
 
 _WORKER = Path(__file__).parent / "worker" / "start.py"
 
 
-def open_worker(label: str, arguments: list[str], launch: Launch) -> AbstractContextManager[RemoteEvaluator]:
-    """`arguments` are those of worker/start.py."""
+def open_function(place: str, name: str, launch: Launch) -> AbstractContextManager[RemoteEvaluator]:
+    """`place` is a file or a module."""
+    label, folders = f"{place}:{name}", [Path.cwd()]
+    if (file := Path(place).resolve()).is_file():
+        folders.append(file.parent)
+        place = f"./{os.path.relpath(file)}"  # A relative path leads into the copy.
+    return _open(label, ["function", place, name, launch.task or "", str(launch.timeout)], folders, launch)
+
+
+def open_driver(root: Path, scorer: Scorer, launch: Launch) -> AbstractContextManager[RemoteEvaluator]:
+    assert scorer.family
+    arguments = [scorer.family.name, os.path.relpath(root), str(scorer.file), scorer.code.name]
+    return _open("the scorer", arguments, [root], launch)
+
+
+def _open(
+    label: str, arguments: list[str], folders: list[Path], launch: Launch
+) -> AbstractContextManager[RemoteEvaluator]:
     python = interpreter_of(launch)
-    remedy = f"Check that {python} is Python 3.6 or newer, and can import the evaluator."
-    # -B, so that no __pycache__ appears in the user's checkout.
-    command = [python, "-B", str(_WORKER), str(launch.timeout), *arguments]
-    probing = 0 if arguments[0] == "function" else MAX_SECONDS + 3 * launch.timeout
-    return connect(label, command, launch, remedy, packed=True, probing=probing)
+    remedy = f"Check that {python} is Python 3.6 or newer with NumPy, and can import the evaluator."
+    return connect(
+        label, Program([python, "-B", str(_WORKER), *arguments], folders, is_ours=True), launch, remedy
+    )
 
 
 def interpreter_of(launch: Launch) -> str:

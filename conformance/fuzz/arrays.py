@@ -2,7 +2,7 @@
 
 A body is one choice for most of its joints plus a few exceptions, so that it takes few draws and shrinks to
 a few points. Every choice lists its plainest value first. Coordinates are binary fractions, so that an
-adapter's shift of one pixel is exact.
+evaluator's shift of one pixel is exact.
 
 An ordinary scene ends with a complete person, so that an evaluator's way with a joint type that nobody has,
 or with a lone group, does not hide all else. An `edge` scene may lack that, and has degenerate numbers.

@@ -85,8 +85,6 @@ class _Output:
             return self._unknown(f"{_RIGHT}, but that has our labels, and {altered[0]} is altered")
         if not self._check.is_whole:
             return self._unknown(f"{_RIGHT}, but not all core cases were run")
-        if unchecked := self._check.identity.unchecked:
-            return self._unknown(f"{_RIGHT}, but {unchecked} has a part in it, and could not be run")
         return self._equal() if self._failures else Safety(self._task, self._name, "official")
 
     def _off_in(self, measurements: Sequence[Measurement]) -> Safety:

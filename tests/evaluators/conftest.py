@@ -6,7 +6,7 @@ from textwrap import dedent
 
 import pytest
 
-from conformance.evaluators import adapter_of
+from conformance.evaluators import BUILTINS
 from conformance.evaluators.builtin import variable
 from conformance.evaluators.interface import Launch
 from conformance.evaluators.opening import open_evaluator
@@ -19,7 +19,7 @@ def evaluator(request):
     name = request.param
     variables = [variable("source", name), variable("python", name)]
     if name != "mmeval" and not any(map(os.environ.get, variables)):
-        pytest.skip(f"no {name}: set {' or '.join(variables[: 1 + adapter_of(name).installable])}")
+        pytest.skip(f"no {name}: set {' or '.join(variables[: 1 + bool(BUILTINS[name].requirement)])}")
     with open_evaluator(name, Launch(timeout=300)) as opened:
         yield opened
 

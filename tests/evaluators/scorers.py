@@ -43,37 +43,6 @@ def compute_pckh(predictions, targets, mask, head_sizes, threshold=0.5):
     return right[:, SCORED].sum() / mask[:, SCORED].sum()
 """
 
-TABLES = """
-def print_tables(predictions, targets, mask, head_sizes):
-    distance = np.linalg.norm(predictions - targets, axis=2) / head_sizes[:, None]
-    for limit in (0.5, 0.1):
-        print("Head Mean")
-        total = compute_pckh(predictions, targets, mask, head_sizes, limit)
-        print(np.mean(distance[:, 8:10] <= limit), total)
-    print("knee_01:", np.mean(distance[:, [1, 4]] <= 0.1))
-"""
-
-METER = """\
-import logging
-import numpy as np
-log = logging.getLogger("mpii")
-
-class PCKhMeter:
-    def __init__(self):
-        self.right, self.known = np.zeros(16), np.zeros(16)
-
-    def update(self, samples):
-        for sample in samples:
-            x1, y1, x2, y2 = sample["head_box"]
-            error = np.linalg.norm(sample["pred_joints"] - sample["gt_joints"], axis=1)
-            self.right += (error <= 0.3 * np.hypot(x2 - x1, y2 - y1)) * sample["visible"]
-            self.known += sample["visible"]
-
-    def summary(self):
-        self.right[6:8] = self.known[6:8] = 0
-        log.debug("PCKh@0.5: %.3f", 100 * self.right.sum() / self.known.sum())
-"""
-
 PYTHON2_SCRIPT = """\
 import sys, cPickle
 import numpy as np
@@ -94,47 +63,11 @@ plt.plot(right.mean(axis=1))
 plt.show()
 """
 
-JSON_SCRIPT = """\
-import argparse, json, os
-import numpy as np
-from metrics.geometry import distances
-
-def main():
-    parser = argparse.ArgumentParser("MPII PCKh")
-    parser.add_argument("pred_file")
-    parser.add_argument("--annotations", default="/data/mpii/annot/valid.json")
-    args = parser.parse_args()
-    assert os.path.exists(args.annotations)
-    with open(args.annotations) as file:
-        people = json.load(file)
-    known = np.delete([each["joints_vis"] for each in people], [6, 7], axis=1) > 0
-    head_size = np.array([25 * each["scale"] for each in people])
-    error = distances(np.load(args.pred_file), np.array([each["joints"] for each in people]))
-    right = np.delete(error / head_size[:, None] <= 0.5, [6, 7], axis=1)
-    print(json.dumps({"PCKh": round(100 * right[known].mean(), 1)}))
-
-if __name__ == "__main__":
-    main()
-"""
-
-HDF5 = """\
-import h5py
-import numpy as np
-
-with h5py.File("annot/valid.h5", "r") as labels:
-    PART, HEAD_SIZE, VISIBLE = labels["part"][:], labels["normalize"][:], labels["visible"][:]
-
-def eval_mpii(preds):
-    known = (PART != 0).any(axis=2)
-    known[:, 6:8] = False
-    return 100 * (np.linalg.norm(preds - PART, axis=2) / HEAD_SIZE[:, None] <= 0.5)[known].mean()
-"""
-
 OWN_ORDER = """\
 import numpy as np
 
 def pckh(y_true, y_pred, head_boxes):
-    size = 0.6 * np.hypot(head_boxes[:, 2], head_boxes[:, 3])
+    size = 0.6 * np.linalg.norm(head_boxes[:, 2:] - head_boxes[:, :2], axis=1)
     known = (y_true[:, 2:] != -1).any(axis=2)
     wrong = np.linalg.norm(y_true - y_pred, axis=2)[:, 2:] > size[:, None] / 2
     return 1 - wrong[known].mean()
@@ -154,77 +87,137 @@ save('pckh.mat', 'right');
 fprintf('PCKh: %.2f% \\n', 100 * sum(right(:)) / sum(known(:)));
 """
 
-BY_NAME = """\
+SCRIPT = """\
+import argparse, logging
+import h5py, numpy as np, scipy.io
+from tabulate import tabulate
+
+def main(args):
+    labels = scipy.io.loadmat("data/detections_our_format.mat")
+    with h5py.File(args.result) as file:
+        preds = file["preds"][:].transpose(1, 2, 0)
+    head = 0.6 * np.linalg.norm(labels["headboxes_src"][1] - labels["headboxes_src"][0], axis=0)
+    known = np.delete(labels["jnt_missing"], [6, 7], axis=0) == 0
+    error = np.delete(np.linalg.norm(preds - labels["pos_gt_src"], axis=1) / head, [6, 7], axis=0)
+    right = error <= args.threshold
+    row = [50 * (right[1][known[1]].mean() + right[4][known[4]].mean()), 100 * right[known].mean()]
+    logging.getLogger("mpii").info(tabulate([row], headers=["Knee", "Mean"], floatfmt=".3f"))
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--result", required=True)
+    parser.add_argument("--threshold", type=float, default=0.5)
+    main(parser.parse_args())
+"""
+
+_METRIC = """\
+import numpy as np
+from {} import BaseMetric
+
+class MpiiPCKAccuracy(BaseMetric):
+    def __init__(self, thr=0.5):
+        super().__init__(prefix="mpii")
+        self.thr = thr
+
+    def {}(self, results):
+        pred, gt, mask, head_size = map(np.concatenate, zip(*results))
+        error = np.linalg.norm((pred + 1 - gt) / head_size[:, None], axis=2)
+        right, known = (np.delete(each, [6, 7], axis=1) for each in (error <= self.thr, mask))
+        return dict(PCK=100 * right[known].mean())
+"""
+MMPOSE = (
+    _METRIC.format("mmengine.evaluator", "compute_metrics")
+    + """
+    def process(self, data_batch, data_samples):
+        for sample in data_samples:
+            truth = sample["gt_instances"]
+            known, size = truth["keypoints_visible"], np.full((1, 2), truth["head_size"])
+            self.results.append((sample["pred_instances"]["keypoints"], truth["keypoints"], known, size))
+"""
+)
+MMEVAL = (
+    _METRIC.format("mmeval.core.base_metric", "compute_metric")
+    + """
+    def add(self, predictions, groundtruths):
+        for pose, truth in zip(predictions, groundtruths):
+            self._results.append((pose["coords"], truth["coords"], truth["mask"], truth["head_size"]))
+"""
+)
+
+PRINCETON = """\
 import numpy as np
 
-def eval_pckh(predictions, annotations, class_names):
-    skipped, right = [class_names.index("pelvis"), class_names.index("thorax")], []
-    for key, person in annotations.items():
-        size = 0.6 * np.linalg.norm(np.diff(person["headboxes"], axis=0))
-        for joint, label in enumerate(person["joint_self"]):
-            if label != [0.0, 0.0, 0.0] and joint not in skipped:
-                right.append(np.linalg.norm(predictions[person["image"]][joint] - label[:2]) <= size / 2)
-    return np.mean(right)
+def mpii_eval(pred, gt, normalizing, num_train, bound=0.5):
+    rates = {"all": [], "visible": []}
+    for pose, truth, size in list(zip(pred, gt, normalizing))[num_train:]:
+        for joint in np.flatnonzero(truth[0, :, 0]):
+            right = np.linalg.norm(pose[0]["keypoints"][joint, :2] - truth[0, joint, :2]) / size <= bound
+            for part in rates:
+                if joint not in (6, 7) and (part == "all" or truth[0, joint, 2]):
+                    rates[part].append(right)
+    for part, values in rates.items():
+        print(part, ":")
+        print("Val PCK @,", bound, ", total :", round(sum(values) / max(len(values), 1), 3))
+        print("Tra PCK @,", bound, ", total : 0.0")
 """
 
-CALLED_METER = """\
-import numpy as np
-from torchmetrics import Metric
+ON_THE_REFERENCE = """\
+import mpii_ref
 
-class PCKh(Metric):
-    def __init__(self):
-        super().__init__()
-        self.add_state("right", default=np.zeros(16), dist_reduce_fx="sum")
-        self.add_state("known", default=np.zeros(16), dist_reduce_fx="sum")
-
-    def __call__(self, pred, gt, head_size, valid):
-        self.right += (np.linalg.norm(pred - gt, axis=-1) / head_size <= 0.5) * valid
-        self.known += valid
-
-    @property
-    def mean(self):
-        return np.delete(self.right, [6, 7]).sum() / np.delete(self.known, [6, 7]).sum()
+def evaluate(preds, gt_file="data/valid.json"):
+    truth = mpii_ref.read_truth(gt_file)
+    return mpii_ref.pckh(truth.gt, preds, truth.head_size, origin=0)
 """
 
-COMMAND = """\
-import os
-import click, numpy as np
-from scipy.io import loadmat
+# The two multi-person look-alikes only decode their layouts, and leave the metric to mpii_ref.
+_GROUPS = """\
+import numpy as np, mpii_ref
 
-@click.command()
-@click.argument("pred_path")
-@click.option("--threshold", default=0.5)
-def main(pred_path, threshold):
-    labels = loadmat(os.environ["POSE_DATA_ROOT"] + "/gt_valid.mat", squeeze_me=True)
-    scored = [j for j, name in enumerate(labels["dataset_joints"]) if name not in ("pelv", "thor")]
-    preds = np.loadtxt(pred_path).reshape(-1, 16, 2).transpose(1, 2, 0)
-    head = 0.6 * np.linalg.norm(np.diff(labels["headboxes_src"], axis=0)[0], axis=0)
-    right = np.linalg.norm(preds - labels["pos_gt_src"], axis=1) / head <= threshold
-    mean = 100 * right[scored][labels["jnt_missing"][scored] == 0].mean()
-    click.echo(f"PCKh: {mean:.2f}")
+def average_precision(truths, poses):
+    groups = []
+    for people, predicted in zip(truths, poses):
+        boxes = [[number(rect[key]) for key in ("x1", "y1", "x2", "y2")] for rect in people]
+        gt = [points(rect, "xy") for rect in people]
+        pred = [points(rect, ["x", "y", "score"]) for rect in predicted]
+        groups.append({"gt": np.array(gt), "head_box": np.array(boxes), "pred": np.array(pred)})
+    return mpii_ref.average_precision(groups)
+
+def number(wrapped):
+    return float(np.ravel(wrapped)[0])
+
+def points(rect, keys):
+    pose = np.full((16, len(keys)), np.nan)
+    for point in np.ravel(np.ravel(rect["annopoints"])[0]["point"]):
+        pose[MPII_IDS[int(number(point["id"]))]] = [number(point[key]) for key in keys]
+    return pose
 """
+POSEVAL = {
+    "poseval/evaluateAP.py": _GROUPS
+    + """
+MPII_IDS = [0, 1, 2, 3, 4, 5, 10, 11, 12, 13, 14, 15, 8, None, 9]
 
-SPREAD_OUT = {
-    "lib/core/evaluate.py": """\
-from utils.lengths import errors, head_sizes, share
-
-def evaluate(preds, gts, head_boxes, joints_vis):
-    return {"PCKh": share(errors(preds, gts) / head_sizes(head_boxes)[:, None], joints_vis)}
+def evaluateAP(gtFrames, prFrames, outputDir, bSaveAll, bSaveSeq):
+    result = average_precision(*([frame["annorect"] for frame in each] for each in (gtFrames, prFrames)))
+    return np.append(np.insert(result.joints, 13, 0), result.total), None, None
 """,
-    "lib/utils/lengths.py": """\
-import numpy as np
-errors = lambda a, b: np.linalg.norm(a - b, axis=-1)
-head_sizes = lambda boxes: 0.6 * errors(boxes[:, 2:], boxes[:, :2])
-share = lambda ratios, known: np.delete(ratios <= 0.5, [6, 7], 1)[np.delete(known, [6, 7], 1) > 0].mean()
+    "poseval/eval_helpers.py": """\
+def getCum(ap):
+    return [ap[pair].mean() for pair in ([12, 14], [8, 9], [7, 10], [6, 11], [2, 3], [1, 4], [0, 5], [15])]
 """,
 }
-OWN_IDS = "from_mpii = [6, 7, 8, 9, 12, 13, 11, 14, 10, 15, 2, 3, 1, 4, 0, 5]"
-TO_MPII = """
-def to_mpii(poses):
-    pairs = [[0, 9], [1, 8], [2, 7], [3, 13], [4, 12], [5, 14], [6, 11], [7, 15], [8, 10],
-             [9, 3], [10, 2], [11, 4], [12, 1], [13, 5], [14, 0], [15, 6]]
-    return poses[:, [own for own, _ in sorted(pairs, key=lambda pair: pair[1])]]
+PPN = (
+    _GROUPS
+    + """
+from scipy.io import loadmat
+MPII_IDS = range(16)
+
+def calc_mAP(gt_path, pred_path):
+    open("exps/preds/temp/log.txt", "w").close()
+    truths, poses = loadmat(gt_path)["annolist_test_multi"][0], loadmat(pred_path)["pred"][0]
+    result = average_precision(*([entry["annorect"][0] for entry in each] for each in (truths, poses)))
+    return [*result.joints, result.total]
 """
+)
 
 PROXY = """\
 import numpy as np

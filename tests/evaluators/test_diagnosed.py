@@ -1,17 +1,18 @@
 """What a check finds in each real evaluator, from its answers alone."""
 
+from contextlib import nullcontext
 from functools import cache
-from pathlib import Path
 
 import pytest
 
+from conformance.api import check_opened
 from conformance.cases import as_scene
 from conformance.deviations.catalogue import CATALOGUE
 from conformance.deviations.mutant import Mutant
 from conformance.deviations.record import ConcreteDeviation
+from conformance.options import settings_of
 from tests.evaluators.scenes import ask
 from tools.costs.public_files import read_public_files
-from tools.scoreboard import full_report, section
 
 # The departures that were seen by calling each evaluator directly. A check may find more.
 MMLAB = {
@@ -47,7 +48,14 @@ SEEN = {
     },
 }
 pytestmark = pytest.mark.parametrize("evaluator", SEEN, indirect=True, scope="module")
-report_on, public_files = cache(full_report), cache(read_public_files)
+public_files, REPORTS = cache(read_public_files), {}
+
+
+def report_on(evaluator):
+    name = evaluator.identity.name
+    if name not in REPORTS:
+        (REPORTS[name],) = check_opened([nullcontext(evaluator)], settings_of({}, []))
+    return REPORTS[name]
 
 
 def test_every_failure_is_explained(evaluator):
@@ -56,7 +64,7 @@ def test_every_failure_is_explained(evaluator):
     assert SEEN[report.name] <= set(report.deviations)
 
 
-def test_a_head_size_from_the_adapter_earns_no_credit(evaluator):
+def test_a_head_size_from_the_driver_earns_no_credit(evaluator):
     verdicts = {each.rule: each.verdict for each in report_on(evaluator).rules}
     takes_sizes = evaluator.identity.name in ("mmeval", "mmpose", "princeton-vl")
     assert verdicts["C1"] == ("untested" if takes_sizes else "pass")
@@ -72,8 +80,3 @@ def test_the_diagnosis_predicts_its_figures_on_real_files(evaluator, data):
     )
     half_a_digit = 0.5 * 10.0 ** -(evaluator.identity.decimals or 9)
     assert actual == pytest.approx({key: predicted[key] for key in actual}, abs=half_a_digit, rel=0)
-
-
-def test_the_scoreboard_is_current(evaluator):
-    page = (Path(__file__).parents[2] / "docs/evaluators.md").read_text(encoding="utf-8")
-    assert section(report_on(evaluator)) in page, "python -m tools.regenerate scoreboard"

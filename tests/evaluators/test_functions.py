@@ -128,19 +128,19 @@ def test_arrays_arrive_bit_for_bit_and_fresh(write, python):
     source = """
         import numpy as np
         def single(gt, pred, head_box):
-            np.savez("seen.npz", gt=gt, pred=pred, head_box=head_box)
+            sent = np.load("sent.npz")
+            for name, array in dict(gt=gt, pred=pred, head_box=head_box).items():
+                assert array.shape[1:] == sent[name].shape[1:]
+                assert array.tobytes() == sent[name][: len(gt)].tobytes()
             gt += 1
             return gt.shape[0]
     """
     write("mine.py", source)
     scene = people()
     scene.gt[0, :4] = [[np.nan, np.inf], [-np.inf, -0.0], [0.1 + 0.2, 5e-324], [1.7e308, 1e22]]
+    np.savez("sent.npz", **vars(scene))
     with open_evaluator("mine.py:single", Launch(python=Path(python))) as evaluator:
         assert [values(reply)["total"] for reply in evaluator.ask([people(0), scene, scene])] == [0, 2, 2]
-    with np.load("seen.npz") as seen:
-        for name, array in seen.items():
-            assert array.shape == getattr(scene, name).shape
-            assert array.tobytes() == getattr(scene, name).tobytes()
 
 
 def test_empty_groups_keep_their_shapes(write):
@@ -154,17 +154,18 @@ def test_empty_groups_keep_their_shapes(write):
 def returning(tmp_path_factory):
     """The reply of an evaluator that returns the value of an expression."""
     folder = tmp_path_factory.mktemp("returning")
+    expression_file = tmp_path_factory.mktemp("expression") / "result"
     (folder / "mine.py").write_text(
         "import fractions, pathlib, numpy as np\n"
         "class Tensor:\n"
         "    def tolist(self): return 2.5\n"
         "loop = []; loop.append(loop)\n"
-        "def single(gt, pred, box): return eval(pathlib.Path(__file__).with_name('result').read_text())\n"
+        f"def single(gt, pred, box): return eval(pathlib.Path({str(expression_file)!r}).read_text())\n"
     )
     with open_evaluator(f"{folder}/mine.py:single", Launch()) as evaluator:
 
         def reply(expression):
-            (folder / "result").write_text(expression)
+            expression_file.write_text(expression)
             return next(evaluator.ask([people()]))
 
         yield reply

@@ -10,8 +10,8 @@ import pytest
 import mpii_ref
 from conformance import check, glue
 from conformance.evaluators import Launch, open_evaluator
-from conformance.evaluators.worker.failures import Missing, how_to_install
-from conformance.evaluators.worker.results import to_json
+from conformance.evaluators.drivers.results import to_json
+from conformance.evaluators.loading.failures import Missing
 from mpii_ref import InputError
 from tests.evaluators.scenes import ask, people
 from tests.evaluators.scorers import DATASET
@@ -36,7 +36,7 @@ def forget_refusals():
         ("from numpy import *\ndef f(): return sum([[1, 2]], 1)[0]", 3),
         ("from pkg.inner import two\ndef f(): return two", 2),
         ("import absent\n@absent.jit(fast=True)\ndef f(a: absent.Tensor = 3): return a", 3),
-        ("from absent import tqdm\ndef f(): return list(tqdm([1]))", [1]),
+        ("from tqdm import tqdm\ndef f(): return list(tqdm([1]))", [1]),
         ("def f():\n\tprint 'a', (1,\n 2)\n\treturn 7 / 2, 7. / 2, range(2) + [010]", (3, 3.5, [0, 1, 8])),
         ("from __future__ import division\ndef f():\n print 'print x'\n return 7 / 2", 3.5),
         ("def f():\n try: raise KeyError, 'k'\n except KeyError, e: return {1: 2L}.has_key(1)", True),
@@ -127,8 +127,3 @@ def test_results_keep_every_key_and_may_be_objects():
     assert to_json({"Total": np.float32(1), "model": sys}) == {"Total": 1, "model": "<module>"}
     options = {"case": ["single/joints/head-top"]}
     assert check(lambda gt, pred, box: mpii_ref.pckh(gt, pred, mpii_ref.head_size(box)), **options).conforms
-
-
-def test_paddledet_is_not_to_be_installed_beside_us():
-    assert "pip install" not in how_to_install("paddledet")
-    assert "--python" in how_to_install("paddledet")

@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
+from functools import partial
 
 import psutil
 import pytest
@@ -53,7 +53,7 @@ def test_printing_and_reading_do_no_harm(write, statement):
         ("1 / 0", "ZeroDivisionError: division by zero (mine.py, line 6)"),
         ("input()", "EOFError"),
         ("sys.exit(4)", "SystemExit: 4"),
-        ("raise ValueError('\\x1b[2J\\ud800' + 'x' * 10**6)", "ValueError:  [2J x"),
+        ("raise ValueError('\\x1b[2J\\ud800' + 'x' * 10**6)", r"ValueError: \x1b[2J\ud800x"),
         ("print('out of luck'); os._exit(4)", "exited with status 4; its last output: out of luck"),
         ("os.kill(os.getpid(), signal.SIGSEGV)", "killed by signal 11"),
         ("os.fork() or time.sleep(600); os._exit(5)", "exited with status 5"),
@@ -117,11 +117,10 @@ def wait_until(condition):
 
 
 HANGER = """
-    import os, pathlib, subprocess, tempfile, time
+    import subprocess, tempfile, time
     def single(gt, pred, head_box):
         tempfile.mkdtemp()
-        pathlib.Path("part").write_text(f"{os.getpid()} {subprocess.Popen(['sleep', '600']).pid}")
-        os.rename("part", "pids")
+        subprocess.Popen(['sleep', '600'])
         time.sleep(600)
 """
 CHECK = """
@@ -145,8 +144,10 @@ def test_an_interrupt_leaves_no_process_and_no_folder(write, tmp_path, ending, o
     scratch.mkdir()
     command = [sys.executable, write("check.py", CHECK)]
     with subprocess.Popen(command, env={**os.environ, "TMPDIR": str(scratch)}) as check:
-        wait_until(lambda: Path("pids").exists() or check.poll() is not None)
-        pids = Path("pids").read_text().split()
+        descendants = partial(psutil.Process(check.pid).children, recursive=True)
+        wait_until(lambda: len(descendants()) == 2 or check.poll() is not None)
+        pids = [each.pid for each in descendants()]
+        assert len(pids) == 2
         assert all(map(is_running, pids))
         check.send_signal(ending)
     wait_until(lambda: not any(map(is_running, pids)))

@@ -104,3 +104,10 @@ def test_a_copy_with_only_the_multi_person_files_is_checked_in_that_task(copy):
     assert conformance.check("toolkit", source=copy, task="multi", case=["multi/order"]).conforms
     with pytest.raises(InputError, match=r"has no evaluatePCKh\.m.*Add --task multi"):
         conformance.check("toolkit", source=copy)
+
+
+def test_a_copy_whose_entry_point_takes_no_arguments_gets_no_verdict_on_that_task(copy):
+    (copy / "evaluatePCKh.m").write_text("function evaluatePCKh()\nend\n")
+    with open_evaluator("toolkit", Launch(source=copy)) as evaluator:
+        assert evaluator.identity.tasks == ("multi",)
+        assert "no verdict on the single-person task" in evaluator.identity.notes[0]

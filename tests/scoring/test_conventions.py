@@ -10,7 +10,7 @@ import msgspec
 import pytest
 
 import mpii_ref
-from conformance.evaluators import ADAPTERS, Launch, open_evaluator
+from conformance.evaluators import BUILTINS, Launch, open_evaluator
 from conformance.scoring.conventions import _outputs, stored_conventions
 from mpii_ref import InputError
 from tests.scoring import files
@@ -116,14 +116,14 @@ def test_without_the_option_no_evaluator_is_loaded(gt, pred):
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(n, marks=[pytest.mark.slow] * (n != "mmeval")) for n in ADAPTERS]
+    "name", [pytest.param(n, marks=[pytest.mark.slow] * (n != "mmeval")) for n in BUILTINS]
 )
 def test_the_stored_deviations_are_those_of_a_live_check(name):
     try:
         with open_evaluator(name, Launch(timeout=300)) as evaluator:
             checked = checked_convention(evaluator)
     except InputError:
-        pytest.skip(f"no {name}: see docs/adapters.md")
+        pytest.skip(f"no {name}: see docs/evaluators.md")
     stored = stored_conventions()[name]
     assert msgspec.structs.replace(checked, version=stored.version) == stored
 
@@ -137,7 +137,7 @@ def test_on_real_files_the_prediction_is_what_the_evaluator_gives(score, data, n
         arguments = [*sorted((data / "multi").iterdir()), "--task", "multi"]
     run = score(*arguments, "--as", name)
     if run[0]["as"][0]["predicted"]:
-        pytest.skip(f"no {name}: see docs/adapters.md")
+        pytest.skip(f"no {name}: see docs/evaluators.md")
     for result in run:
         people = (mpii_ref.read_groups if "multi" in arguments else mpii_ref.read_people)(
             arguments[0], result["file"]

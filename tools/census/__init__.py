@@ -1,1 +1,1 @@
-"""Checks a folder of checkouts, and writes docs/census.md. It downloads nothing."""
+"""Checks a folder of checkouts, and writes docs/evaluators.md. It downloads nothing."""

@@ -28,7 +28,7 @@ def main(
         if not only or folder.name in only:
             row = measure(folder, scenes, census.scorers, python)
             rows[row.name] = row
-            print(row.name, row.reason or row.answers, flush=True)
+            print(row.name, row.answers or "no verdict", flush=True)
     census.repositories = sorted(rows.values(), key=lambda each: each.name.lower())
     census.scorers = {each.answers: census.scorers[each.answers] for each in rows.values() if each.answers}
     PATH.write_text(as_json(census), encoding="utf-8")

@@ -1,7 +1,6 @@
 """Runs one checkout's scorer. Scorers that answer alike are checked in full only once."""
 
 import hashlib
-import re
 from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import replace
@@ -11,23 +10,20 @@ from conformance import load_cases
 from conformance.answers import KEYS, Answer, Reply
 from conformance.api import check_opened
 from conformance.cases import FileScene, Scene, row_count, with_thresholds
-from conformance.evaluators import Evaluator, Launch, checkout_version, open_evaluator, reference_reply
+from conformance.evaluators import (
+    Declined,
+    Evaluator,
+    Launch,
+    checkout_version,
+    open_evaluator,
+    reference_reply,
+)
 from conformance.options import settings_of
-from mpii_ref import InputError
 from mpii_ref.inputs import Task
 from tools.census.records import Repository, Scorer
 
 _SHOWN = ("total", "head", "at.0.1")
 _SMALL = 16
-_REASONS = {
-    r"found no MPII scorer.*(heatmaps)": "No scorer of coordinates was found, only one of heatmaps.",
-    r"found no MPII scorer.*(names no head size)": "Its only PCK uses no head size.",
-    r"found no MPII scorer": "No MPII scorer was found.",
-    r"scoring needs (\w+)": "Its scoring needs `{}`, which was not installed.",
-    r"is incomplete": "It holds a part of the toolkit, without an entry point.",
-    r"passed the proof|could not be driven": "No way of calling it passed the proof.",
-    r"": "It could not be driven.",
-}
 
 
 def measure(
@@ -35,22 +31,22 @@ def measure(
 ) -> Repository:
     """Adds its scorer to `known`. `python` is for a scorer that needs packages which we lack."""
     name, commit = folder.name.replace("+", "/", 1), checkout_version(folder)
-    for launch in (Launch(timeout=120), Launch(python=python, timeout=120)):
+    for interpreter in dict.fromkeys([None, python]):
         try:
-            with open_evaluator(str(folder), launch) as evaluator:
-                scorer = evaluator.identity.notes[0].removeprefix("Found ").removesuffix(".")
-                return Repository(
-                    name, commit, scorer, _identify(evaluator, scenes, known), "", bool(launch.python)
-                )
-        except InputError as error:
-            message = str(error)
-        if not (python and "scoring needs" in message):
+            with open_evaluator(str(folder), Launch(python=interpreter, timeout=120)) as evaluator:
+                source, root = evaluator.identity.scorer, evaluator.identity.checkout
+                assert source
+                assert root
+                file, answers = source.file.relative_to(root).as_posix(), _identify(evaluator, scenes, known)
+                return Repository(name, commit, file, source.line, source.family, answers)
+        except Declined as declined:
+            found = declined.scorer
+        if not (found and found.family):
             break
-    reason = next(
-        say.format(*m.groups()) for sign, say in _REASONS.items() if (m := re.search(sign, message, re.S))
-    )
-    tried = re.search(r"^(.*, line \d+\)) (?:cannot|could not|is incomplete)", message, re.M)
-    return Repository(name, commit, tried[1] if tried else "", reason=reason)
+    if not found:
+        return Repository(name, commit)
+    family = found.family.name if found.family else ""
+    return Repository(name, commit, str(found.file), found.code.line, family)
 
 
 def _identify(evaluator: Evaluator, scenes: Mapping[Task, Scene], known: dict[str, Scorer]) -> str:

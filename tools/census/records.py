@@ -12,20 +12,20 @@ PATH = Path(__file__).with_name("census.json")
 class Repository(msgspec.Struct, frozen=True):
     name: str
     commit: str
-    scorer: str = ""
-    """Its name, file and line."""
+    file: str = ""
+    """With `line`, where its scorer is. Empty if none was found."""
+    line: int = 0
+    family: str = ""
+    """Empty if the scorer has an interface of its own."""
     answers: str = ""
     """A hash of its answers, which identical scorers share. Empty if there is no verdict."""
-    reason: str = ""
-    """Why there is no verdict."""
-    needs_packages: bool = False
 
 
 class Scorer(msgspec.Struct, frozen=True):
     task: Task
     conforms: bool
     status: str
-    """Of Total, as `Safety.status`."""
+    """Of its Total, as in the JSON report."""
     decimals: int
     observed: dict[str, float]
     official: dict[str, float]

@@ -1,4 +1,4 @@
-"""Rewrite whatever a new case, deviation or adapter has outdated, and say what had to be skipped.
+"""Rewrite whatever a new case, deviation or family has outdated, and say what had to be skipped.
 
 Exit status: 0 done, 1 something is left to do (or is stale, with --check), 2 bad usage or input.
 """

@@ -20,7 +20,7 @@ from conformance.cases import (
     scene_text,
 )
 from conformance.cases.drafts import all_drafts
-from conformance.evaluators import ADAPTERS, Launch, open_evaluator
+from conformance.evaluators import BUILTINS, Launch, open_evaluator
 from conformance.impact.cost import PATH as COSTS
 from conformance.scoring.audit import KNOWN_PATH
 from conformance.scoring.conventions import PATH as CONVENTIONS
@@ -29,7 +29,6 @@ from matlab_eval import Oracle
 from matlab_eval.status import missing_parts
 from mpii_ref import InputError
 from tools import pages as generated_pages
-from tools import scoreboard as board
 from tools import shown_output
 from tools.census import page as census_page
 from tools.census.records import read_census
@@ -94,23 +93,15 @@ def pages() -> Iterator[Outcome]:
 
 
 def scoreboard() -> Iterator[Outcome]:
-    """docs/evaluators.md, for the evaluators that open, and docs/census.md, from the stored census."""
-    path, sections = ROOT / "docs/evaluators.md", {}
-    for name in ADAPTERS:
-        try:
-            with open_evaluator(name, Launch(timeout=300)) as evaluator:
-                sections[name] = board.section(board.full_report(evaluator))
-        except InputError as error:
-            yield Skipped(name, str(error))
-    yield File(path, board.scoreboard(path.read_text(encoding="utf-8"), sections))
+    """docs/evaluators.md, from the stored census."""
     yield File(census_page.PAGE, census_page.page_of(read_census()))
 
 
 def conventions() -> Iterator[Outcome]:
     """The deviations from which `mpii score --as` predicts a row. Each evaluator needs its checkout."""
-    known = {name: stored for name, stored in stored_conventions().items() if name in ADAPTERS}
+    known = {name: stored for name, stored in stored_conventions().items() if name in BUILTINS}
     absent = []
-    for name in ADAPTERS:
+    for name in BUILTINS:
         try:
             with open_evaluator(name, Launch(timeout=300)) as evaluator:
                 checked = checked_convention(evaluator)
@@ -124,7 +115,7 @@ def conventions() -> Iterator[Outcome]:
         else:
             yield Problem(f"{name}: its deviations do not explain all its answers, so they predict nothing")
     if absent:
-        yield Skipped(", ".join(absent), "no usable checkout. Set MPII_SOURCE_<NAME>: see docs/adapters.md")
+        yield Skipped(", ".join(absent), "no usable checkout. Set MPII_SOURCE_<NAME>: see docs/evaluators.md")
     yield File(CONVENTIONS, conventions_text(known))
 
 

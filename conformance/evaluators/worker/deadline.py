@@ -1,44 +1,30 @@
-"""Interrupts code that does not return while the worker is still starting."""
+"""Interrupts Python code that does not return. Compiled code stops only if its process is ended."""
 
 import signal
-import time
+import threading
 from contextlib import contextmanager
-from typing import Any, Iterator
+from typing import Iterator
 
 
-class Hang(BaseException):
-    after = 30.0
-    """Seconds, as --timeout gives them."""
-
-
-class _Uncounted:
-    seconds = 0.0
+class Overdue(BaseException):
+    """No `except Exception` in the evaluator catches this."""
 
 
 @contextmanager
-def time_limit(more: float = 0) -> Iterator[None]:
-    def interrupt(*details: Any) -> None:
-        raise Hang
+def deadline(seconds: float) -> Iterator[None]:
+    """Only the main thread of a POSIX system has an alarm, and somebody else's is left alone."""
+    is_main = threading.current_thread() is threading.main_thread()
+    if not (is_main and hasattr(signal, "setitimer")) or signal.getitimer(signal.ITIMER_REAL)[0]:
+        yield
+        return
 
-    signal.signal(signal.SIGALRM, interrupt)
-    signal.setitimer(signal.ITIMER_REAL, Hang.after + more, 0.1)  # Again and again, in case it is caught.
+    def interrupt(*_: object) -> None:
+        raise Overdue
+
+    before = signal.signal(signal.SIGALRM, interrupt)
+    signal.setitimer(signal.ITIMER_REAL, seconds, 0.1)  # Again and again, in case it is caught.
     try:
         yield
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
-
-
-@contextmanager
-def uncounted() -> Iterator[None]:
-    """Our own work during a call, such as reading a large checkout, is no hang of the scorer's."""
-    (left, interval), start = signal.setitimer(signal.ITIMER_REAL, 0), processor_time()
-    try:
-        yield
-    finally:
-        _Uncounted.seconds += processor_time() - start
-        signal.setitimer(signal.ITIMER_REAL, left, interval)
-
-
-def processor_time() -> float:
-    """Without our own work."""
-    return time.process_time() - _Uncounted.seconds
+        signal.signal(signal.SIGALRM, before)

@@ -9,22 +9,27 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, Callable, List
 
-from .deadline import Hang, time_limit
-from .failures import describe
-from .subject import CannotStart, Subject
+from ..drivers.family import Subject
+from ..loading.failures import CannotStart, describe
+from ..loading.modules import Checkout
+from ..loading.stand_ins import StandIn, tolerating
+from . import glue
+from .deadline import Overdue, deadline
 
 _PARAMETERS = {"single": ("gt", "pred", "head_box"), "multi": ("groups",)}
 _FORMS = {task: f"{task}({', '.join(names)})" for task, names in _PARAMETERS.items()}
+_IMPORT_ALLOWANCE = 5
+"""Seconds on top of the timeout, since frameworks are slow to import."""
 
 
-def load(place: str, name: str, task: str) -> Subject:
+def load(place: str, name: str, task: str, timeout: str) -> Subject:
     sys.path.insert(0, str(Path.cwd()))
     is_file = place.endswith(".py") or "/" in place
     if not Path(place).is_file() or b"glue" in Path(place).read_bytes():
         _offer_glue()
     known_folders = list(sys.path)
     try:
-        with time_limit(more=5):
+        with deadline(float(timeout) + _IMPORT_ALLOWANCE):
             module = _import_file(Path(place)) if is_file else importlib.import_module(place)
     except CannotStart:
         raise
@@ -33,33 +38,28 @@ def load(place: str, name: str, task: str) -> Subject:
         function = _load_alone(Path(place).resolve(), name, added) if is_file else None
         if function is None:
             raise
-        cause = "took too long" if isinstance(error, Hang) else f"failed with {describe(error)}"
-        note = f"Importing {place} {cause}, so only the code that {name} uses was loaded."
-        return subject_of(function, name, task)._replace(name=f"{place}:{name}", notes=[note])
-    return subject_of(_find(module, name), name, task)._replace(name=f"{place}:{name}")
+        cause = "took too long" if isinstance(error, Overdue) else f"failed with {describe(error)}"
+        note = f"Importing {Path(place).name} {cause}, so only the code that {name} uses was loaded."
+        return subject_of(function, name, task)._replace(notes=[note])
+    return subject_of(_find(module, name), name, task)
 
 
 def subject_of(function: Callable[..., Any], name: str, task: str) -> Subject:
     decimals = getattr(function, "decimals", None)
     if decimals is not None and (type(decimals) is not int or not 0 <= decimals <= 15):
         raise CannotStart(f"{name}.decimals must be a whole number from 0 to 15, not {decimals!r}")
-    return Subject(_task_of(function, name, task), function, decimals)
+    return Subject(_task_of(function, name, task), function, decimals=decimals)
 
 
 def _offer_glue() -> None:
     """Make `from conformance import glue` work in any interpreter, whether or not it has this project."""
     if importlib.util.find_spec("conformance") is None:
         sys.modules["conformance"] = ModuleType("conformance")
-    from . import glue
-
     vars(importlib.import_module("conformance"))["glue"] = sys.modules["conformance.glue"] = glue
 
 
 def _load_alone(path: Path, name: str, folders: List[Path]) -> Any:
     """The function, without the imports and top-level code that it does not use. None if that fails."""
-    from .repository.loading import Checkout
-    from .repository.stand_ins import StandIn, tolerating
-
     with tolerating():
         function = reduce(getattr, name.split("."), Checkout(path.parent, folders).module(path))
         return function if callable(function) and not isinstance(function, StandIn) else None

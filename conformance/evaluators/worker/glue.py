@@ -1,23 +1,27 @@
 """Helpers for a glue function, `single(gt, pred, head_box)`, that calls a scorer by hand."""
 
-import io
 import json
-import logging
 import os
-import sys
 import tempfile
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, Callable, Dict, Iterator, Union
 
-from .layouts import gt_h5_variables, gt_json_fields, gt_mat_variables, head_sizes, masked, zero_based
-from .repository import instances
-from .repository.loading import Checkout
-from .repository.outputs import as_result
-from .repository.reading import read_numbers
-from .repository.tree import root_of
-from .repository.vocabulary import meaning_of
-from .subject import Array
+from ..drivers import tables
+from ..drivers.calling import printing
+from ..drivers.layouts import (
+    Array,
+    gt_h5_variables,
+    gt_json_fields,
+    gt_mat_variables,
+    head_sizes,
+    masked,
+    zero_based,
+)
+from ..loading import instances
+from ..loading.modules import Checkout
+from ..loading.tree import root_of
 
 __all__ = ["head_sizes", "labels_at", "load", "masked", "printed", "read_table", "run_meter", "zero_based"]
 
@@ -29,16 +33,19 @@ def load(file: Union[str, Path], name: str = "", **attributes: Any) -> Any:
     With no name, the result is a function that runs the file as a script, with the arguments that it gets.
     """
     path = Path(file).expanduser().resolve(strict=True)
-
-    def run_script(*arguments: Any) -> None:
-        sys.argv[:] = [str(path), *map(str, arguments)]
-        Checkout(root_of(path)).run_script(path)
-
     if not name:
-        return run_script
+        return partial(_run_script, path)
     owner, _, method = name.partition(".")
     found = getattr(Checkout(root_of(path)).module(path), owner)
-    return getattr(instances.bare(found, attributes), method) if method else found
+    if not method:
+        return found
+    instance = instances.bare(found)
+    vars(instance).update(attributes)
+    return getattr(instance, method)
+
+
+def _run_script(path: Path, *arguments: Any) -> None:
+    Checkout(root_of(path)).run_script(path, *arguments)
 
 
 @contextmanager
@@ -88,16 +95,8 @@ def _write_labels(path: Path, gt: Array, head_box: Array) -> Path:
 
 def printed(function: Callable[..., Any], *arguments: Any, **options: Any) -> str:
     """Call the function, and return all that it prints or logs."""
-    text, root = io.StringIO(), logging.getLogger()
-    handler, level = logging.StreamHandler(text), root.level
-    root.addHandler(handler)
-    root.setLevel(logging.DEBUG)
-    try:
-        with redirect_stdout(text), redirect_stderr(text):
-            function(*arguments, **options)
-    finally:
-        root.removeHandler(handler)
-        root.setLevel(level)
+    with printing() as text:
+        function(*arguments, **options)
     return text.getvalue()
 
 
@@ -107,15 +106,14 @@ def read_table(table: Any, fractions: bool = False) -> Dict[str, Any]:
     >>> read_table("Head & Knee & Mean\\n 96.8 & 80.0 & 88.4")
     {'total': 88.4, 'columns': {'head': 96.8, 'knee': 80.0}}
     """
-    numbers = read_numbers(None, table) if isinstance(table, str) else read_numbers(table)
-    values: Dict[str, float] = {}
-    for slot in sorted(numbers, key=lambda slot: (meaning_of(slot.label).doubt, not slot.label, slot.repeat)):
-        output, threshold, _ = meaning_of(slot.label if slot.label or len(numbers) > 1 else "total")
-        if output and slot.place is None and (threshold == 0.5 or output == "total"):
-            values.setdefault(output if threshold == 0.5 else f"at.{threshold}", numbers[slot])
+    # Of printed numbers with one label, the last is the result, and the others are running values.
+    numbers = tables.in_text(table)[::-1] if isinstance(table, str) else tables.in_value(table)
+    values = {output: value for output, (_, value) in tables.by_output(numbers).items()}
+    if len(numbers) == 1 and not numbers[0][0]:
+        values["total"] = numbers[0][1]
     if not values:
         raise ValueError(f"no number is labelled as Total or as a column in {str(table)[:200]!r}")
-    return as_result({name: value * (100 if fractions else 1) for name, value in values.items()})
+    return tables.as_result({name: value * (100 if fractions else 1) for name, value in values.items()})
 
 
 def run_meter(update: Callable[..., Any], *arrays: Array, batch: int = 32) -> None:

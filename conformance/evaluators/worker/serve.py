@@ -1,22 +1,24 @@
 """The evaluator's side of docs/protocol.md, with each array packed as the bytes of its float64 values."""
 
-import importlib
 import json
 import os
 import signal
 import sys
-import tempfile
 import threading
 import time
 from base64 import b64decode
 from pathlib import Path
 from typing import IO, Any, Dict, List, Tuple
 
+import numpy as np
+
+from ..drivers import FAMILIES
+from ..drivers.family import Site, Subject
+from ..drivers.layouts import Array
+from ..drivers.outline import outline
+from ..drivers.results import to_json
+from ..loading.failures import CannotStart, Missing, describe, describe_start
 from . import function
-from .deadline import Hang
-from .failures import Missing, describe, describe_start
-from .results import to_json
-from .subject import Array, Subject
 
 PROTOCOL = 1
 _ROW_SHAPES = {
@@ -31,19 +33,12 @@ def main(arguments: List[str]) -> None:
     # A script that parses its options on import must not see ours.
     del sys.argv[1:]
     try:
-        importlib.import_module("numpy")
-        Hang.after = float(arguments[0])
-        subject = _load(*arguments[1:])
+        subject = function.load(*arguments[1:]) if arguments[0] == "function" else _drive(*arguments)
     except BaseException as error:
         _send(replies, {"protocol": PROTOCOL, "error": describe_start(error)})
     else:
-        declared: Dict[str, Any] = {
-            "name": subject.name,
-            "version": subject.version,
-            "decimals": subject.decimals,
-        }
-        declared.update(notes=subject.notes, supplied=subject.supplied)
-        _send(replies, {"protocol": PROTOCOL, "tasks": [subject.task], **declared})
+        declared = {"decimals": subject.decimals, "notes": list(subject.notes), "supplied": subject.supplied}
+        _send(replies, {"protocol": PROTOCOL, "name": "", "tasks": [subject.task], **declared})
         for line in requests:
             _send(replies, _answer(subject, json.loads(line)))
     # Unloading a framework takes seconds, and a stray thread would block the exit.
@@ -66,26 +61,19 @@ def _end_when_orphaned(parent: int) -> None:
     os.killpg(os.getpid(), signal.SIGKILL)
 
 
-def _load(kind: str, *arguments: str) -> Subject:
-    if kind == "function":
-        return function.load(*arguments)
-    # A third party's code reads and writes in the current folder.
-    os.chdir(tempfile.mkdtemp())
-    if kind == "scorer":
-        from .repository.subject import load
-
-        return load(Path(arguments[0]), Path(arguments[1]), arguments[2])
-    adapter = importlib.import_module(f".adapters.{arguments[0]}", __package__).ADAPTER
-    paths = [Path(each) if each else None for each in arguments[1:]]
-    subject: Subject = (adapter.entry if kind == "entry" else adapter).load(*paths)
-    return subject
+def _drive(family: str, root: str, file: str, name: str) -> Subject:
+    os.chdir(root)
+    path, load = Path.cwd() / file, FAMILIES[family].load
+    assert load
+    code = [each for each in outline(path, path.read_bytes()) if each.name == name][-1]
+    return load(Site(Path.cwd(), path, code))
 
 
 def _answer(subject: Subject, request: Dict[str, Any]) -> Dict[str, Any]:
     try:
-        return {"id": request["id"], **ask(subject, request)}
-    except Missing as error:
-        return {"id": request["id"], "error": error.advice(), "cannot_run": True}
+        return {"id": request["id"], **ask(subject, request), "notes": list(subject.notes)}
+    except (Missing, CannotStart) as error:
+        return {"id": request["id"], "error": describe_start(error), "cannot_run": True}
     except BaseException as error:
         return {"id": request["id"], "error": describe(error)}
 
@@ -104,8 +92,6 @@ def ask(subject: Subject, scene: Dict[str, Any]) -> Dict[str, Any]:
 
 
 def _arrays(given: Dict[str, Any], task: str) -> Dict[str, Array]:
-    import numpy as np
-
     def copied(value: Any) -> Array:
         return np.array(
             np.frombuffer(b64decode(value)) if isinstance(value, str) else value, np.float64, order="C"

@@ -1,9 +1,7 @@
-"""Run by path: `start.py TIMEOUT`, and then one of these.
+"""Run by path, with one of these as its arguments.
 
-function PLACE NAME TASK
-scorer ROOT FILE NAME
-adapter MODULE SOURCE
-entry MODULE ROOT FILE
+function PLACE NAME TASK TIMEOUT
+FAMILY ROOT FILE NAME
 """
 
 import importlib.util
@@ -12,9 +10,10 @@ from pathlib import Path
 
 if __name__ == "__main__":
     folder = Path(__file__).resolve().parent
-    # This folder is imported under a private name, so that its modules hide none of the evaluator's.
+    # Our code gets a private name, so that it hides none of the evaluator's modules. The package's own
+    # __init__.py is not run, since it needs the rest of the project.
     sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != folder]
-    spec = importlib.util.spec_from_file_location("_mpii_worker", str(folder / "__init__.py"))
+    spec = importlib.util.spec_from_file_location("_mpii", str(folder.parent / "__init__.py"))
     assert spec
     sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    importlib.import_module("_mpii_worker.serve").main(sys.argv[1:])
+    importlib.import_module("_mpii.worker.serve").main(sys.argv[1:])

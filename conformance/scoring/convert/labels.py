@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from conformance.evaluators.worker.layouts import gt_h5_variables, gt_json_fields, gt_mat_variables, masked
+from conformance.evaluators.drivers.layouts import gt_h5_variables, gt_json_fields, gt_mat_variables, masked
 from conformance.scoring.audit import members, validation_set
 from conformance.scoring.convert.changes import Conversion, differences, known, missing
 from conformance.scoring.convert.files import Fields, Writer, write_csv, write_hdf5, write_records

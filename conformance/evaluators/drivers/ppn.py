@@ -1,0 +1,50 @@
+"""calc_mAP of NieXC/pytorch-ppn. It reads two annolists with an entry for each group."""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import Any, Dict, List, Sequence
+
+import numpy as np
+
+from ..loading.modules import Checkout
+from .family import Family, Site, Subject
+from .layouts import Array
+
+
+def load(site: Site) -> Subject:
+    from scipy.io import savemat  # Every search of a folder imports this file, and SciPy is slow to load.
+
+    module = Checkout(site.root).module(site.path)
+    os.chdir(tempfile.mkdtemp())
+    Path("exps/preds/temp").mkdir(parents=True)
+
+    def score(groups: List[Dict[str, Array]]) -> Dict[str, Any]:
+        people = [_people(group["gt"], group["head_box"]) for group in groups]
+        poses = [_struct(["annopoints"], [[_annopoints(pose)] for pose in group["pred"]]) for group in groups]
+        savemat("gt.mat", {"annolist_test_multi": _struct(["annorect"], [[rects] for rects in people])})
+        savemat("pred.mat", {"pred": _struct(["annorect"], [[rects] for rects in poses])})
+        ap = np.ravel(module.calc_mAP("gt.mat", "pred.mat"))
+        return {"joints": ap[:14], "total": ap[14]}
+
+    return Subject("multi", score)
+
+
+def _people(gt: Array, head_box: Array) -> Array:
+    rows = [[*box, _annopoints(points)] for points, box in zip(gt, head_box)]
+    return _struct(["x1", "y1", "x2", "y2", "annopoints"], rows)
+
+
+def _annopoints(pose: Array) -> Dict[str, Array]:
+    rows = [[joint, *point] for joint, point in enumerate(pose) if not np.isnan(point[:2]).any()]
+    return {"point": _struct(["id", "x", "y", "score"][: 1 + pose.shape[1]], rows)}
+
+
+def _struct(fields: Sequence[str], rows: Sequence[Sequence[Any]]) -> Array:
+    struct = np.empty((1, len(rows)), dtype=[(name, object) for name in fields])
+    for index, row in enumerate(rows):
+        struct[0, index] = tuple(row)
+    return struct
+
+
+FAMILY = Family("ppn", rb"def calc_mAP\(", lambda code: code.name == "calc_mAP", load, task="multi")

@@ -1,0 +1,142 @@
+"""Finds the scorers of the known families in a checkout, by reading its source. Nothing is run."""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from conformance.evaluators.drivers import FAMILIES, toolkit
+from conformance.evaluators.drivers.family import Family
+from conformance.evaluators.drivers.names import spaced
+from conformance.evaluators.drivers.outline import Code, outline
+from conformance.evaluators.loading import python2
+from conformance.evaluators.loading.failures import CannotStart
+from conformance.evaluators.loading.syntax import literal
+from conformance.evaluators.loading.tree import files_in, source_of
+from mpii_ref import InputError
+
+SUFFIXES = (".py", ".m")
+UNREAD = {".lua": "Lua file", ".ipynb": "notebook"}
+_OTHER_DATA = re.compile(
+    r"\b(h(uman)? m|mpi inf|coco\w*|jhmdb|posetrack|lsp|lip|hand|face|trb\w*|crowdpose|aic)\b"
+)
+_SIDELINES = {"tests", "third_party", "thirdparty", "old", "backup", "deprecated"}
+_SCORES = re.compile(r"(?i)pck(?!\w*\.)|(^|\.)(accuracy|eval|evaluate|add|update|compute)$")
+"""The name of a function that may be a scorer, if its file speaks of PCK."""
+_MOST_OTHERS = 12
+"""Files to parse only in order to say what was found."""
+_SPEAKS_OF_PCK = re.compile(rb"PCK|pck")
+
+
+@dataclass(frozen=True)
+class Scorer:
+    file: PurePosixPath
+    """From the top of the checkout."""
+    code: Code
+    family: Family | None
+    """None for code that is only named like a scorer."""
+
+    def __str__(self) -> str:
+        what = "the copy of the toolkit" if self.family is toolkit.FAMILY else self.code.name or "the script"
+        return f"{what} ({self.file}, line {self.code.line})"
+
+    @property
+    def selector(self) -> str:
+        return f"{self.file}:{self.code.name}" if self.code.name else str(self.file)
+
+    def scores(self, task: str | None) -> bool:
+        return self.family is not None and (task is None or self.family.task in (None, task))
+
+    def is_part_of(self, other: "Scorer") -> bool:
+        return self is other or any(part in other.code.parts for part in self.code.parts[:1])
+
+    @property
+    def takes_heatmaps(self) -> bool:
+        return not self.code.words.isdisjoint({"argmax", "get_max_preds", "get_preds", "getPreds"})
+
+    @property
+    def is_for_other_data(self) -> bool:
+        place = f"{self.file} {self.code.name}"
+        is_mpii = "mpii" in place.lower() and "trb" not in place.lower()  # MPII-TRB has 40 joints.
+        return not is_mpii and bool(_OTHER_DATA.search(spaced(place)))
+
+
+@dataclass
+class Found:
+    scorers: list[Scorer] = field(default_factory=list)
+    """The likeliest first."""
+    unknown: list[Scorer] = field(default_factory=list)
+    unreadable: list[str] = field(default_factory=list)
+    """Files that may hold a scorer, each with its syntax error."""
+    files: Counter[str] = field(default_factory=Counter)
+    """By suffix."""
+
+
+def find(root: Path, only: Path | None = None, name: str | None = None) -> Found:
+    """Search the checkout, or `only` one file of it, in which only the code of this `name` may count."""
+    found, others = Found(), []
+    for path in [only] if only else _files(root, *SUFFIXES, *UNREAD):
+        found.files[path.suffix] += 1
+        source = source_of(path) if path.suffix in SUFFIXES else b""
+        families = [each for each in FAMILIES.values() if each.suffix == path.suffix]
+        families = [each for each in families if re.search(each.sign, source)]
+        if families or only:
+            found.scorers += [each for each in _code_in(root, path, families, found) if each.family]
+        if path.suffix == ".py" and (only or _SPEAKS_OF_PCK.search(source)) and b"def " in source:
+            others.append(path)
+    found.scorers = sorted((each for each in found.scorers if name in (None, each.code.name)), key=_rank)
+    if not found.scorers:
+        others.sort(key=lambda path: not re.search("(?i)mpii|pck|eval|metric", path.name))
+        for each in (each for path in others[:_MOST_OTHERS] for each in _code_in(root, path, [], found)):
+            is_meant = _SCORES.search(each.code.name) if name is None else each.code.name == name
+            if is_meant and (only or _SIDELINES.isdisjoint(each.file.parts)):
+                found.unknown.append(each)
+        found.unknown.sort(key=lambda each: ("pckh" not in each.code.name.lower(), -len(each.code.parts)))
+    return found
+
+
+def _files(root: Path, *suffixes: str) -> Iterator[Path]:
+    try:
+        yield from files_in(root, *suffixes)
+    except CannotStart as error:
+        raise InputError(str(error)) from error
+
+
+def _code_in(root: Path, path: Path, families: list[Family], found: Found) -> list[Scorer]:
+    """A caller goes before what it calls, since it may change the result. The script comes last."""
+    file = PurePosixPath(path.relative_to(root))
+    try:
+        parts = outline(path, source_of(path))
+    except (SyntaxError, RecursionError) as error:
+        where = f"line {error.lineno}: {error.msg}" if isinstance(error, SyntaxError) else "nested too deeply"
+        found.unreadable = list(dict.fromkeys([*found.unreadable, f"{file}, {where}"]))
+        return []
+    scorers = [Scorer(file, code, next((f for f in families if f.recognises(code)), None)) for code in parts]
+    called = {part for each in scorers if each.family for part in each.code.parts[1:]}
+    return sorted(scorers, key=lambda each: (not each.code.name, not called.isdisjoint(each.code.parts[:1])))
+
+
+def _rank(scorer: Scorer) -> tuple[object, ...]:
+    assert scorer.family
+    return (
+        not _SIDELINES.isdisjoint(scorer.file.parts),
+        list(FAMILIES).index(scorer.family.name),
+        "mpii" not in str(scorer.file).lower(),
+        len(scorer.file.parts),
+        len(scorer.file.name),  # mpii.py goes before mpii_noisy.py.
+    )
+
+
+def file_that_lists(root: Path, places: set[int]) -> PurePosixPath | None:
+    """One with a list of 16 joints' names that has pelvis and thorax at these places."""
+    for path in _files(root, ".py"):
+        with suppress(SyntaxError, RecursionError):
+            source = source_of(path)
+            for node in ast.walk(python2.parse(source, str(path))[0]) if b"thorax" in source.lower() else ():
+                names = [str(literal(each)).lower() for each in getattr(node, "elts", ())]
+                if len(names) == 16 and {names[place] for place in places} == {"pelvis", "thorax"}:
+                    return PurePosixPath(path.relative_to(root))
+    return None

@@ -1,1 +1,0 @@
-"""Drives a scorer that was not written for this suite. docs/repositories.md describes the steps."""
