@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from functools import partial
+from pathlib import Path
 
 import psutil
 import pytest
@@ -90,7 +91,8 @@ def test_one_that_has_replied_outlasts_a_run_of_crashes(program, monkeypatch):
 
 
 def test_one_that_cannot_restart_says_so(program):
-    with open_command(program("os.remove(__file__); os._exit(1)"), Launch()) as evaluator:
+    with open_command(program("os._exit(1)"), Launch()) as evaluator:
+        Path("program.py").unlink()
         _, second, third = evaluator.ask([people()] * 3)
     assert "did not start again" in second.message
     assert third == second

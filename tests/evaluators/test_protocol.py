@@ -29,9 +29,10 @@ def test_the_greeting_becomes_the_identity(program):
 def test_a_request_is_strict_json_and_holds_only_inputs(program):
     scene = people(1)
     scene.head_box[0] = [np.nan, np.inf, -np.inf, 0.1]
-    with open_command(program("open('seen', 'w').write(line); reply(0)"), Launch()) as evaluator:
-        ask(evaluator, scene)
-    assert json.loads(Path("seen").read_text()) == {
+    echo = program("print(json.dumps({'id': request['id'], 'error': line}), flush=True)")
+    with open_command(echo, Launch()) as evaluator:
+        (reply,) = evaluator.ask([scene])
+    assert json.loads(reply.message) == {
         "id": 1,
         "task": "single",
         "gt": scene.gt.tolist(),
