@@ -26,9 +26,11 @@ def test_every_lower_bound_is_pinned():
     assert dict(re.findall(r"^([\w-]+)==(.+)", pins, re.M)) == bounds
 
 
-def test_help_shows_no_escapes(mpii):
-    text = mpii("score", "--help").stdout
-    assert "[default: single]" in text
+def test_help_has_the_arguments_text_and_no_escapes(mpii):
+    """Typer before 0.26 loses that text beside Click 8.5, and before 0.21.1 it escapes brackets."""
+    text = mpii("check", "--help").stdout
+    assert "file.py:function" in text
+    assert "[default:" in text
     assert "\\[" not in text
 
 
