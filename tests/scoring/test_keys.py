@@ -146,6 +146,21 @@ def test_a_shuffle_within_the_images_is_a_choice():
         pair_rows({"image_id": people["image"][::-1]}, poses, people)
 
 
+@pytest.mark.parametrize("kind", ["cell", "char"])
+def test_names_in_mat_v73(truth, kind):
+    codes = np.array([list(map(ord, name)) for name in IMAGES[KEPT]], dtype=np.uint16)
+    path = files.mat73(
+        truth.with_name("pred"), preds=PRED[KEPT], **({"names": codes} if kind == "char" else {})
+    )
+    with h5py.File(path, "a") as file:
+        items = [file.create_dataset(f"#refs#/{at}", data=row[:, None]) for at, row in enumerate(codes)]
+        for item in items:
+            item.attrs["MATLAB_class"] = np.bytes_("char")
+        if kind == "cell":
+            file["names"] = np.array([[item.ref for item in items]], dtype=h5py.ref_dtype)
+    np.testing.assert_array_equal(mpii_ref.read_people(truth, path).pred, PRED)
+
+
 def test_poses_under_their_image_s_name(truth):
     poses = {name: PRED[name == IMAGES].tolist() for name in sorted(IMAGES)}
     np.testing.assert_array_equal(

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections.abc import Iterator
 from typing import IO
 
@@ -14,6 +15,7 @@ from mpii_ref.io.limits import require_array_size
 from mpii_ref.io.variables import Arrays, Monitor, note
 
 _STRUCTURES = {"RELEASE", "pred", "groups"}
+_LONGEST_NAME = 4096
 _DEEPEST, _MOST_MEMBERS = 4, 200  # A larger group has a member for each image.
 
 
@@ -69,11 +71,25 @@ def _is_slim(shape: tuple[int, ...]) -> bool:
 def _is_plain(node: h5py.HLObject) -> bool:
     if not isinstance(node, h5py.Dataset) or node.shape is None or node.external or node.is_virtual:
         return False
-    return node.dtype.kind in "biuf" or bool(h5py.check_string_dtype(node.dtype))
+    return node.dtype.kind in "biuf" or bool(h5py.check_string_dtype(node.dtype) or _is_cell_of_text(node))
+
+
+def _is_cell_of_text(data: h5py.Dataset) -> bool:
+    is_cell = h5py.check_ref_dtype(data.dtype) and data.ndim == 2 and data.size and "#refs#" in data.file
+    return bool(is_cell and data.file[data[0, 0]].attrs.get("MATLAB_class") == b"char")
 
 
 def _values(data: h5py.Dataset) -> NDArray[np.generic]:
     if h5py.check_string_dtype(data.dtype):
         return np.array(data.asstr("utf-8", "replace")[()], dtype=np.str_)
+    if _is_cell_of_text(data):
+        return np.array(
+            [data.file[item][:_LONGEST_NAME].tobytes().decode("utf-16", "replace") for item in data[()].flat]
+        )
     values = np.asarray(data[()])
-    return values.T if "MATLAB_class" in data.attrs or data.name.endswith("/value") else values
+    if "MATLAB_class" in data.attrs or data.name.endswith("/value"):
+        values = values.T
+    # MATLAB and Octave save text as the codes of its letters.
+    if values.ndim == 2 and re.search("name|path", data.name) and np.isin(values, range(128)).all():
+        return np.array([row.tobytes().decode().strip(" \0") for row in values.astype(np.uint8)])
+    return values
