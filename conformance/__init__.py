@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from conformance import glue
     from conformance.api import Case, DeviationEntry, QuirkEntry, Report, RuleEntry, check, load_cases, lookup
+    from conformance.verifying import Verification, verify
 
 __all__ = [
     "Case",
@@ -13,10 +14,12 @@ __all__ = [
     "QuirkEntry",
     "Report",
     "RuleEntry",
+    "Verification",
     "check",
     "glue",
     "load_cases",
     "lookup",
+    "verify",
 ]
 
 if not TYPE_CHECKING:
@@ -27,7 +30,8 @@ if not TYPE_CHECKING:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         if name == "glue":
             return import_module("conformance.glue")
-        return getattr(import_module("conformance.api"), name)
+        home = "verifying" if name in ("Verification", "verify") else "api"
+        return getattr(import_module(f"conformance.{home}"), name)
 
 
 def __dir__() -> list[str]:

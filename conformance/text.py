@@ -36,6 +36,9 @@ def for_csv(text: str) -> str:
 
 
 def heading(column: str) -> str:
+    output, _, part = column.partition(".")
+    if part:
+        return f"Total@{part}" if output == "at" else heading(part)
     return {"upper_body": "UBody", "auc": "AUC"}.get(column, column.replace("_", " ").capitalize())
 
 

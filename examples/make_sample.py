@@ -16,6 +16,8 @@ from stick_figures import POSES, Floats, photograph
 
 from mpii_ref.official import to_matlab
 
+from mpii_ref import read_truth
+
 SINGLE_IMAGES, GROUP_IMAGES = 120, 24
 # Each joint's typical error, in statures: wrists and ankles are the hardest.
 ERRORS = np.array([28, 22, 20, 20, 22, 28, 16, 12, 10, 12, 26, 20, 14, 14, 20, 26]) / 1000
@@ -71,6 +73,16 @@ def main(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     savemat(folder / "release.mat", {"RELEASE": to_matlab(release)}, do_compression=True)
     savemat(folder / "groups.mat", {"groups": to_matlab(groups)}, do_compression=True)
+    labels = read_truth(folder / "release.mat", split="test")
+    records = [
+        {
+            "joints": np.nan_to_num(joints, nan=-1).tolist(),
+            "joints_vis": np.isfinite(joints[:, 0]).astype(int).tolist(),
+            "scale": round(size / 25, 6),
+        }
+        for joints, size in zip(labels.gt, labels.head_size, strict=True)
+    ]
+    (folder / "labels.json").write_text(json.dumps(records, separators=(",", ":")) + "\n", encoding="utf-8")
     for name, clumsiness in {"baseline": 1.1, "improved": 0.9}.items():
         rows = [person.predicted(random, clumsiness)[:, :2] for (person,) in images[:SINGLE_IMAGES]]
         np.save(folder / f"{name}.npy", np.array(rows, dtype=np.float32))

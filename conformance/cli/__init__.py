@@ -17,6 +17,7 @@ from conformance.cli.native_exit import native_exit_as_error
 
 # In the order of the help text. Each module has a `command`: a function, or a Typer app of its own.
 _COMMANDS = {
+    "verify": "Say whether the numbers of a run, a log or a table are official.",
     "check": "Check evaluators against the toolkit, and say why they differ.",
     "score": "Compute the official numbers for prediction files.",
     "submit": "Make or check a submission file for the test set.",

@@ -1,10 +1,10 @@
 """The reference with deviations applied."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 
-from conformance.answers import OUTPUT_OF, TASK_OUTPUTS, Answer, NoAnswer, Reply
+from conformance.answers import OUTPUT_KEYS, OUTPUT_OF, TASK_OUTPUTS, Answer, NoAnswer, Reply
 from conformance.cases import FileScene, Scene, read_scene
 from conformance.deviations.catalogue import in_order
 from conformance.deviations.pipeline import Run, evaluate, reference_pipeline
@@ -17,8 +17,10 @@ def start_of(scene: Scene) -> Run:
     return Run(files=scene.variables()) if isinstance(scene, FileScene) else Run(scored=read_scene(scene))
 
 
-def run_with(task: Task, deviations: Iterable[ConcreteDeviation], start: Run) -> Run:
-    return evaluate(altered(reference_pipeline(task), in_order(deviations)), start)
+def run_with(
+    task: Task, deviations: Iterable[ConcreteDeviation], start: Run, outputs: Collection[str] = OUTPUT_KEYS
+) -> Run:
+    return evaluate(altered(reference_pipeline(task, outputs), in_order(deviations)), start)
 
 
 class Mutant:

@@ -117,7 +117,8 @@ def test_the_sample_is_what_its_generator_writes(score, tmp_path):
     def results(folder):
         single = score(folder / "release.mat", *sorted(folder.glob("*.npy")))
         groups = "--task", "multi", "--groups", folder / "groups.mat"
-        multi = score(folder / "release.mat", *sorted(folder.glob("*.json")), *groups)
+        multi = score(folder / "release.mat", *sorted(folder.glob("p*.json")), *groups)
         return [(result["name"], result["joints"], result["signature"]) for result in single + multi]
 
     assert results(tmp_path / "new") == results(SAMPLE)
+    assert (tmp_path / "new/labels.json").read_text() == (SAMPLE / "labels.json").read_text()

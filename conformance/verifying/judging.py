@@ -1,0 +1,157 @@
+"""From the record of a run, or from a log with its predictions, to a verdict on each row."""
+
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from conformance.verifying.arrays import Directory
+from conformance.verifying.choice import Choice, Evidence
+from conformance.verifying.folder import ARRAY_FILE
+from conformance.verifying.judge import judge, unknown, withheld
+from conformance.verifying.labels import LabelFile, Labels, choose_labels, label_files
+from conformance.verifying.model import Verification
+from conformance.verifying.record import Record
+from conformance.verifying.scorings import (
+    scoring_of_file,
+    scorings_in,
+    scorings_of_files,
+    streams_of,
+)
+from conformance.verifying.text import Row
+from conformance.verifying.timeline import Timed, timed_rows
+from mpii_ref.inputs import Task
+
+_SMALLEST_FILE, _LARGEST_FILE = 2_000, 50_000_000  # Bytes. Labels and poses lie between.
+NO_LABELS = "The run opened no labels that we know. Name them with --truth."
+
+
+def judge_run(record: Record, truth: LabelFile | None) -> list[Verification]:
+    rows = timed_rows(record)
+    files = [
+        each
+        for each in record.run.files
+        if rows
+        and ARRAY_FILE.search(each.path)
+        and _SMALLEST_FILE < each.size < _LARGEST_FILE
+        and each.is_unchanged()
+    ]
+    labels = choose_labels(label_files([Path(each.path) for each in files], truth), truth)
+    if labels is None:
+        verdicts = [unknown(each.row, NO_LABELS) for each in rows]
+    else:
+        task = _task(labels, [each.row for each in rows])
+        directory = Directory(labels.people)
+        streams = streams_of(record.sightings, directory) if task == "single" else {}
+        others = [each for each in files if all(Path(each.path) != file.path for file in labels.opened)]
+        stored = [(Path(each.path), each.modified if each.written else 0, each.written) for each in others]
+        scorings = [*scorings_in(streams, labels, directory), *scorings_of_files(stored, labels, task)]
+        scorings.sort(key=lambda each: (each.time, each.coverage, len(each.persons)))
+        verdicts = list(
+            _in_turn(rows, Evidence(labels, scorings, streams, record.looks), record.run.lost_until)
+        )
+    return [_named(each, record) for each in verdicts]
+
+
+def judge_log(rows: list[Row], truth: LabelFile, predictions: Path, origin: int | None) -> list[Verification]:
+    labels = choose_labels([truth], None)
+    assert labels
+    scoring = scoring_of_file(predictions, labels, _task(labels, rows), 1 if origin is None else origin)
+    choice = Choice([scoring], is_frame_seen=origin is not None)
+    verdicts = [_among(row, rows, judge(row, choice, labels)) for row in rows]
+    return [msgspec.structs.replace(each, evidence="predictions") for each in verdicts]
+
+
+def _task(labels: Labels, rows: list[Row]) -> Task:
+    if known := labels.source.known:
+        return "multi" if known.id.startswith("multi") else "single"
+    return "multi" if not labels.source.truth.flat and any(row.is_multi for row in rows) else "single"
+
+
+def _in_turn(rows: list[Timed], evidence: Evidence, lost_until: float) -> Iterator[Verification]:
+    running = {
+        (each.printed.file, each.printed.line)
+        for each in rows
+        if each.printed and evidence.is_on_its_way(each.time, each.printed.process)
+    }
+    rows = [
+        each for each in rows if not each.printed or (each.printed.file, each.printed.line) not in running
+    ]
+    made: dict[int, Choice | None] = {}
+    since = 0.0
+    for place in sorted(range(len(rows)), key=lambda place: rows[place].time):
+        choice = _choice(place, rows, made, evidence, since)
+        is_whole = choice and all(
+            each.looks and each.coverage == evidence.labels.size for each in choice.rivals
+        )
+        made[place] = choice if since >= lost_until or (rows[place].time > lost_until and is_whole) else None
+        since = rows[place].time
+    choices = {place: _by_name(choice, rows[place].row.name) for place, choice in made.items() if choice}
+    claimed = [each for choice in choices.values() for each in choice.rivals]
+    sharing: dict[object, list[Row]] = defaultdict(list)
+    for place, choice in choices.items():
+        sharing[choice.identity].append(rows[place].row)
+    for place, (row, time, _, file) in enumerate(rows):
+        if choice := choices.get(place):
+            verdict = _among(row, sharing[choice.identity], judge(row, choice, evidence.labels))
+            if other := evidence.unclaimed(choice, claimed, time):
+                why = f"Other predictions were scored too, and have no row: {other.source}."
+                verdict = withheld(verdict, "official", why)
+        else:
+            verdict = unknown(
+                row, "The record had reached its limit, and its oldest part is gone.", evidence.labels
+            )
+        yield msgspec.structs.replace(verdict, name=verdict.name or file)
+
+
+def _choice(
+    place: int, rows: list[Timed], made: dict[int, Choice | None], evidence: Evidence, since: float
+) -> Choice | None:
+    row, time, printed, file = rows[place]
+    key = "total" if "total" in row.numbers else next(iter(row.numbers))
+    lead = row.numbers[key]
+    if birth := evidence.birth(lead, since, time):
+        return evidence.choose(since, birth.time, True, birth)
+    if not made or evidence.has_news(since, time):
+        return evidence.choose(since, time, by_python=bool(printed or (file and evidence.looks)))
+    # Nothing was scored for it, so it repeats a row, or belongs to a table that is printed at the end.
+    for earlier, choice in made.items():
+        if (number := rows[earlier].row.numbers.get(key)) and number.agrees(lead):
+            return choice
+    if birth := evidence.birth(lead, 0, time):
+        since = max((each.time for each in rows if each.time < birth.time), default=0)
+        return evidence.choose(since, birth.time, True, birth)
+    return list(made.values())[-1]
+
+
+def _by_name(choice: Choice, name: str) -> Choice:
+    """A row of a table may bear the name of one of the files or variables."""
+    named = [each for each in choice.rivals if name and name.lower() in str(each.file or each.name).lower()]
+    return replace(choice, rivals=named) if len(named) == 1 else choice
+
+
+def _among(row: Row, rows: Sequence[Row], verdict: Verification) -> Verification:
+    """Where rows for one set of predictions differ, only one is about them. Others may be of any model."""
+    has_rival = any(
+        key in other.numbers and not each.agrees(other.numbers[key])
+        for other in rows
+        for key, each in row.numbers.items()
+    )
+    statuses = [each.status for each in verdict.outputs.values()]
+    is_explained = any(
+        each.confirmed or (each.stage == "printing" and row.table is None) for each in verdict.causes
+    )
+    if not has_rival or is_explained or 2 * statuses.count("official") > len(statuses):
+        return verdict
+    why = "Several different rows stand for one set of predictions, so this one may be about others."
+    return withheld(withheld(verdict, "off", why), "official", why)
+
+
+def _named(verdict: Verification, record: Record) -> Verification:
+    """With the paths as the user knows them."""
+    prefix = msgspec.json.encode(f"{record.run.folder}/")[1:-1]
+    verdict = msgspec.json.decode(msgspec.json.encode(verdict).replace(prefix, b""), type=Verification)
+    return msgspec.structs.replace(verdict, name=verdict.name or shlex.join(record.run.command))

@@ -1,0 +1,3 @@
+"""From lines of text to rows of named numbers."""
+
+from conformance.verifying.text.rows import Number, Row, read_rows
