@@ -1,5 +1,6 @@
 """Runs the user's command as it would run alone, with the observer in each of its Pythons."""
 
+import fcntl
 import os
 import selectors
 import signal
@@ -65,8 +66,6 @@ class _Channel:
             self.fit()
 
     def fit(self) -> None:
-        import fcntl
-
         with suppress(OSError):
             fcntl.ioctl(
                 self.outlet, termios.TIOCSWINSZ, fcntl.ioctl(self._target, termios.TIOCGWINSZ, bytes(8))

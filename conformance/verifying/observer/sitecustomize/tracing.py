@@ -61,9 +61,8 @@ class Observer:
     def _in_library(self, frame: "FrameType") -> bool:
         code = frame.f_code
         if code.co_filename.endswith(_LOADER_WORKER):
-            if (
-                code.co_name == "_worker_loop"
-            ):  # It only reads images from here on, and should do so at speed.
+            # It only reads images from here on, and should do so at speed.
+            if code.co_name == "_worker_loop":
                 self._is_loader = True
                 sys.settrace(None)
         elif not _OPENING_MODULE.search(code.co_filename):
@@ -167,10 +166,6 @@ def _quietly(action: "Callable[..., object]", *arguments: "Any") -> None:
     try:
         action(*arguments)
     except Exception:
-        if os.environ.get("MPII_OBSERVER_DEBUG"):
-            import traceback
-
-            traceback.print_exc(file=sys.__stdout__)
         return
 
 
