@@ -14,9 +14,8 @@ import numpy as np
 from scipy.io import savemat
 from stick_figures import POSES, Floats, photograph
 
-from mpii_ref.official import to_matlab
-
 from mpii_ref import read_truth
+from mpii_ref.official import to_matlab
 
 SINGLE_IMAGES, GROUP_IMAGES = 120, 24
 # Each joint's typical error, in statures: wrists and ankles are the hardest.

@@ -3,11 +3,12 @@
 import msgspec
 
 from conformance.answers import Answer, key_names
-from conformance.cases import figures
+from conformance.cases.figures import figure
 from conformance.checking import check_cases
 from conformance.evaluators import Evaluator
 from conformance.scoring.conventions import Stored
 from conformance.selection import Selection
+from tools.drafts.scenes import each_alone, people
 
 
 def checked_convention(evaluator: Evaluator) -> Stored | None:
@@ -15,10 +16,8 @@ def checked_convention(evaluator: Evaluator) -> Stored | None:
     identity = evaluator.identity
     (task,) = identity.tasks
     check = check_cases(evaluator, Selection().cases_for(identity))
-    ordinary = figures.figure(), figures.figure()
-    (answer,) = evaluator.ask(
-        [figures.people(*ordinary) if task == "single" else figures.each_alone(*ordinary)]
-    )
+    ordinary = figure(), figure()
+    (answer,) = evaluator.ask([people(*ordinary) if task == "single" else each_alone(*ordinary)])
     if not check.explained or not isinstance(answer, Answer):
         return None
     confirmed = [each.concrete for each in check.findings if each.confirmed]

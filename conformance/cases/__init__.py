@@ -1,4 +1,4 @@
-"""Cases: the record, its file format, and the drafts from which the corpus is recorded."""
+"""Cases: the record, its file format, and the recording of the toolkit's answers."""
 
 from conformance.cases.case import TIERS, Case, Draft, Raises, Tier
 from conformance.cases.generated import Generator, Recipe, digest, fresh_scene

@@ -83,7 +83,7 @@ def drift(folder: Path, cases: Sequence[Case], octave_version: str) -> list[str]
     if octave_version != recorded_octave(folder):
         cases = [_worded_as(case, stored.get(case.id)) for case in cases]
     fresh = {case.id: case for case in cases}
-    changes = [f"{id_}: recorded, but no longer drafted" for id_ in stored if id_ not in fresh]
+    changes = [f"{id_}: recorded, but not a case of the package" for id_ in stored if id_ not in fresh]
     for id_, case in fresh.items():
         if id_ not in stored:
             changes.append(f"{id_}: not recorded")

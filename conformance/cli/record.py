@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from conformance.cases import FIXTURES, MANIFEST, Case, cases_in, corpus_files, drift, record, recorded_octave
-from conformance.cases.drafts import all_drafts
 from conformance.cli.force_option import ForceOption
 from conformance.terminal import track
 from matlab_eval import Oracle
@@ -25,7 +24,7 @@ def command(
     ] = None,
     force: ForceOption = False,
 ) -> None:
-    """Generate the cases, and record the live toolkit's answers to them."""
+    """Record the live toolkit's answers to the package's cases."""
 
     folder = folder or FIXTURES
     if export:
@@ -43,8 +42,9 @@ def command(
         if check:
             raise
         _require_empty(folder, force)
+    shipped = cases_in(FIXTURES)
     with Oracle() as oracle:
-        cases = list(track(record(oracle, drafts := all_drafts()), "Recording", len(drafts)))
+        cases = list(track(record(oracle, shipped), "Recording", len(shipped)))
     if not check:
         _write(folder, cases, oracle.octave_version)
         return

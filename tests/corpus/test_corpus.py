@@ -5,12 +5,12 @@ from pathlib import Path
 
 from conformance.answers import NoAnswer
 from conformance.cases.case import TIERS, Raises
-from conformance.cases.drafts import all_drafts
 from conformance.cases.recording import answered, drift, recorded_octave
 from conformance.cases.scene import FileScene
 from conformance.cases.storage import FIXTURES, all_recorded_cases, scene_text
 from conformance.spec.rules import RULES
 from mpii_ref.inputs import TASKS
+from tools.drafts import all_drafts
 
 CASES = all_recorded_cases()
 
@@ -46,8 +46,8 @@ def test_ids_are_unique_and_never_vanish():
     assert set(released) - set(ids) == set()
 
 
-def test_but_for_the_answers_the_files_are_what_recording_would_write():
-    """All of `mpii record --check` that needs no Octave: drafts, last-bit marks, layout and manifest."""
+def test_the_corpus_is_what_the_drafts_give():
+    """All but the answers, which need Octave: scenes, reasons, last-bit marks, layout and manifest."""
     stored, drafts = {case.id: case for case in CASES}, all_drafts()
     assert {each.id: scene_text(each.given) for each in drafts} == {c.id: scene_text(c.given) for c in CASES}
     fresh = [answered(draft, as_reply(stored[draft.id].expected), "toolkit") for draft in drafts]

@@ -6,7 +6,6 @@ from dataclasses import replace
 import pytest
 import typer
 
-from conformance.cases import drafts
 from conformance.cases.case import Raises
 from conformance.cases.recording import drift, recorded_octave
 from conformance.cases.storage import FIXTURES, read_cases
@@ -50,7 +49,7 @@ def test_any_edit_is_drift(corpus, name, old, new, change):
 
 def test_a_renamed_case_is_named_twice(corpus):
     renamed = [replace(CASES[0], id="single/entries/new"), *CASES[1:]]
-    expected = [f"{CASES[0].id}: recorded, but no longer drafted", "single/entries/new: not recorded"]
+    expected = [f"{CASES[0].id}: recorded, but not a case of the package", "single/entries/new: not recorded"]
     assert drift(corpus, renamed, OCTAVE) == expected
 
 
@@ -72,9 +71,10 @@ def test_a_damaged_manifest_is_named(mpii, corpus):
 
 @pytest.mark.slow(weight=2)
 @pytest.mark.live
-def test_check_fails_on_drift_and_recording_repairs_it(corpus, monkeypatch, capsys):
-    some = [draft for draft in drafts.all_drafts() if draft.id.rpartition("/")[0] in TOPICS]
-    monkeypatch.setattr(record, "all_drafts", lambda: some)
+def test_check_fails_on_drift_and_recording_repairs_it(corpus, tmp_path_factory, monkeypatch, capsys):
+    monkeypatch.setattr(
+        record, "FIXTURES", shutil.copytree(corpus, tmp_path_factory.mktemp("package") / "cases")
+    )
 
     def check():
         with pytest.raises(typer.Exit) as ended:

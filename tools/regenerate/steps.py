@@ -19,7 +19,6 @@ from conformance.cases import (
     recorded_octave,
     scene_text,
 )
-from conformance.cases.drafts import all_drafts
 from conformance.evaluators import BUILTINS, Launch, open_evaluator
 from conformance.impact.cost import PATH as COSTS
 from conformance.scoring.audit import KNOWN_PATH
@@ -35,6 +34,7 @@ from tools.census.records import read_census
 from tools.conventions import checked_convention, conventions_text
 from tools.costs.measuring import as_text, measure_catalogue, without_measuring
 from tools.costs.public_files import SKELETON
+from tools.drafts import all_drafts
 from tools.known_labels import known_labels_text
 from tools.optional import why_no_mmeval
 from tools.regenerate.outcomes import ROOT, File, Outcome, Problem, Skipped

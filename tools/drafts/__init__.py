@@ -1,16 +1,7 @@
 """The drafts of the corpus. A released id keeps its scene for good: add a case, and change none."""
 
 from conformance.cases.case import Draft, unique
-from conformance.cases.drafts import (
-    combinations,
-    files,
-    geometry,
-    large,
-    measuring,
-    multi,
-    random_scenes,
-    single,
-)
+from tools.drafts import combinations, files, geometry, large, measuring, multi, random_scenes, single
 
 
 def all_drafts() -> list[Draft]:
