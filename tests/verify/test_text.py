@@ -26,6 +26,8 @@ def read(text):
         f'Method,Params,{joined(",", HEADINGS)},GFLOPs\n"Sun, et al.",28.5,{joined(",")},9.5',
         f"Method;{joined(';', HEADINGS)}\nours;{joined(';').replace('.', ',')}",
         f"Method\t{joined(chr(9), HEADINGS)}\nours\t{joined(chr(9))}",
+        f"Method,{joined(',', HEADINGS)}\nours\t| large,{joined(',')}",
+        f"# {joined(',', HEADINGS)}\n" + ",".join(f"{value:.18e}" for value in ROW.values()),
         f"Head,   Shoulder, Elbow,  Wrist,   Hip ,     Knee  , Ankle ,  Mean\n{joined('  ')}",
         f"Method #Params Hea. Sho. Elb. Wri. Hip Kne. Ank. Total\nNewell et al. [40] 25.6 {NUMBERS}",
         f"Method Hea Sho Elb Wri Hip Kne Ank Avg. Input size FLOPs (G)\nWei et al. (2016) {NUMBERS} 256x256 9.5",
@@ -76,3 +78,8 @@ def test_labelled_numbers(text, numbers):
 
 def test_columns_at_another_threshold_are_not_those_at_a_half():
     assert read(f"PCKh@0.1\nMethod {HEADINGS}\nours {NUMBERS}") == [{"at.0.1": 88.4}]
+
+
+def test_a_spoilt_cell_does_not_hide_its_row_and_the_name_may_come_last():
+    (row,) = read_rows([f"{joined(',', HEADINGS)},Method", f"{joined(',').replace('96.8', '#REF!')},ours"])
+    assert (row.name, list(row.numbers)) == ("ours", KEYS[1:])

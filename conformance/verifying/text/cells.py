@@ -28,7 +28,9 @@ _MARKDOWN = (
     (r"<br\s*/?>|&nbsp;", " "),
     (r"</?\w+>|\*\*|__|`", ""),
 )
-_NUMBER = re.compile(r"[*_]*(\d{1,3}(?:[.,]\d+)?|\.\d+)\s?(%?)[*_†‡↑↓]*(\s*(±|\+/-|\(|[+↑↓]).*)?")
+_NUMBER = re.compile(
+    r"[*_]*(\d{1,3}(?:[.,]\d+(?:[eE][-+]\d\d)?)?|\.\d+)\s?(%?)[*_†‡↑↓]*(\s*(±|\+/-|\(|[+↑↓]).*)?"
+)
 _NO_NUMBER = re.compile(r"[-–—−/]*|n/?a|nan", re.IGNORECASE)  # noqa: RUF001
 
 
@@ -71,10 +73,13 @@ def _plain(line: str) -> str:
 
 def cells_of(line: str, of_headings: bool = False) -> list[str]:
     line = re.sub(r"^(\d{4}-\d\d-\d\d[ T][\d:]+),\d+", r"\1", line)
+    readings = []
     for mark in "|&\t;,":
         cells = next(csv.reader([line], delimiter=mark, skipinitialspace=True), [])
         if len(cells) > (1 if mark != "," else 1 + len(re.findall(r"\d,\d+\s", line))) and _fits(cells):
-            return [cell.strip() for cell in cells]
+            readings.append([cell.strip() for cell in cells])
+    if readings:  # A name may hold another of these marks.
+        return max(readings, key=lambda cells: sum(bool(number_in(cell)) for cell in cells))
     if of_headings:
         line = re.sub(r"\s+(?=[@(↑])|(?<=\b[LlRr])\.? |(?i:(?<=upper)|(?<=left)|(?<=right)) ", "_", line)
         return line.replace("_@", "@").split()

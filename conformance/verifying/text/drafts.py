@@ -10,7 +10,7 @@ from conformance.verifying.text.cells import cells_of, number_in, plain_lines
 from conformance.verifying.text.names import MENTIONS, OTHER_CLAIM, Name, name_of, threshold_in
 from mpii_ref.joints import COLUMNS
 
-_VALUE = re.compile(r"(?<![\w.@-])(\d{0,3}\.\d+(?:e-?\d\d?)?|\d{1,3}(?=\s?%))(?!\w|\.\d)(\s?%)?")
+_VALUE = re.compile(r"(?<![\w.@-])(\d{0,3}\.\d+(?:e[-+]?\d\d?)?|\d{1,3}(?=\s?%))(?!\w|\.\d)(\s?%)?")
 _BEFORE_THRESHOLD = re.compile(r"(@|\bat|thr\w*|alpha|pckh?[(\[])[\s:=(\"']*$|pckh?[ _-]$", re.IGNORECASE)
 _SEPARATOR = re.compile(r"[,;|](?![^()]*\))(?=.*[A-Za-z@])")
 _NAME_AFTER = re.compile(r"\s*(pckh?(@\d?\.\d+)?|map)\b\W*$", re.IGNORECASE)
@@ -146,6 +146,8 @@ def _table_row(line: str, headings: list[Name]) -> tuple[str, list[Entry]] | Non
     known = [place for place, name in enumerate(headings) if name.key]
     wanted, cells = headings[known[0] : known[-1] + 1], cells_of(line)
     numbers = [number_in(cell) for cell in cells]
+    if len(cells) == len(headings) and sum(map(bool, numbers)) > len(COLUMNS) / 2:
+        numbers = [number or "" for number in numbers]  # A cell such as "#REF!" must not hide its row.
     readings = {
         start: [Entry(name, number) for name, number in pairs if number]
         for start in range(len(cells) - len(wanted) + 1)
@@ -165,7 +167,8 @@ def _table_row(line: str, headings: list[Name]) -> tuple[str, list[Entry]] | Non
     start = min(readings, key=spread, default=None)
     if start is None or not readings[start]:
         return None
-    return " ".join(cell for cell in cells[:start] if cell and not _TIME.match(cell)), readings[start]
+    words = cells[:start] or [cell for cell in cells[len(wanted) :] if number_in(cell) is None]
+    return " ".join(cell for cell in words if cell and not _TIME.match(cell)), readings[start]
 
 
 def _upright(rows: list[Draft]) -> list[Draft]:
