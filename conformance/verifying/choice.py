@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from conformance.verifying.arrays import shows_errors
 from conformance.verifying.labels import Labels
 from conformance.verifying.record import Look
-from conformance.verifying.scorings import Batch, Scoring, Streams
+from conformance.verifying.scorings import Scoring
+from conformance.verifying.streams import Batch, Streams
 from conformance.verifying.text import Number
 
 _MOST = 0.6  # With a smaller share of the people, it is one batch, one process's part, or a picture.

@@ -94,7 +94,8 @@ class _Case:
     def verdict(self) -> Verification:
         selection = list(self._selection())
         causes = [*selection, *self._causes()]
-        tainted = {key for each in causes if each.confirmed and self._taints(each) for key in each.outputs}
+        tainting = [each for each in causes if each.confirmed and each.stage in ("labels", "selection")]
+        tainted = {key for each in tainting for key in each.outputs}
         outputs = {key: self._output(key, number, key in tainted) for key, number in self.row.numbers.items()}
         off = {key for key, each in outputs.items() if each.status == "off"}
         verdict = Verification(
@@ -198,9 +199,6 @@ class _Case:
             yield VerifiedCause(
                 suspect.id, suspect.stage, suspect.says, tuple(changed), suspect.where, confirmed
             )
-
-    def _taints(self, cause: VerifiedCause) -> bool:
-        return cause.stage in ("labels", "selection")
 
     def _notes(self, off: set[str]) -> Iterator[str]:
         unexplained = [

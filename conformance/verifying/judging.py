@@ -15,12 +15,8 @@ from conformance.verifying.judge import judge, unknown, withheld
 from conformance.verifying.labels import LabelFile, Labels, choose_labels, label_files
 from conformance.verifying.model import Verification
 from conformance.verifying.record import Record
-from conformance.verifying.scorings import (
-    scoring_of_file,
-    scorings_in,
-    scorings_of_files,
-    streams_of,
-)
+from conformance.verifying.scorings import scoring_of_file, scorings_of_files
+from conformance.verifying.streams import scorings_in, streams_of
 from conformance.verifying.text import Row
 from conformance.verifying.timeline import Timed, timed_rows
 from mpii_ref.inputs import Task

@@ -66,7 +66,7 @@ def read_label_file(truth: Truth) -> LabelFile:
         return LabelFile(truth, people, 0, known, {}, people if audited.copy else None, audited.copy)
     people = replace(people, gt=people.gt - comparison.offset)
     _, firsts = np.unique(comparison.source, return_index=True)
-    restored = _take(replace(people, head_size=people.head_size / comparison.head_factor), firsts)
+    restored = take_people(replace(people, head_size=people.head_size / comparison.head_factor), firsts)
     copy = audit(restored).copy
     alterations = {each.code: each.summary for each in audited.findings if each.code in _ALTERATIONS}
     if copy:
@@ -106,5 +106,5 @@ def _rows_in(reference: GroundTruth, people: GroundTruth) -> Ints:
     return comparison.source if comparison else np.full(len(people.gt), -1)
 
 
-def _take(people: GroundTruth, rows: Ints) -> GroundTruth:
+def take_people(people: GroundTruth, rows: Ints) -> GroundTruth:
     return GroundTruth(**{name: values[rows] for name, values in vars(people).items()})
