@@ -23,8 +23,8 @@ _ASSUMED = (
 )
 
 
-def judge_rows(rows: Sequence[Row]) -> Iterator[Verification]:
-    verdicts = [_judge(row) for row in rows]
+def judge_rows(rows: Sequence[Row], other_sets: dict[int, str]) -> Iterator[Verification]:
+    verdicts = [_judge(row, None if row.table is None else other_sets.get(row.table)) for row in rows]
     for row, verdict in zip(rows, verdicts, strict=True):
         totals = [
             each.outputs.get("total")
@@ -52,12 +52,17 @@ def columns_of(row: Row) -> dict[str, Number]:
     return found
 
 
-def _judge(row: Row) -> Verification:
+def _judge(row: Row, other_set: str | None) -> Verification:
     outputs = {
         key: VerifiedOutput(each.value, "unknown", decimals=each.decimals)
         for key, each in row.numbers.items()
     }
     verdict = Verification(name=row.name, evidence="row", outputs=outputs)
+    if other_set:
+        why = (
+            f"The table's title names {other_set}, and not MPII. To judge it all the same, give it by itself."
+        )
+        return msgspec.structs.replace(verdict, notes=(why,))
     columns, total = columns_of(row), row.numbers.get("total")
     step = max((each.step for each in columns.values()), default=0)
     if total is None or len(columns) < len(COLUMNS) or step > _COARSEST_STEP:

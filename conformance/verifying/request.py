@@ -22,7 +22,7 @@ from conformance.verifying.labels import LabelFile, read_label_file
 from conformance.verifying.model import Verification
 from conformance.verifying.pooling import columns_of, judge_rows
 from conformance.verifying.record import read_record
-from conformance.verifying.text import read_rows
+from conformance.verifying.text import other_data_sets, read_rows
 from mpii_ref.errors import InputError
 from mpii_ref.io import AnyPath, load_truth, require_writable, write_text
 
@@ -143,14 +143,15 @@ def _of_command(request: Request, truth: LabelFile | None) -> list[Verification]
 
 def _of_file(file: Path, request: Request, truth: LabelFile | None) -> list[Verification]:
     content = sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes()
-    rows = read_rows(
-        io.StringIO(content.decode(json.detect_encoding(content), "replace"), None).read().split("\n")
-    )
+    lines = io.StringIO(content.decode(json.detect_encoding(content), "replace"), None).read().split("\n")
+    rows = read_rows(lines)
     if truth and request.data:
         verdicts = judge_log(rows, truth, request.data[1], request.origin)
     else:  # A paper's other tables, as for COCO, have no columns of ours.
+        others = other_data_sets(lines, [*{row.table for row in rows if row.table is not None}])
         rows = [row for row in rows if columns_of(row)] or rows
-        verdicts = list(judge_rows(rows))
+        rows = [row for row in rows if row.table not in others] or rows
+        verdicts = list(judge_rows(rows, others))
     return [
         msgspec.structs.replace(each, name=each.name or f"line {row.line + 1}")
         for row, each in zip(rows, verdicts, strict=True)

@@ -39,6 +39,8 @@ def test_a_table_by_itself(tmp_path):
         (f"Multi-person mAP\n{HEADINGS}| a | {COLUMNS} | 87.99 |", "consistent"),
         (f"{HEADINGS}| a | 97 | 95 | 89 | 84 | 87 | 83 | 80 | 88 |", "unknown"),
         (f"{HEADINGS}| a | - | 95.2 | 89.1 | 84.2 | 87.0 | 83.2 | 80.4 | 70.4 |", "unknown"),
+        (f"## PoseTrack17\n{chr(10) * 9}### Ours\n{HEADINGS}| a | {COLUMNS} | 87.99 |", "unknown"),
+        (f"## LSP\n### Trained on LSP, for MPII\n{HEADINGS}| a | {COLUMNS} | 88.43 |", "consistent"),
     ],
 )
 def test_rows_that_are_not_accused(tmp_path, text, status):
@@ -47,6 +49,16 @@ def test_rows_that_are_not_accused(tmp_path, text, status):
 
 
 @pytest.mark.data
+@pytest.mark.parametrize("layout", ["Table 1: {}\n{}\n", "{1}\n\\caption{{{0}}}\n"])
+@pytest.mark.parametrize("names", [("LSP", "MPII"), ("MPII", "LSP")])
+def test_captions_above_or_below_tell_the_data_set(tmp_path, layout, names):
+    tables = [
+        layout.format(f"Results on {name}", f"{HEADINGS}| {name[0]} | {COLUMNS} | 87.99 |") for name in names
+    ]
+    (tmp_path / "paper.txt").write_text("".join(tables))
+    assert [row.name for row in conformance.verify(tmp_path / "paper.txt")] == ["M"]
+
+
 def test_the_counts_are_those_of_the_validation_set_and_the_range_holds_for_real_files(data, tmp_path):
     assert tuple(np.isfinite(read_truth(data / "val/detections.mat").gt[..., 0]).sum(axis=0)) == ANNOTATED
     for answer in json.loads((data / "expected.json").read_text())["val/detections.mat"].values():

@@ -1,4 +1,4 @@
-"""The verdicts on whole runs. Expected values are counts of the errors from which the predictions were made."""
+"""Verdicts on whole runs. Expected values are counts of the errors from which the predictions were made."""
 
 import os
 import shutil
@@ -44,10 +44,11 @@ for person, pose in zip(labels, pred.tolist()):
     for joint in SCORED:
         (x, y), (u, v) = person["joints"][joint], pose[joint]
         count += person["joints_vis"][joint]
-        right += person["joints_vis"][joint] and ((x - u) ** 2 + (y - v) ** 2) ** 0.5 <= 12.5 * person["scale"]
+        is_near = ((x - u) ** 2 + (y - v) ** 2) ** 0.5 <= 12.5 * person["scale"]
+        right += person["joints_vis"][joint] and is_near
 print("Total: %.1f%%" % (100 * right / count))
 """,
-    "a results file": 'json.dump({"pckh": pckh(pred, gt, annotated, size)}, open("results.json", "w"), indent=1)',
+    "a results file": 'json.dump({"pckh": pckh(pred, gt, annotated, size)}, open("out.json", "w"), indent=1)',
     "a picture drawn before printing": """
 def draw(pred, gt):
     return np.linalg.norm(pred - gt)
@@ -148,7 +149,9 @@ def test_a_mistake_between_crop_and_image_is_shown(run):
         # Nothing shows which of the two was scored.
         """
         other = pred + np.random.default_rng(0).normal(0, 5, pred.shape)
-        print("PCKh %.2f" % (100 * (np.linalg.norm(pred - gt, axis=2) <= size[:, None] / 2)[:, SCORED][annotated[:, SCORED]].mean()))
+        print("PCKh %.2f" % (
+            100 * (np.linalg.norm(pred - gt, axis=2) <= size[:, None] / 2)[:, SCORED][annotated[:, SCORED]]
+        ).mean())
         """,
         # Two were scored, and the better is printed.
         'print("PCKh %.2f" % max(pckh(pred + d, gt, annotated, size) for d in (7, 0)))',
@@ -187,7 +190,8 @@ def test_processes_that_each_score_a_part(run):
             hits = np.linalg.norm(pred - gt, axis=2) / size[:, None] <= 0.5
             return hits[:, SCORED][annotated[:, SCORED]].sum(), annotated[:, SCORED].sum()
         def part(rank):
-            return count(*(each[np.arange(rank, {PEOPLE + 2}, 4) % {PEOPLE}] for each in (pred, gt, annotated, size)))
+            rows = np.arange(rank, {PEOPLE + 2}, 4) % {PEOPLE}
+            return count(*(each[rows] for each in (pred, gt, annotated, size)))
         with multiprocessing.get_context("fork").Pool(2) as pool:
             right, counted = np.sum(pool.map(part, range(4)), axis=0)
         print("PCKh %.3f" % (100 * right / counted))

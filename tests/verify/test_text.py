@@ -21,21 +21,27 @@ def read(text):
 @pytest.mark.parametrize(
     "text",
     [
-        f"| Arch | {joined(' | ', HEADINGS)} |\n|---|:-:|\n| [**ours**](http://a.b/1.5) | **{joined('** | **')}** |",
-        f"2020-01-01 10:00:00,123 | Arch | {joined(' | ', HEADINGS)} |\n2020-01-01 10:00:00,124 | a | {joined(' | ')} |",
+        f"| Arch | {joined(' | ', HEADINGS)} |\n|---|:-:|\n"
+        f"| [**ours**](http://a.b/1.5) | **{joined('** | **')}** |",
+        f"2020-01-01 10:00:00,123 | Arch | {joined(' | ', HEADINGS)} |\n"
+        f"2020-01-01 10:00:00,124 | a | {joined(' | ')} |",
         f'Method,Params,{joined(",", HEADINGS)},GFLOPs\n"Sun, et al.",28.5,{joined(",")},9.5',
         f"Method;{joined(';', HEADINGS)}\nours;{joined(';').replace('.', ',')}",
         f"Method\t{joined(chr(9), HEADINGS)}\nours\t{joined(chr(9))}",
         f"Method,{joined(',', HEADINGS)}\nours\t| large,{joined(',')}",
         f"# {joined(',', HEADINGS)}\n" + ",".join(f"{value:.18e}" for value in ROW.values()),
+        f"  {joined(' , ', HEADINGS)} , \nours , {joined(' , ')}",
         f"Head,   Shoulder, Elbow,  Wrist,   Hip ,     Knee  , Ankle ,  Mean\n{joined('  ')}",
         f"Method #Params Hea. Sho. Elb. Wri. Hip Kne. Ank. Total\nNewell et al. [40] 25.6 {NUMBERS}",
-        f"Method Hea Sho Elb Wri Hip Kne Ank Avg. Input size FLOPs (G)\nWei et al. (2016) {NUMBERS} 256x256 9.5",
+        f"Method Hea Sho Elb Wri Hip Kne Ank Avg. Input size FLOPs (G)\n"
+        f"Wei et al. (2016) {NUMBERS} 256x256 9.5",
         f"Method\n{joined(chr(10), HEADINGS)}\nOurs\n{joined(chr(10))}",
         f"Method {HEADINGS}\nours {joined(' ± 0.1 ')} (+0.3)",
-        "\\begin{tabular}{l|c}\\toprule\nMethod & \\textbf{Head} & Sho. & Elb. & Wri. & Hip & Knee & Ank. & PCKh@0.5 $\\uparrow$\\\\\n"
+        "\\begin{tabular}{l|c}\\toprule\n"
+        "Method & \\textbf{Head} & Sho. & Elb. & Wri. & Hip & Knee & Ank. & PCKh@0.5 $\\uparrow$\\\\\n"
         f"\\midrule\n% old & {joined(' & ').replace('8', '7')} \\\\\n"
-        f"Sun~\\etal~\\cite{{sun2019,a}}$^\\dagger$ & {{\\bf 96.8}} & $\\mathbf{{95.2}}$ & \\underline{{89.1}} &\n"
+        f"Sun~\\etal~\\cite{{sun2019,a}}$^\\dagger$ & {{\\bf 96.8}} & $\\mathbf{{95.2}}$ & "
+        f"\\underline{{89.1}} &\n"
         "\\textcolor{red}{84.2} & 87.0\\% & 83.2$_{\\pm 0.1}$ & 80.4$^{*}$ & \\textbf{88.4} \\\\ \\hline",
         str(dict(zip(HEADINGS.split(), ROW.values(), strict=True))),
         "OrderedDict([" + ", ".join(f"('{key}', np.float64({value}))" for key, value in ROW.items()) + "])",
@@ -59,6 +65,8 @@ def test_a_row_in_each_style(text):
         ("Mean: 88.43  Mean@0.1: 21.59  AUC: 0.565", {"total": 88.43, "at.0.1": 21.59, "auc": 56.5}),
         ("threshold=0.2 PCKh=50.1", {"at.0.2": 50.1}),
         ("PCKh 0.8843 loss 0.0012", {"total": 88.43}),
+        ("Scored with PCKh=0.5\n\nloss 0.5 PCKh=0.5: 88.43", {"total": 88.43}),
+        ("| Arch | Mean | Mean 0.1 |\n| a | 88.43 | 21.59 |", {"total": 88.43, "at.0.1": 21.59}),
         ("88.43 PCKh", {"total": 88.43}),
         ("33983/38430 = 0.8843", {"total": 88.43}),
         ("PCKh (visible only): 92.10\nPCKh: 88.43\nPCKh@0.6: 91.0\ntotal time: 3.5", {"total": 88.43}),
@@ -81,5 +89,5 @@ def test_columns_at_another_threshold_are_not_those_at_a_half():
 
 
 def test_a_spoilt_cell_does_not_hide_its_row_and_the_name_may_come_last():
-    (row,) = read_rows([f"{joined(',', HEADINGS)},Method", f"{joined(',').replace('96.8', '#REF!')},ours"])
-    assert (row.name, list(row.numbers)) == ("ours", KEYS[1:])
+    (row,) = read_rows([f"{joined(',', HEADINGS)},Method", f"{joined(',').replace('88.4', '#REF!')},ours"])
+    assert (row.name, list(row.numbers)) == ("ours", KEYS[:-1])

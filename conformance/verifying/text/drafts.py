@@ -20,6 +20,7 @@ _COUNTER = re.compile(r"(?:\[|^\(|(?:it|iter|step|test|val)\W{1,2})\s*(\d+)\s?/\
 _STEP = re.compile(r"\b(batch\W{0,2}\d|so far)|it/s|s/it|\d%\|", re.IGNORECASE)
 _MULTI = re.compile(r"\b(m?AP|map)\b|[Mm]ulti.?[Pp]erson")
 _TIME = re.compile(r"\[?(\d{4}-\d\d-\d\d|\d\d:\d\d)")
+_USUAL_THRESHOLDS = ("0.5", ".5", "0.1", "0.2", ".75")
 _GAP = 3  # So many lines may stand between the numbers of one row, or between a title and its table.
 
 
@@ -84,7 +85,10 @@ def _labelled(line: str) -> list[Entry]:
         if before and _VALUE.search(line, match.end()):
             setting = value if before[0].lower().startswith(("thr", "alpha")) else setting
             continue
-        start, name = match.end(), name_of(_SEPARATOR.split(label)[-1])
+        name = name_of(_SEPARATOR.split(label)[-1])
+        if match[0] in _USUAL_THRESHOLDS and (before or name.key == "total"):  # As in "PCKh=0.5".
+            continue
+        start = match.end()
         if not name.key and (after := _NAME_AFTER.match(line, match.end())):
             name = name_of(f"{label} {after[0]}")
         if name.key and value <= 100 and not label.rstrip().endswith("@"):
@@ -143,10 +147,14 @@ def _headings(line: str) -> list[Name]:
 
 
 def _table_row(line: str, headings: list[Name]) -> tuple[str, list[Entry]] | None:
-    known = [place for place, name in enumerate(headings) if name.key]
-    wanted, cells = headings[known[0] : known[-1] + 1], cells_of(line)
+    cells = cells_of(line)
     numbers = [number_in(cell) for cell in cells]
-    if len(cells) == len(headings) and sum(map(bool, numbers)) > len(COLUMNS) / 2:
+    if headings[0].key and numbers[:1] == [None]:  # The names have no heading.
+        headings = [Name(""), *headings]
+    known = [place for place, name in enumerate(headings) if name.key]
+    wanted = headings[known[0] : known[-1] + 1]
+    is_ruled = len(cells) == len(headings) and re.search(r"[|&,;\t]", line)
+    if is_ruled and sum(map(bool, numbers)) > len(COLUMNS) / 2:
         numbers = [number or "" for number in numbers]  # A cell such as "#REF!" must not hide its row.
     readings = {
         start: [Entry(name, number) for name, number in pairs if number]

@@ -37,7 +37,8 @@ OTHER_CLAIM = re.compile(
     r"previous|prev|torso|subset|only|loss|time|err|error|std|delta|diff|difference|gain|improvement|lr)\b"
 )
 _THRESHOLD = re.compile(
-    r"(?:@|\bat\b|thr\w*|alpha|α|τ|(?<=pckh)|(?<=pck))[\s:=_(\[{-]*(\d?[._]\d+|\d\d(?![\d.]))(?<!\d{4})"  # noqa: RUF001
+    r"(?:@|\bat\b|thr\w*|alpha|α|τ|(?<=pckh)|(?<=pck)|^mean(?= 0\.\d$))"  # noqa: RUF001
+    r"[\s:=_(\[{-]*(\d?[._]\d+|\d\d(?![\d.]))(?<!\d{4})"
 )
 
 
