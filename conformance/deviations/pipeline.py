@@ -29,7 +29,10 @@ class Counts(NamedTuple):
 
 
 class Stage(Generic[_Result]):
-    """A named place in the pipeline."""
+    """A named place in the pipeline, and the main rule that is carried out there."""
+
+    def __init__(self, rule: str) -> None:
+        self.rule = rule
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
@@ -51,57 +54,57 @@ class Run:
     `Run.head_size` is the stage, and `run.head_size` is its result.
     """
 
-    files = Stage[Mapping[str, MatValue]]()
-    variables = Stage[Mapping[str, MatValue]]()
-    tables = Stage[Tables]()
-    scored = Stage[People | Groups]()
+    files = Stage[Mapping[str, MatValue]]("C3")
+    variables = Stage[Mapping[str, MatValue]]("C3")
+    tables = Stage[Tables]("S1")
+    scored = Stage[People | Groups]("C5")
 
-    kept = Stage[People | Groups]()
+    kept = Stage[People | Groups]("S1")
     """Those of `scored` that are scored indeed: all, each once."""
-    order = Stage[Ints]()
+    order = Stage[Ints]("C3")
     """Which predicted joint is compared with each annotated one."""
-    gt = Stage[Floats]()
-    pred = Stage[Floats]()
-    head_box = Stage[Floats]()
-    head_size = Stage[Floats]()
-    distance = Stage[Floats]()
+    gt = Stage[Floats]("C4")
+    pred = Stage[Floats]("C4")
+    head_box = Stage[Floats]("C1")
+    head_size = Stage[Floats]("C1")
+    distance = Stage[Floats]("C2")
     """(N, 16) for people, and (pairs, 16) for groups."""
-    threshold = Stage[float]()
-    compare = Stage[Callable[[Floats, Floats], Ints]]()
-    total_joints = Stage[list[int]]()
-    joints = Stage[Floats]()
-    columns = Stage[Floats]()
-    total = Stage[float]()
-    values = Stage[Floats]()
+    threshold = Stage[float]("C2")
+    compare = Stage[Callable[[Floats, Floats], Ints]]("C2")
+    total_joints = Stage[list[int]]("S6")
+    joints = Stage[Floats]("S5")
+    columns = Stage[Floats]("C6")
+    total = Stage[float]("S6")
+    values = Stage[Floats]("S5")
     """One for each of `KEYS`."""
 
-    counter = Stage[Callable[[single.Tally], single.Tally]]()
+    counter = Stage[Callable[[single.Tally], single.Tally]]("S5")
     """What becomes of counts when they are stored."""
-    counts = Stage[Counts]()
-    rates = Stage[Callable[[single.Tally], Floats]]()
-    pooling = Stage[Callable[["Run", Counts], Floats]]()
-    upper_body = Stage[float]()
-    grid = Stage[Floats]()
-    curve = Stage[Floats]()
-    at = Stage[Floats]()
-    auc = Stage[float]()
+    counts = Stage[Counts]("S4")
+    rates = Stage[Callable[[single.Tally], Floats]]("S5")
+    pooling = Stage[Callable[["Run", Counts], Floats]]("S6")
+    upper_body = Stage[float]("S6")
+    grid = Stage[Floats]("S7")
+    curve = Stage[Floats]("S7")
+    at = Stage[Floats]("S7")
+    auc = Stage[float]("S8")
 
-    pairs = Stage[multi.Pairs]()
-    annotated = Stage[Bools]()
-    predicted = Stage[Bools]()
-    scores = Stage[Floats]()
-    matches = Stage[Bools]()
-    fit_joints = Stage[list[int]]()
-    fit = Stage[Floats]()
-    chosen = Stage[Ints]()
-    true = Stage[Bools]()
-    detected = Stage[Bools]()
-    countable = Stage[Bools]()
+    pairs = Stage[multi.Pairs]("M1")
+    annotated = Stage[Bools]("M2")
+    predicted = Stage[Bools]("M2")
+    scores = Stage[Floats]("M7")
+    matches = Stage[Bools]("C2")
+    fit_joints = Stage[list[int]]("M3")
+    fit = Stage[Floats]("M3")
+    chosen = Stage[Ints]("M4")
+    true = Stage[Bools]("M5")
+    detected = Stage[Bools]("M5")
+    countable = Stage[Bools]("M6")
     """(G, 16): the joints that are positives, if their group counts."""
-    positives = Stage[Ints]()
-    ranking = Stage[Ints]()
-    curves = Stage[multi.Curves]()
-    ap = Stage[Floats]()
+    positives = Stage[Ints]("M6")
+    ranking = Stage[Ints]("M7")
+    curves = Stage[multi.Curves]("M7")
+    ap = Stage[Floats]("M8")
 
     def __init__(self, **known: Any) -> None:
         self.__dict__ = known

@@ -10,7 +10,6 @@ from mpii_ref.inputs import TASKS, Task
 
 SINGLE: tuple[Task, ...] = ("single",)
 MULTI: tuple[Task, ...] = ("multi",)
-BOTH = TASKS
 _IN_MULTI = {"S1": "M1", "S5": "M8", "S6": "M9", "S9": "M10", "S11": "M11"}
 
 
@@ -64,13 +63,15 @@ class Deviation:
     """One departure from the toolkit: a stage of the pipeline, replaced by `instead` or wrapped by `then`."""
 
     id: str
-    tasks: tuple[Task, ...]
-    rule: str
     says: str
     """One plain sentence. {} stands for the parameter."""
     fix: str
     stage: Stage[Any]
     _: KW_ONLY
+    tasks: tuple[Task, ...] = ()
+    """By default, every task that has the stage."""
+    rule: str = ""
+    """The rule that it breaks. By default, that of the stage."""
     instead: Callable[..., Any] | None = None
     """Takes the run, then the parameter if there is one."""
     then: Callable[..., Any] | None = None
@@ -88,9 +89,12 @@ class Deviation:
     """For a crash: whether it strikes these `People` or `Groups`."""
 
     def __post_init__(self) -> None:
+        having = tuple(task for task in TASKS if self.stage in reference_pipeline(task))
+        object.__setattr__(self, "tasks", self.tasks or having or TASKS)
         for task in self.tasks:
             if self.stage not in reference_pipeline(task):
                 raise ValueError(f"{self.id}: its stage is not one of the {task}-person task, such as Run.gt")
+        object.__setattr__(self, "rule", self.rule or self.stage.rule)
         if sum(each is not None for each in (self.instead, self.then, self.raises_on)) != 1:
             raise ValueError(f"{self.id}: give exactly one of instead, then and raises_on")
 

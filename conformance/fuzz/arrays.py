@@ -8,32 +8,45 @@ An ordinary scene ends with a complete person, so that an evaluator's way with a
 or with a lone group, does not hide all else. An `edge` scene may lack that, and has degenerate numbers.
 """
 
-import math
 import random
-from dataclasses import replace
 from functools import cache
+from math import hypot, inf, nan, prod
+from typing import NamedTuple
 
 import numpy as np
 from hypothesis import strategies as st
 
 from conformance.cases import MultiScene, Scene, SingleScene
-from conformance.cases.figures import ABSENT, BODY, EXACT, HIT, INF, MISS, NAN, Error, Figure, figure, groups
 from mpii_ref.arrays import Floats
 from mpii_ref.geometry import SC_BIAS
 from mpii_ref.inputs import Task
 
+Error = tuple[float, float]
+
+
+class _Person(NamedTuple):
+    gt: Floats
+    head_box: Floats
+    pred: Floats
+
+
+_EXACT, _HIT, _MISS, _ABSENT = (0.0, 0.0), (2.0, 1.0), (23.0, 67.0), (nan, nan)
+_X = [162, 168, 174, 226, 232, 238, 200, 200, 200, 200, 116, 134, 158, 242, 266, 284]
+_Y = [520, 430, 340, 340, 430, 520, 340, 212, 190, 150, 330, 272, 212, 212, 272, 330]
+_BODY = np.column_stack([_X, _Y]).astype(np.float64)
+_COMPLETE = _Person(_BODY, np.array([185.0, 150, 215, 190]), _BODY + _HIT)
 _GRID = 2.0**-40
 _JOINTS = st.integers(0, 15)
 _FAVOURITES = st.lists(_JOINTS, min_size=1, max_size=2)  # The joints on which the people of a scene meet.
 _SEEDS = st.integers(0, 2**16)
 # Whole head sizes; then Pythagorean pairs whose length Octave rounds otherwise than `hypot` does (C7).
 _HEADS = [(30, 40), (60, 80), (300, 400), (80, 60), (15, 20), (20, 21), (9, 40), (33, 56), (48, 55)]
-_DEGENERATE_HEADS = [(0, 0), (0, 50), (-30, -40), (30, -40), (NAN, 40), (INF, 40), (INF, NAN), (0.375, 0.5)]
+_DEGENERATE_HEADS = [(0, 0), (0, 50), (-30, -40), (30, -40), (nan, 40), (inf, 40), (inf, nan), (0.375, 0.5)]
 _DIRECTIONS = [(1, 0), (0, 1), (-1, 0), (0, -1), (0.6, 0.8), (-0.8, 0.6), (20 / 29, -21 / 29)]
 _NUDGES = [0, 0, 0, 0.25, -0.25, 2**-10, -(2**-10), 2**-30, -(2**-30), _GRID, -_GRID]
-_DEGENERATE_POINTS = [(NAN, 0), (0, NAN), (INF, 0), (0, -INF), (INF, INF), (INF, NAN), (2.0**70, 0)]
+_DEGENERATE_POINTS = [(nan, 0), (0, nan), (inf, 0), (0, -inf), (inf, inf), (inf, nan), (2.0**70, 0)]
 _SCORES = [0.5, 0.75, 0.25, 1, 0, 0.5 + 2**-30, 2**-10, 8, -0.5]
-_DEGENERATE_SCORES = [NAN, INF, -INF]
+_DEGENERATE_SCORES = [nan, inf, -inf]
 
 
 def array_scenes(task: Task, edge: bool) -> st.SearchStrategy[Scene]:
@@ -48,7 +61,7 @@ def _errors(size: float, edge: bool) -> st.SearchStrategy[Error]:
 
     steps = st.sampled_from([50, 50, 50, 10, 25, 35, 41, 47]) | st.integers(0, 60)
     return st.one_of(
-        st.sampled_from([EXACT, ABSENT, MISS, HIT]),
+        st.sampled_from([_EXACT, _ABSENT, _MISS, _HIT]),
         st.builds(near_threshold, steps, st.sampled_from(_DIRECTIONS), st.sampled_from(_NUDGES)),
         st.sampled_from(_DEGENERATE_POINTS) if edge else st.nothing(),
     )
@@ -56,15 +69,15 @@ def _errors(size: float, edge: bool) -> st.SearchStrategy[Error]:
 
 def _uniform(seed: int, *shape: int) -> Floats:
     stream = random.Random(seed)
-    return np.array([stream.random() for _ in range(math.prod(shape))]).reshape(shape)
+    return np.array([stream.random() for _ in range(prod(shape))]).reshape(shape)
 
 
 @st.composite
 def _guesses(draw: st.DrawFn, body: Floats, head_box: Floats, chosen: list[int], edge: bool) -> Floats:
     """A prediction for the `chosen` joints of `body`, and at times for the others."""
-    size = SC_BIAS * math.hypot(head_box[2] - head_box[0], head_box[3] - head_box[1])
-    errors = _errors(size if 0 < size < INF else 30, edge)
-    error = np.full((16, 2), NAN)
+    size = SC_BIAS * hypot(head_box[2] - head_box[0], head_box[3] - head_box[1])
+    errors = _errors(size if 0 < size < inf else 30, edge)
+    error = np.full((16, 2), nan)
     if rest := draw(st.sampled_from([None, "alike", "scattered"])):
         error[:] = draw(errors) if rest == "alike" else np.round(_uniform(draw(_SEEDS), 16, 2) * 256) / 8 - 16
     for joint in chosen:
@@ -74,39 +87,39 @@ def _guesses(draw: st.DrawFn, body: Floats, head_box: Floats, chosen: list[int],
 
 
 @st.composite
-def _people(draw: st.DrawFn, edge: bool, favourites: list[int]) -> tuple[Figure, list[int]]:
+def _people(draw: st.DrawFn, edge: bool, favourites: list[int]) -> tuple[_Person, list[int]]:
     """A person whose `pred` is their whole body, annotated or not; and the joints that get attention."""
     heads = st.sampled_from(_HEADS) | st.tuples(st.integers(1, 120), st.integers(1, 120))
     head = draw(heads | st.sampled_from(_DEGENERATE_HEADS) if edge else heads)
     step = np.array(draw(st.sampled_from([(0, 0), (0, 0), (8, 0), (256, 0), (-200, -340), (0.375, 20.5)])))
-    body, corner = BODY + step, BODY[9] + step
+    body, corner = _BODY + step, _BODY[9] + step
     chosen = draw(st.lists(st.sampled_from(favourites) | _JOINTS, max_size=4, unique=True))
     rest = draw(st.sampled_from(["none", "all", "all", "most"]))
     annotated = _uniform(draw(_SEEDS), 16) < 0.7 if rest == "most" else np.full(16, rest == "all")
-    gt = np.where(annotated[:, None], body, NAN)
+    gt = np.where(annotated[:, None], body, nan)
     for joint in chosen:
-        places = [body[joint]] * 6 + [ABSENT, (0, 0), (1, 1), (-1, -1), (0, body[joint, 1])]
+        places = [body[joint]] * 6 + [_ABSENT, (0, 0), (1, 1), (-1, -1), (0, body[joint, 1])]
         gt[joint] = draw(st.sampled_from(places + _DEGENERATE_POINTS[:5] * edge))
     body = np.where(np.isfinite(gt), gt, body)
-    return Figure(gt, np.concatenate([corner, corner + head]), body), chosen
+    return _Person(gt, np.concatenate([corner, corner + head]), body), chosen
 
 
 @st.composite
 def _single_scenes(draw: st.DrawFn, edge: bool) -> SingleScene:
-    figures = draw(st.lists(_predicted(edge, draw(_FAVOURITES)), min_size=1, max_size=5))
+    people = draw(st.lists(_predicted(edge, draw(_FAVOURITES)), min_size=1, max_size=5))
     if not edge or draw(st.booleans()):
-        figures.append(figure())
+        people.append(_COMPLETE)
     return SingleScene(
-        gt=_one_at_each_spot(np.array([each.gt for each in figures]), set()),
-        pred=np.array([each.pred for each in figures]),
-        head_box=np.array([each.head_box for each in figures]),
+        gt=_one_at_each_spot(np.array([each.gt for each in people]), set()),
+        pred=np.array([each.pred for each in people]),
+        head_box=np.array([each.head_box for each in people]),
     )
 
 
 @st.composite
-def _predicted(draw: st.DrawFn, edge: bool, favourites: list[int]) -> Figure:
+def _predicted(draw: st.DrawFn, edge: bool, favourites: list[int]) -> _Person:
     person, chosen = draw(_people(edge, favourites))
-    return replace(person, pred=draw(_guesses(person.pred, person.head_box, chosen, edge)))
+    return person._replace(pred=draw(_guesses(person.pred, person.head_box, chosen, edge)))
 
 
 @st.composite
@@ -114,7 +127,9 @@ def _multi_scenes(draw: st.DrawFn, edge: bool) -> MultiScene:
     drawn = draw(st.lists(_groups(edge, draw(_FAVOURITES)), min_size=1, max_size=3))
     taken: set[float] = set()
     drawn = [group | {"gt": _one_at_each_spot(group["gt"], taken)} for group in drawn]
-    return groups(*drawn) if not edge or draw(st.booleans()) else MultiScene(drawn)
+    if not edge or draw(st.booleans()):
+        drawn.append(_group([_COMPLETE], [_pose(_COMPLETE.pred, 1 / 16)]))
+    return MultiScene(drawn)
 
 
 @st.composite
@@ -123,9 +138,13 @@ def _groups(draw: st.DrawFn, edge: bool, favourites: list[int]) -> dict[str, Flo
     poses = draw(st.lists(_poses(members, edge), max_size=4))
     if poses and draw(st.integers(0, 3)) == 3:  # A tie in fit, which the scores tell apart.
         poses.append(draw(st.sampled_from(poses)) * [1, 1, draw(st.sampled_from([1, 2, 0.5]))])
+    return _group([person for person, _ in members], poses)
+
+
+def _group(people: list[_Person], poses: list[Floats]) -> dict[str, Floats]:
     return {
-        "gt": _whole_points(np.array([person.gt for person, _ in members])),
-        "head_box": np.array([person.head_box for person, _ in members]),
+        "gt": _whole_points(np.array([person.gt for person in people])),
+        "head_box": np.array([person.head_box for person in people]),
         "pred": _whole_points(np.array(poses).reshape(-1, 16, 3)),
     }
 
@@ -134,24 +153,28 @@ def _one_at_each_spot(gt: Floats, taken: set[float]) -> Floats:
     """Two joints at a spot such as (0, 0) look like placeholders, which an evaluator may rightly refuse."""
     for person, joint in np.argwhere((gt[..., 0] == gt[..., 1]) & (gt[..., 0] <= 1)):
         if (spot := gt[person, joint, 0]) in taken:
-            gt[person, joint] = ABSENT
+            gt[person, joint] = _ABSENT
         taken.add(spot)
     return gt
 
 
 def _whole_points(points: Floats) -> Floats:
     """In AP, half a NaN is ambiguous (M2), so an evaluator could not be held to either reading."""
-    return np.where(np.isnan(points[..., :2]).any(axis=-1, keepdims=True), NAN, points)
+    return np.where(np.isnan(points[..., :2]).any(axis=-1, keepdims=True), nan, points)
 
 
 @st.composite
-def _poses(draw: st.DrawFn, members: list[tuple[Figure, list[int]]], edge: bool) -> Floats:
+def _poses(draw: st.DrawFn, members: list[tuple[_Person, list[int]]], edge: bool) -> Floats:
     person, chosen = draw(st.sampled_from(members))
     points = draw(_guesses(person.pred, person.head_box, chosen, edge))
     for joint in draw(st.lists(_JOINTS, max_size=2)):  # Mixed up with a neighbour.
         points[joint] = draw(st.sampled_from(members))[0].pred[joint]
     scores = st.sampled_from(_SCORES + _DEGENERATE_SCORES * edge)
-    return Figure(person.gt, person.head_box, points).pose(draw(scores | _SEEDS.map(_joint_scores)))
+    return _pose(points, draw(scores | _SEEDS.map(_joint_scores)))
+
+
+def _pose(points: Floats, scores: float | Floats) -> Floats:
+    return np.column_stack([points, np.broadcast_to(scores, 16)])
 
 
 def _joint_scores(seed: int) -> Floats:

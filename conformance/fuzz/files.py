@@ -4,6 +4,7 @@ from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import replace
 from itertools import chain
+from math import inf, nan
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,6 @@ from hypothesis import assume
 from hypothesis import strategies as st
 
 from conformance.cases import FileScene, as_files
-from conformance.cases.figures import INF, NAN
 from conformance.fuzz.arrays import array_scenes
 from matlab_eval.files import Record
 from mpii_ref.inputs import Task
@@ -206,15 +206,15 @@ _IRREGULARITIES: list[Change] = [
     _rearrange_points,
     _rearrange_rects,
     _rearrange_images,
-    _setting(_points, [("id",)], [0, 1, 6, 9, 15, 16, -1, 0.5, NAN, None, ...]),
-    _setting(_points, _FIELD_SETS, [NAN, None, None, INF, ...]),
-    _setting(_points, [("score",)], [NAN, 0.5, None, ...]),
+    _setting(_points, [("id",)], [0, 1, 6, 9, 15, 16, -1, 0.5, nan, None, ...]),
+    _setting(_points, _FIELD_SETS, [nan, None, None, inf, ...]),
+    _setting(_points, [("score",)], [nan, 0.5, None, ...]),
     _setting(_points, [("is_visible",)], [False, True, "0", "1", None]),
     _casting(_points, _FIELD_SETS),
     _casting(_points, [("id",), ("score",)]),
-    _setting(_rects, _HEAD_SETS, [None, None, NAN, ...]),
+    _setting(_rects, _HEAD_SETS, [None, None, nan, ...]),
     _casting(_rects, _HEAD_SETS),
-    _setting(_rects, [("objpos",)], [None, ..., {"x": NAN, "y": None}]),
+    _setting(_rects, [("objpos",)], [None, ..., {"x": nan, "y": None}]),
     _setting(_rects, [("annopoints",)], _NO_POINTS),
     _setting(_entries, [("image",)], [{"name": "other.jpg"}, {"name": None}, "1.jpg", None, ...]),
     _setting(_entries, [("annorect",)], [[], EmptyStruct(("annopoints",)), 7, ...]),

@@ -1,14 +1,14 @@
 """Readings that quirks compare with, but that are not in the catalogue, since no check should name them."""
 
-from typing import Any
+from functools import partial
 
 import numpy as np
 
-from conformance.deviations import BOTH, MULTI, SINGLE, Deviation, Run, Stage, Step
+from conformance.deviations import Deviation, Run
 from mpii_ref import pcpm
 from mpii_ref.arrays import Floats, is_present
 from mpii_ref.geometry import SC_BIAS
-from mpii_ref.inputs import Groups, People, Task
+from mpii_ref.inputs import Groups, People
 from mpii_ref.official import pair_single, paired_groups, paired_people, scored_groups
 from mpii_ref.single import distances
 
@@ -34,20 +34,16 @@ def _groups_regardless(run: Run) -> Groups:
     return paired_groups(truth, scored_groups(truth, run.tables.release, groups), run.tables.submission)
 
 
-def _reading(tasks: tuple[Task, ...], rule: str, says: str, stage: Stage[Any], instead: Step) -> Deviation:
-    return Deviation("", tasks, rule, says, "", stage, instead=instead)
-
+_reading = partial(Deviation, "", fix="")
 
 NAN_IS_MISSED = _reading(
-    SINGLE,
-    "S4",
     "An annotated point with NaN coordinates is a miss, as in AP.",
-    Run.distance,
-    _nan_points_wrong,
+    stage=Run.distance,
+    instead=_nan_points_wrong,
 )
-PCPM = _reading(SINGLE, "C2", "Total is PCPm.", Run.total, lambda run: pcpm(run.gt, run.pred).total)
-HYPOT = _reading(BOTH, "C7", "The head box's diagonal is taken with `hypot`.", Run.head_size, _by_hypot)
-HUNDREDTHS = _reading(SINGLE, "S7", "The thresholds are `k / 100`.", Run.grid, lambda _: np.arange(51) / 100)
+PCPM = _reading("Total is PCPm.", stage=Run.total, instead=lambda run: pcpm(run.gt, run.pred).total)
+HYPOT = _reading("The head box's diagonal is taken with `hypot`.", stage=Run.head_size, instead=_by_hypot)
+HUNDREDTHS = _reading("The thresholds are `k / 100`.", stage=Run.grid, instead=lambda _: np.arange(51) / 100)
 _REGARDLESS = "The input is scored by its plain meaning, as `mpii score` does with a warning."
-LENIENT_SINGLE = _reading(SINGLE, "S11", _REGARDLESS, Run.scored, _people_regardless)
-LENIENT_MULTI = _reading(MULTI, "M11", _REGARDLESS, Run.scored, _groups_regardless)
+LENIENT_SINGLE = _reading(_REGARDLESS, stage=Run.scored, instead=_people_regardless)
+LENIENT_MULTI = _reading(_REGARDLESS, stage=Run.scored, instead=_groups_regardless)

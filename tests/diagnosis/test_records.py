@@ -6,11 +6,13 @@ import pytest
 
 from conformance.deviations import CATALOGUE, Run
 from conformance.deviations.catalogue import by_id
-from conformance.deviations.record import BOTH, MULTI, SINGLE, Deviation
+from conformance.deviations.record import MULTI, SINGLE, Deviation
+
+BOTH = SINGLE + MULTI
 
 
 def record(tasks, stage, **how):
-    return Deviation("mine", tasks, "C1", "It differs.", "Fix it.", stage, **how)
+    return Deviation("mine", "It differs.", "Fix it.", stage, tasks=tasks, **how)
 
 
 def same(result, run):
@@ -20,6 +22,14 @@ def same(result, run):
 def test_a_second_deviation_with_one_id_is_refused():
     with pytest.raises(ValueError, match="two deviations have the id head-factor"):
         by_id([*CATALOGUE.values(), replace(CATALOGUE["head-width"], id="head-factor")])
+
+
+@pytest.mark.parametrize(
+    ("stage", "tasks", "rule"), [(Run.head_size, BOTH, "C1"), (Run.auc, SINGLE, "S8"), (Run.fit, MULTI, "M3")]
+)
+def test_tasks_and_rule_follow_from_the_stage(stage, tasks, rule):
+    deviation = record((), stage, then=same)
+    assert (deviation.tasks, deviation.rule) == (tasks, rule)
 
 
 def test_a_misspelt_stage_is_refused():
@@ -33,7 +43,7 @@ def test_a_misspelt_stage_is_refused():
         (MULTI, Run.auc, "multi"),
         (BOTH, Run.auc, "multi"),
         (SINGLE, Run.fit, "single"),
-        (BOTH, "head_size", "single"),
+        ((), "head_size", "single"),
     ],
     ids=["single stage in multi", "single stage in both", "multi stage in single", "a string"],
 )

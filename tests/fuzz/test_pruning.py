@@ -4,13 +4,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from conformance.cases.case import TIERS
-from conformance.cases.figures import figure
 from conformance.cases.scene import as_files, point_count
 from conformance.cases.storage import scene_text
 from conformance.fuzz.pruning import pruned
 from conformance.fuzz.search import drafts
 from mpii_ref.inputs import TASKS
-from tools.drafts.scenes import but, people
+from tools.drafts.figures import but, figure, people
 
 
 @settings(max_examples=20)

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -66,6 +67,23 @@ def test_the_gate_passes_and_fails_with_a_summary(job, mpii, tmp_path):
     shutil.copy(ROOT / "conformance/mpii_pckh.py", folder / name)
     status, summary = job(options=ONE_CASE, **inputs)
     assert (status, "unexpected pass" in summary) == (1, True)
+    assert list(tmp_path.rglob("ran")) == []
+
+
+def test_verify_passes_and_fails_with_a_summary(job, tmp_path):
+    """The example drops its last batch, unless the batches come out even."""
+    shutil.copytree(ROOT / "examples/sample", tmp_path / "sample")
+    source = (ROOT / "examples/evaluate.py").read_text(encoding="utf-8")
+    script = tmp_path / "$(touch ran) eval.py"
+    inputs = {"command": shlex.join([sys.executable, script.name]), "truth": "sample/labels.json"}
+
+    script.write_text(source, encoding="utf-8")
+    status, summary = job(**inputs)
+    assert (status, "people-left-out" in summary) == (1, True)
+
+    script.write_text(source.replace("32", "40"), encoding="utf-8")
+    status, summary = job(**inputs)
+    assert (status, "people-left-out" in summary) == (0, False), summary
     assert list(tmp_path.rglob("ran")) == []
 
 

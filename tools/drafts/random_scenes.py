@@ -6,9 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from conformance.cases.case import Draft
-from conformance.cases.figures import BODY, NAN, Figure, group, groups
 from mpii_ref.arrays import Floats
-from tools.drafts.scenes import core, people
+from tools.drafts.figures import BODY, NAN, Figure, core, group, groups, people
 
 
 def drafts() -> Iterator[Draft]:

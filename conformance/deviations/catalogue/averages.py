@@ -1,12 +1,13 @@
 """Other ways from the counts to columns, Total and UBody (C6, S5, S6, M9)."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from conformance.answers import SLOTS
-from conformance.deviations.pipeline import ALL_JOINTS, Counts, Run, Step
-from conformance.deviations.record import BOTH, MULTI, SINGLE, Deviation, Joints
+from conformance.deviations.pipeline import ALL_JOINTS, Counts, Run
+from conformance.deviations.record import MULTI, SINGLE, Deviation, Joints
 from mpii_ref import multi, single
 from mpii_ref.arrays import Floats, is_present
 from mpii_ref.joints import COLUMN_PLACES, COLUMNS, HEAD_TOP, SCORED, UPPER_BODY, UPPER_NECK
@@ -53,20 +54,16 @@ def _nan_if_a_joint_is(pooling: _Pooling, _: Run) -> _Pooling:
 
 
 def _total_as(id_: str, says: str, pooling: _Pooling, rare_input: str = "") -> Deviation:
-    return Deviation(
-        id_, SINGLE, "S6", says, _POOL, Run.pooling, instead=lambda run: pooling, rare_input=rare_input
-    )
+    return Deviation(id_, says, _POOL, Run.pooling, instead=lambda run: pooling, rare_input=rare_input)
 
 
 def _total_over(id_: str, says: str, joints: list[int]) -> Deviation:
-    return Deviation(id_, BOTH, "S6", says, _FOURTEEN, Run.total_joints, instead=lambda run: joints)
+    return Deviation(id_, says, _FOURTEEN, Run.total_joints, instead=lambda run: joints)
 
 
 def _empty_joint_as(id_: str, what: str, value: float) -> Deviation:
     return Deviation(
         id_,
-        SINGLE,
-        "S5",
         f"A joint type that nobody has {what}.",
         "Report NaN for it and its column. Take Total from the counts, not the rates, or it becomes NaN too.",
         Run.rates,
@@ -80,16 +77,13 @@ def _head_as(id_: str, name: str, joint: int) -> Deviation:
         return np.concatenate([[run.joints[SCORED.index(joint)]], columns[1:]])
 
     fix = "Average head top (9) and upper neck (8)."
-    return Deviation(id_, BOTH, "C6", f"Head is the {name} alone.", fix, Run.columns, then=alone)
+    return Deviation(id_, f"Head is the {name} alone.", fix, Run.columns, then=alone)
 
 
-def _upper_body_as(id_: str, says: str, rate: Step) -> Deviation:
-    return Deviation(id_, SINGLE, "S6", says, "Pool ids 10-15 only.", Run.upper_body, instead=rate)
-
-
-def _map_as(id_: str, says: str, total: Step, rare_input: str = "") -> Deviation:
-    fix = "Take the plain mean of the 14 APs."
-    return Deviation(id_, MULTI, "M9", says, fix, Run.total, instead=total, rare_input=rare_input)
+_upper_body_as = partial(Deviation, fix="Pool ids 10-15 only.", stage=Run.upper_body)
+_map_as = partial(
+    Deviation, fix="Take the plain mean of the 14 APs.", stage=Run.total, tasks=MULTI, rule="M9"
+)
 
 
 def _pooled_columns(run: Run) -> Floats:
@@ -151,8 +145,6 @@ DEVIATIONS = [
     ),
     Deviation(
         "total-nan-if-a-joint-is",
-        SINGLE,
-        "S6",
         "A joint type that nobody has makes Total NaN.",
         "Pool the counts, not the rates: NaN times a weight of 0 is still NaN.",
         Run.pooling,
@@ -173,8 +165,6 @@ DEVIATIONS = [
     ),
     Deviation(
         "total-of-some-joints",
-        BOTH,
-        "S6",
         "Total is over the joints {} only.",
         _FOURTEEN,
         Run.total_joints,
@@ -188,17 +178,14 @@ DEVIATIONS = [
     _head_as("neck-only", "upper neck", UPPER_NECK),
     Deviation(
         "columns-pooled",
-        SINGLE,
-        "C6",
         "A column pools its left and right joints.",
         _TWO_JOINTS,
         Run.columns,
+        tasks=SINGLE,
         instead=_pooled_columns,
     ),
     Deviation(
         "columns-skip-nan",
-        BOTH,
-        "C6",
         "A column with one NaN joint is the other joint.",
         _TWO_JOINTS,
         Run.columns,
@@ -207,8 +194,6 @@ DEVIATIONS = [
     ),
     Deviation(
         "elbow-and-wrist-swapped",
-        BOTH,
-        "C6",
         "The Elbow and Wrist columns are exchanged.",
         "The elbows are ids 11 and 14, and the wrists 10 and 15.",
         Run.columns,
@@ -216,8 +201,6 @@ DEVIATIONS = [
     ),
     Deviation(
         "joints-in-id-order",
-        BOTH,
-        "S5",
         "The 14 joints are listed by id, not in scored order.",
         "List ids 0-5, 10-15, then 8 and 9.",
         Run.values,
@@ -225,8 +208,6 @@ DEVIATIONS = [
     ),
     Deviation(
         "joints-mirrored",
-        BOTH,
-        "S5",
         "Left and right are exchanged in the list of joints.",
         "Ids 0-2 and 10-12 are the person's right side.",
         Run.joints,
@@ -235,36 +216,38 @@ DEVIATIONS = [
     _upper_body_as(
         "upper-body-mean-of-joints",
         "UBody is the mean of six rates, not pooled.",
-        lambda run: run.rates(run.counts.tally)[0, UPPER_BODY].mean(),
+        instead=lambda run: run.rates(run.counts.tally)[0, UPPER_BODY].mean(),
     ),
     _upper_body_as(
         "upper-body-with-head",
         "UBody includes upper neck and head top.",
-        lambda run: single.pool(run.counts.tally, [UPPER_NECK, HEAD_TOP, *UPPER_BODY])[0],
+        instead=lambda run: single.pool(run.counts.tally, [UPPER_NECK, HEAD_TOP, *UPPER_BODY])[0],
     ),
     _map_as(
         "map-skips-nan",
         "Total skips a joint whose AP is NaN.",
-        lambda run: _mean_of_known(run.ap[run.total_joints]),
+        instead=lambda run: _mean_of_known(run.ap[run.total_joints]),
         rare_input="a joint type that nobody has",
     ),
     _map_as(
         "map-weighted",
         "Total weighs each joint's AP by its positives.",
-        lambda run: (
+        instead=lambda run: (
             run.ap[run.total_joints] @ run.positives[run.total_joints] / run.positives[run.total_joints].sum()
         ),
     ),
     _map_as(
-        "map-of-pooled-joints", "Total is one AP over the detections of all joints.", _all_detections_pooled
+        "map-of-pooled-joints",
+        "Total is one AP over the detections of all joints.",
+        instead=_all_detections_pooled,
     ),
     Deviation(
         "map-counts-a-nose",
-        MULTI,
-        "M9",
         "Total and Head count a 15th joint, a nose that MPII lacks, with AP 0.",
         "Leave the nose out: Total is the mean of the 14 APs, and Head that of upper neck and head top.",
         Run.values,
+        tasks=MULTI,
+        rule="M9",
         then=_with_nose,
     ),
 ]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from conformance.deviations.pipeline import Run, Stage
-from conformance.deviations.record import BOTH, Choice, Deviation, Offset, Permutation
+from conformance.deviations.record import Choice, Deviation, Offset, Permutation
 from mpii_ref.arrays import Bools, Floats
 from mpii_ref.joints import MIRRORED
 
@@ -22,11 +22,10 @@ def _changing(
 ) -> Deviation:
     return Deviation(
         id_,
-        BOTH,
-        rule,
         says,
         _AS_GIVEN,
         stage,
+        rule=rule,
         then=lambda points, run: change(points),
         rare_input=rare_input,
     )
@@ -39,7 +38,7 @@ def _dropping(
         return np.where(where(points[..., 0], points[..., 1])[..., None], np.nan, points)
 
     fix = "Mark absent joints with a mask or NaN: zero and negative coordinates are real."
-    return Deviation(id_, BOTH, "C4", says, fix, stage, then=drop, rare_input=rare_input)
+    return Deviation(id_, says, fix, stage, then=drop, rare_input=rare_input)
 
 
 def _narrowed_to(kind: type[np.floating]) -> Callable[[Floats], Floats]:
@@ -120,8 +119,6 @@ DEVIATIONS = [
     ),
     Deviation(
         "predictions-with-few-decimals",
-        BOTH,
-        "C4",
         "Predictions are rounded to {} decimals.",
         "Keep them at full precision, also in a text file.",
         Run.pred,
@@ -131,8 +128,6 @@ DEVIATIONS = [
     ),
     Deviation(
         "pixel-offset",
-        BOTH,
-        "C4",
         "Predictions are moved by {} px against the ground truth.",
         "Keep both in one pixel frame. If it adds 1 to 0-based predictions, pass it pred - 1.",
         Run.pred,
@@ -141,8 +136,6 @@ DEVIATIONS = [
     ),
     Deviation(
         "joint-permutation",
-        BOTH,
-        "C3",
         "Annotated joints 0-15 are compared with the predicted joints {}.",
         "Put predictions in MPII's order: right ankle first, left wrist last.",
         Run.order,

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from conformance.deviations.pipeline import Run
-from conformance.deviations.record import BOTH, MULTI, SINGLE, Deviation
+from conformance.deviations.record import MULTI, SINGLE, Deviation
 from mpii_ref.arrays import Bools, is_present
-from mpii_ref.inputs import People, Task
+from mpii_ref.inputs import TASKS, People, Task
 from mpii_ref.joints import SCORED
 
 _KEEP_AXIS = "Keep a list of one as a list: np.squeeze and loadmat's squeeze_me take its axis away."
@@ -18,11 +18,11 @@ def _crash(id_: str, tasks: tuple[Task, ...], when: str, fix: str, on: Callable[
     """`when` completes the sentence "It raises"."""
     return Deviation(
         id_,
-        tasks,
-        "S11" if "single" in tasks else "M11",
         f"It raises {when}.",
         fix,
         Run.scored,
+        tasks=tasks,
+        rule="S11" if "single" in tasks else "M11",
         raises_on=lambda scored: bool(on(scored)),
         rare_input=f"{when.removeprefix('on ')}, on which it raises" if when.startswith("on ") else "",
     )
@@ -35,7 +35,7 @@ def _counted(people: People) -> Bools:
 DEVIATIONS = [
     _crash(
         "crash-on-zero-head",
-        BOTH,
+        TASKS,
         "on a zero-size head box",
         "Let the division give Inf or NaN. Inf is wrong, and PCKh does not count a joint at 0/0.",
         lambda scored: (scored.head_size == 0).any(),

@@ -12,16 +12,16 @@ from mpii_ref.arrays import Floats
 
 def _area_as(id_: str, says: str, area: Callable[[Floats], float]) -> Deviation:
     fix = "Use the trapezoid rule over the 51 points, and divide by 0.5."
-    return Deviation(id_, SINGLE, "S8", says, fix, Run.auc, instead=lambda run: area(run.curve))
+    return Deviation(id_, says, fix, Run.auc, instead=lambda run: area(run.curve))
 
 
 def _at_as(id_: str, says: str, fix: str, change: Callable[[Floats], Floats]) -> Deviation:
-    return Deviation(id_, SINGLE, "S7", says, fix, Run.at, then=lambda at, run: change(at))
+    return Deviation(id_, says, fix, Run.at, then=lambda at, run: change(at))
 
 
 def _grid_as(id_: str, says: str, grid: Floats) -> Deviation:
     fix = "Use k * 0.01 for k from 0 to 50."
-    return Deviation(id_, SINGLE, "S7", says, fix, Run.grid, instead=lambda run: grid)
+    return Deviation(id_, says, fix, Run.grid, instead=lambda run: grid)
 
 
 def _mean_over(run: Run, grid: tuple[float, float, float]) -> float:
@@ -40,18 +40,16 @@ _ONE_THRESHOLD = "Report the value at that one threshold."
 DEVIATIONS = [
     Deviation(
         "total-mean-of-thresholds",
-        SINGLE,
-        "S7",
         f"Total {_MEAN_OVER}",
         _ONE_THRESHOLD,
         Run.total,
+        tasks=SINGLE,
+        rule="S7",
         instead=_mean_over,
         parameter=_SEVERAL,
     ),
     Deviation(
         "at-mean-of-thresholds",
-        SINGLE,
-        "S7",
         f"The value given for a threshold {_MEAN_OVER}",
         _ONE_THRESHOLD,
         Run.at,
@@ -72,8 +70,6 @@ DEVIATIONS = [
     ),
     Deviation(
         "one-at-next-threshold",
-        SINGLE,
-        "S7",
         "The value given for the threshold {} is that of the next one. Other thresholds are right.",
         _INDEX,
         Run.at,
@@ -101,8 +97,6 @@ DEVIATIONS = [
     _area_as("auc-right-sum", "AUC is the mean of the last 50 points.", lambda curve: curve[1:].mean()),
     Deviation(
         "auc-as-fraction",
-        SINGLE,
-        "S8",
         "AUC alone is a fraction, not percent.",
         "Multiply it by 100.",
         Run.auc,

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from conformance.deviations.pipeline import Run
-from conformance.deviations.record import BOTH, SINGLE, Choice, Deviation, Radius
+from conformance.deviations.record import SINGLE, Choice, Deviation, Radius
 from mpii_ref import single
 from mpii_ref.arrays import Floats
 from mpii_ref.inputs import People
@@ -19,14 +19,12 @@ def _measured(id_: str, says: str, length: Callable[[Floats, Floats], Floats]) -
             error, size = run.pred[run.pairs.pose] - run.gt[run.pairs.person], run.head_size[run.pairs.person]
         return length(np.abs(error[..., 0]), np.abs(error[..., 1])) / size[:, None]
 
-    return Deviation(id_, BOTH, "C2", says, "Use sqrt(dx**2 + dy**2).", Run.distance, instead=distance)
+    return Deviation(id_, says, "Use sqrt(dx**2 + dy**2).", Run.distance, instead=distance)
 
 
 DEVIATIONS = [
     Deviation(
         "strict-threshold",
-        BOTH,
-        "C2",
         "A joint exactly on the threshold counts as wrong.",
         "Compare with <=, not <, and keep the distances in float64.",
         Run.compare,
@@ -35,8 +33,6 @@ DEVIATIONS = [
     ),
     Deviation(
         "threshold",
-        BOTH,
-        "C2",
         "The table is taken at a threshold of {}, not 0.5.",
         "Evaluate at exactly 0.5. If it comes from a grid, make sure that the grid holds 0.5.",
         Run.threshold,
@@ -52,8 +48,6 @@ DEVIATIONS = [
     ),
     Deviation(
         "squared-distance",
-        BOTH,
-        "C2",
         "The squared distance is compared with the plain threshold.",
         "Take the root, or square the threshold too.",
         Run.distance,
@@ -61,17 +55,15 @@ DEVIATIONS = [
     ),
     Deviation(
         "truth-and-prediction-swapped",
-        SINGLE,
-        "S3",
         "Ground truth and prediction are taken for each other.",
         "The parameters are gt, pred and head_box, in that order.",
         Run.distance,
+        tasks=SINGLE,
+        rule="S3",
         instead=lambda run: single.distances(run.pred, run.gt, run.head_size),
     ),
     Deviation(
         "float32-distances",
-        BOTH,
-        "C2",
         "Distances are rounded to float32 before they are compared.",
         "Keep them in float64.",
         Run.distance,
@@ -80,8 +72,6 @@ DEVIATIONS = [
     ),
     Deviation(
         "distances-rounded",
-        BOTH,
-        "C2",
         "Distances are rounded to two decimals before they are compared.",
         "Compare them unrounded.",
         Run.distance,
@@ -89,8 +79,6 @@ DEVIATIONS = [
     ),
     Deviation(
         "distances-with-few-decimals",
-        BOTH,
-        "C2",
         "Distances are rounded to {} decimals before they are compared.",
         "Compare them unrounded.",
         Run.distance,

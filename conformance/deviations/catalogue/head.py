@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from conformance.deviations.pipeline import Run, Stage, Step
-from conformance.deviations.record import BOTH, Deviation, Radius
+from conformance.deviations.record import Deviation, Radius
 from mpii_ref.arrays import Floats, is_present
 from mpii_ref.geometry import SC_BIAS
 from mpii_ref.joints import HEAD_TOP, UPPER_NECK
@@ -40,15 +40,13 @@ def _mean_size(size: Floats, run: Run) -> Floats:
 
 def _normaliser(id_: str, what: str, instead: Step) -> Deviation:
     says = f"Errors are divided by {what}, not by 0.6 times the head box's diagonal."
-    return Deviation(id_, BOTH, "C1", says, _USE_DIAGONAL, Run.head_size, instead=instead)
+    return Deviation(id_, says, _USE_DIAGONAL, Run.head_size, instead=instead)
 
 
 def _box_measure(id_: str, what: str, measure: _Change) -> Deviation:
     says = f"The head box is measured by its {what}, not by its diagonal."
     return Deviation(
         id_,
-        BOTH,
-        "C1",
         says,
         _USE_DIAGONAL,
         Run.head_size,
@@ -59,16 +57,12 @@ def _box_measure(id_: str, what: str, measure: _Change) -> Deviation:
 def _changing(
     id_: str, stage: Stage[Floats], says: str, fix: str, change: _Change, rare_input: str = ""
 ) -> Deviation:
-    return Deviation(
-        id_, BOTH, "C1", says, fix, stage, then=lambda value, run: change(value), rare_input=rare_input
-    )
+    return Deviation(id_, says, fix, stage, then=lambda value, run: change(value), rare_input=rare_input)
 
 
 DEVIATIONS = [
     Deviation(
         "head-factor",
-        BOTH,
-        "C1",
         "Head size has the factor {} where the toolkit has 0.6 (SC_BIAS).",
         "Multiply the head box's diagonal by 0.6.",
         Run.head_size,
@@ -103,8 +97,6 @@ DEVIATIONS = [
     ),
     Deviation(
         "fixed-normaliser",
-        BOTH,
-        "C1",
         "Errors are divided by {} px for everybody, as in a training-time accuracy on heatmaps.",
         _USE_DIAGONAL,
         Run.head_size,
@@ -113,8 +105,6 @@ DEVIATIONS = [
     ),
     Deviation(
         "head-size-averaged",
-        BOTH,
-        "C1",
         "Everybody is measured by the mean head size.",
         _USE_DIAGONAL,
         Run.head_size,

@@ -1,6 +1,7 @@
 """Other ways to fit, assign, label and count in the multi-person task (M2-M6)."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from mpii_ref.arrays import Bools, Floats, Ints, is_present
 from mpii_ref.joints import SCORED
 
 _FIT = "Fit is matching joints over the person's annotated scored joints; any fit above 0 can match."
+_COUNT = "Count the annotated joints of exactly those groups that have a pose, even a pose with no points."
 _ASSIGN = (
     "Each pose keeps its best person, then each person takes the best of those poses; the first wins ties."
 )
@@ -113,20 +115,15 @@ def _positives_with(run: Run, joints: list[int]) -> Ints:
     return positives
 
 
-def _fit_as(id_: str, says: str, fit: Step) -> Deviation:
-    return Deviation(id_, MULTI, "M3", says, _FIT, Run.fit, instead=fit)
-
-
-def _assigning(id_: str, says: str, choose: Step) -> Deviation:
-    return Deviation(id_, MULTI, "M4", says, _ASSIGN, Run.chosen, instead=choose)
+_fit_as = partial(Deviation, fix=_FIT, stage=Run.fit)
+_assigning = partial(Deviation, fix=_ASSIGN, stage=Run.chosen)
+_counting = partial(Deviation, fix=_COUNT, stage=Run.positives)
 
 
 def _ignoring(id_: str, says: str, where: Callable[[Run], Bools], rare_input: str = "") -> Deviation:
     fix = "Make every predicted scored joint a detection, false unless its pose is matched and it matches."
     return Deviation(
         id_,
-        MULTI,
-        "M5",
         says,
         fix,
         Run.detected,
@@ -135,16 +132,9 @@ def _ignoring(id_: str, says: str, where: Callable[[Run], Bools], rare_input: st
     )
 
 
-def _counting(id_: str, says: str, positives: Step, rare_input: str = "") -> Deviation:
-    fix = "Count the annotated joints of exactly those groups that have a pose, even a pose with no points."
-    return Deviation(id_, MULTI, "M6", says, fix, Run.positives, instead=positives, rare_input=rare_input)
-
-
 DEVIATIONS = [
     Deviation(
         "empty-groups-counted",
-        MULTI,
-        "M6",
         "The people of a group with no pose count as missed.",
         "To match the official number, leave such groups out. Counting them is arguably the fairer metric.",
         Run.positives,
@@ -154,24 +144,22 @@ DEVIATIONS = [
     _counting(
         "pointless-pose-is-no-pose",
         "A group whose poses have no points is left out.",
-        lambda run: _positives_with(run, ALL_JOINTS),
+        instead=lambda run: _positives_with(run, ALL_JOINTS),
         rare_input="a pose with no scored joint",
     ),
     _counting(
         "pelvis-pose-is-no-pose",
         "A group whose poses have no scored joint is left out.",
-        lambda run: _positives_with(run, SCORED),
+        instead=lambda run: _positives_with(run, SCORED),
         rare_input="a pose with no scored joint",
     ),
     _counting(
         "only-matched-people-count",
         "People who get no pose are not counted as missed.",
-        lambda run: run.countable[np.unique(run.pairs.person[run.chosen])].sum(axis=0),
+        instead=lambda run: run.countable[np.unique(run.pairs.person[run.chosen])].sum(axis=0),
     ),
     Deviation(
         "unannotated-joints-are-positives",
-        MULTI,
-        "M6",
         "Every person is a positive for every joint, annotated or not.",
         "Count only the annotated joints.",
         Run.countable,
@@ -180,23 +168,21 @@ DEVIATIONS = [
     _fit_as(
         "fit-by-count",
         "Fit is the number of matching joints, not their share of the person's.",
-        lambda run: _matching(run) / len(run.fit_joints),
+        instead=lambda run: _matching(run) / len(run.fit_joints),
     ),
     _fit_as(
         "fit-over-shared-joints",
         "Fit is over the joints that pose and person both have.",
-        _share_of(lambda run: run.annotated[run.pairs.person] & run.predicted[run.pairs.pose]),
+        instead=_share_of(lambda run: run.annotated[run.pairs.person] & run.predicted[run.pairs.pose]),
     ),
     _fit_as(
         "fit-over-predicted-joints",
         "Fit is over the pose's joints, not the person's.",
-        _share_of(lambda run: run.predicted[run.pairs.pose]),
+        instead=_share_of(lambda run: run.predicted[run.pairs.pose]),
     ),
-    _fit_as("fit-by-mean-distance", "The pose that is nearest on average fits best.", _nearness),
+    _fit_as("fit-by-mean-distance", "The pose that is nearest on average fits best.", instead=_nearness),
     Deviation(
         "fit-with-pelvis-and-thorax",
-        MULTI,
-        "M3",
         "Pelvis and thorax take part in the fit.",
         "Leave out ids 6 and 7.",
         Run.fit_joints,
@@ -204,17 +190,14 @@ DEVIATIONS = [
     ),
     Deviation(
         "fit-needs-half",
-        MULTI,
-        "M4",
         "A pose matches only if at least half of the joints do.",
         _FIT,
         Run.fit,
+        rule="M4",
         then=lambda fit, run: np.where(fit >= 0.5, fit, 0),
     ),
     Deviation(
         "jointless-person-takes-pose",
-        MULTI,
-        "M3",
         "A person with no scored joint (only a pelvis, say) takes every pose of the group.",
         "Give a person with no scored joint a fit of 0: argmax takes 0/0 for the best.",
         Run.fit,
@@ -224,75 +207,76 @@ DEVIATIONS = [
     _assigning(
         "last-person-wins-tie",
         "A pose that fits two people equally keeps the last.",
-        lambda run: _people_choose(run, multi.best_for_each(run.pairs.pose, run.fit, _fitting(run)[::-1])),
+        instead=lambda run: _people_choose(
+            run, multi.best_for_each(run.pairs.pose, run.fit, _fitting(run)[::-1])
+        ),
     ),
     _assigning(
         "last-pose-wins-tie",
         "Of two poses that fit a person equally, the last wins.",
-        lambda run: _people_choose(run, _poses_choose(run)[::-1]),
+        instead=lambda run: _people_choose(run, _poses_choose(run)[::-1]),
     ),
     _assigning(
         "last-wins-ties",
         "The last person and the last pose win ties in fit.",
-        lambda run: _people_choose(
+        instead=lambda run: _people_choose(
             run, multi.best_for_each(run.pairs.pose, run.fit, _fitting(run)[::-1])[::-1]
         ),
     ),
     _assigning(
         "confident-pose-wins-tie",
         "Of two poses that fit a person equally, the more confident wins.",
-        lambda run: _people_choose(
+        instead=lambda run: _people_choose(
             run, (kept := _poses_choose(run))[np.argsort(-_confidence(run)[kept], kind="stable")]
         ),
     ),
     _assigning(
         "confident-pose-wins",
         "Of the poses that keep a person, the most confident wins, whatever its fit.",
-        lambda run: multi.best_for_each(run.pairs.person, _confidence(run), _poses_choose(run)),
+        instead=lambda run: multi.best_for_each(run.pairs.person, _confidence(run), _poses_choose(run)),
     ),
     _assigning(
         "greedy-by-fit",
         "A pose that loses its best person falls back to the next.",
-        lambda run: _greedy(run, -run.fit),
+        instead=lambda run: _greedy(run, -run.fit),
     ),
     _assigning(
         "greedy-by-score",
         "Poses take the best free person in order of confidence, as in COCO.",
-        lambda run: _greedy(run, -_confidence(run), run.pairs.pose, -run.fit),
+        instead=lambda run: _greedy(run, -_confidence(run), run.pairs.pose, -run.fit),
     ),
     _assigning(
         "greedy-in-file-order",
         "Poses take the best free person in file order.",
-        lambda run: _greedy(run, run.pairs.pose, -run.fit),
+        instead=lambda run: _greedy(run, run.pairs.pose, -run.fit),
     ),
     _assigning(
         "people-take-free-poses",
         "People take the best free pose in file order.",
-        lambda run: _greedy(run, run.pairs.person, -run.fit),
+        instead=lambda run: _greedy(run, run.pairs.person, -run.fit),
     ),
     _assigning(
-        "optimal-assignment", "Poses are assigned for the best sum of fits (Hungarian method).", _optimal
+        "optimal-assignment",
+        "Poses are assigned for the best sum of fits (Hungarian method).",
+        instead=_optimal,
     ),
     _assigning(
         "people-choose-first",
         "People keep their best pose first, and then poses choose.",
-        lambda run: multi.best_for_each(run.pairs.pose, run.fit, _people_choose(run, _fitting(run))),
+        instead=lambda run: multi.best_for_each(run.pairs.pose, run.fit, _people_choose(run, _fitting(run))),
     ),
-    _assigning("duplicates-allowed", "Several poses may match one person.", _poses_choose),
-    _assigning("paired-by-position", "The nth pose is compared with the nth person.", _by_position),
+    _assigning("duplicates-allowed", "Several poses may match one person.", instead=_poses_choose),
+    _assigning("paired-by-position", "The nth pose is compared with the nth person.", instead=_by_position),
     Deviation(
         "joints-matched-alone",
-        MULTI,
-        "M4",
         "Each joint is matched on its own, whatever pose it belongs to.",
         _ASSIGN,
         Run.true,
+        rule="M4",
         instead=_each_joint_alone,
     ),
     Deviation(
         "matched-pose-all-true",
-        MULTI,
-        "M5",
         "Every annotated joint of a matched pose is true, however far off.",
         "A joint is true only if it is itself within the threshold.",
         Run.true,
@@ -310,11 +294,11 @@ DEVIATIONS = [
     ),
     Deviation(
         "incomplete-pose-dropped",
-        MULTI,
-        "M5",
         "One joint that is not predicted takes all points from the pose.",
         "Score the points that the pose has.",
         Run.pred,
+        tasks=MULTI,
+        rule="M5",
         then=lambda pred, run: np.where(np.isnan(pred).any(axis=(1, 2), keepdims=True), np.nan, pred),
         rare_input="a joint that is not predicted",
     ),
@@ -326,8 +310,6 @@ DEVIATIONS = [
     ),
     Deviation(
         "low-scores-dropped",
-        MULTI,
-        "M5",
         "Points with a score <= {} are no detections.",
         "Keep every point: a low score only ranks it late.",
         Run.detected,
@@ -342,17 +324,14 @@ DEVIATIONS = [
     ),
     Deviation(
         "pose-score",
-        MULTI,
-        "M5",
         "Every point is ranked by its pose's mean score.",
         "Rank each point by its own score.",
         Run.scores,
+        rule="M5",
         then=lambda scores, run: np.repeat(_pose_scores(scores, run.predicted)[:, None], 16, axis=1),
     ),
     Deviation(
         "nan-truth-is-absent",
-        MULTI,
-        "M2",
         "An annotated point with NaN coordinates is no positive.",
         "In a file, a joint is annotated when a point with its id exists.",
         Run.annotated,
@@ -360,8 +339,6 @@ DEVIATIONS = [
     ),
     Deviation(
         "nan-prediction-is-absent",
-        MULTI,
-        "M2",
         "A predicted point with NaN coordinates is no false positive.",
         "In a file, a joint is predicted when a point with its id exists.",
         Run.predicted,

@@ -1,11 +1,13 @@
 """Other ways from the labelled detections to each joint's AP (M7, M8)."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
+from conformance.deviations.catalogue.sums import ap_of_each_batch
 from conformance.deviations.pipeline import Run, Step
-from conformance.deviations.record import MULTI, Choice, Deviation
+from conformance.deviations.record import Choice, Deviation
 from mpii_ref import multi
 from mpii_ref.arrays import Floats, Ints
 
@@ -67,8 +69,6 @@ def _sampling(id_: str, says: str, points: int | Choice) -> Deviation:
 
     return Deviation(
         id_,
-        MULTI,
-        "M8",
         f"AP is the mean precision at {says}.",
         _ALL_POINTS,
         Run.ap,
@@ -80,25 +80,13 @@ def _sampling(id_: str, says: str, points: int | Choice) -> Deviation:
 
 
 def _mean_over_groups(run: Run) -> Floats:
-    people, poses = run.groups.people_per_group, run.groups.poses_per_group
-    ranks = np.argsort(run.ranking, axis=1)
-    aps = [np.zeros(16)] if not poses.any() else []
-    for end, count, last, members in zip(np.cumsum(poses), poses, np.cumsum(people), people, strict=True):
-        if count:
-            order = end - count + np.argsort(ranks[:, end - count : end], axis=1)
-            positives = run.annotated[last - members : last].sum(axis=0)
-            aps.append(
-                multi.area(multi.precision_recall(run.true & run.detected, run.detected, order, positives))
-            )
-    mean: Floats = np.mean(aps, axis=0)
-    return mean
+    aps = ap_of_each_batch(run, 1)[run.groups.poses_per_group > 0]
+    return np.asarray(aps.mean(axis=0)) if len(aps) else np.zeros(16)
 
 
 def _rescoring(id_: str, says: str, change: Callable[[Floats], Floats], rare_input: str = "") -> Deviation:
     return Deviation(
         id_,
-        MULTI,
-        "M7",
         says,
         _STABLE,
         Run.scores,
@@ -107,8 +95,7 @@ def _rescoring(id_: str, says: str, change: Callable[[Floats], Floats], rare_inp
     )
 
 
-def _area_as(id_: str, says: str, area: Step) -> Deviation:
-    return Deviation(id_, MULTI, "M8", says, _ALL_POINTS, Run.ap, instead=area)
+_area_as = partial(Deviation, fix=_ALL_POINTS, stage=Run.ap)
 
 
 def _nan_last(ranking: Ints, run: Run) -> Ints:
@@ -119,8 +106,6 @@ def _nan_last(ranking: Ints, run: Run) -> Ints:
 DEVIATIONS = [
     Deviation(
         "score-ties-reversed",
-        MULTI,
-        "M7",
         "Tied scores are taken in reverse file order.",
         "Sort the negated scores stably; do not reverse a rising sort.",
         Run.ranking,
@@ -129,8 +114,6 @@ DEVIATIONS = [
     ),
     Deviation(
         "score-ties-merged",
-        MULTI,
-        "M7",
         "Tied scores make one step of the curve, as in scikit-learn.",
         _STABLE,
         Run.curves,
@@ -139,8 +122,6 @@ DEVIATIONS = [
     ),
     Deviation(
         "score-ties-unordered",
-        MULTI,
-        "M7",
         "Tied scores are taken in another order, as an unstable sort leaves them.",
         _STABLE,
         Run.ranking,
@@ -150,8 +131,6 @@ DEVIATIONS = [
     ),
     Deviation(
         "nan-scores-last",
-        MULTI,
-        "M7",
         "NaN scores rank last.",
         _STABLE,
         Run.ranking,
@@ -161,8 +140,6 @@ DEVIATIONS = [
     # Not as equal scores: beside score-ties-unordered, that would fit any order at all.
     Deviation(
         "scores-ignored",
-        MULTI,
-        "M7",
         "Detections stay in file order, whatever their scores.",
         _STABLE,
         Run.ranking,
@@ -200,8 +177,6 @@ DEVIATIONS = [
     ),
     Deviation(
         "scores-rounded",
-        MULTI,
-        "M7",
         "Scores are rounded to {} decimals, which makes ties.",
         "Keep the scores at full precision, also in a text file.",
         Run.scores,
@@ -211,30 +186,27 @@ DEVIATIONS = [
     _area_as(
         "ap-without-envelope",
         "Precision is not made non-increasing.",
-        lambda run: _summed(run.curves.precision, run.curves),
+        instead=lambda run: _summed(run.curves.precision, run.curves),
     ),
-    _area_as("ap-trapezoid", "AP is the trapezoid area under the raw precision.", _trapezoid),
+    _area_as("ap-trapezoid", "AP is the trapezoid area under the raw precision.", instead=_trapezoid),
     _sampling("ap-11-point", "11 recall levels, as in VOC 2007", 11),
     _sampling("ap-101-point", "101 recall levels, as in COCO", 101),
     _sampling("ap-sampled", "{} recall levels", Choice(1001, (21, 41, 51, 100, 201, 501, 1000, 1001))),
     _area_as(
         "ap-is-recall",
         "The result is the share of joints found: false positives cost nothing.",
-        lambda run: _summed(np.ones_like(run.curves.precision), run.curves),
+        instead=lambda run: _summed(np.ones_like(run.curves.precision), run.curves),
     ),
     Deviation(
         "ap-per-group",
-        MULTI,
-        "M7",
         "AP is computed for each group, and then averaged.",
         "Pool the detections of all groups before ranking them.",
         Run.ap,
+        rule="M7",
         instead=_mean_over_groups,
     ),
     Deviation(
         "no-detections-nan",
-        MULTI,
-        "M8",
         "A joint with no detections has AP NaN.",
         "Give it 0.",
         Run.ap,
@@ -243,8 +215,6 @@ DEVIATIONS = [
     ),
     Deviation(
         "no-positives-nan",
-        MULTI,
-        "M8",
         "A joint with no positives has AP NaN even with no detections.",
         "With no detections, give it 0.",
         Run.ap,
@@ -253,8 +223,6 @@ DEVIATIONS = [
     ),
     Deviation(
         "no-positives-zero",
-        MULTI,
-        "M8",
         "A joint with detections and no positives has AP 0.",
         "Give it NaN.",
         Run.ap,

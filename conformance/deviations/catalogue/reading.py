@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from conformance.deviations.pipeline import Run
-from conformance.deviations.record import BOTH, MULTI, SINGLE, Deviation
+from conformance.deviations.record import MULTI, SINGLE, Deviation
 from mpii_ref.arrays import Floats, Ints
 from mpii_ref.geometry import scaled_diagonal
 from mpii_ref.inputs import People
@@ -104,17 +104,14 @@ def _visible_only(gt: Floats, run: Run) -> Floats:
 DEVIATIONS = [
     Deviation(
         "visible-only",
-        SINGLE,
-        "C4",
         "Occluded joints are left out.",
         "Score every annotated joint; never read is_visible.",
         Run.gt,
+        tasks=SINGLE,
         then=_visible_only,
     ),
     Deviation(
         "last-point-wins",
-        BOTH,
-        "C3",
         "Of two points with one id, the last counts.",
         "Keep the first.",
         Run.variables,
@@ -122,8 +119,6 @@ DEVIATIONS = [
     ),
     Deviation(
         "points-by-position",
-        BOTH,
-        "C3",
         "A point's place in its list is taken for its id.",
         "Look points up by their id.",
         Run.variables,
@@ -131,65 +126,62 @@ DEVIATIONS = [
     ),
     Deviation(
         "paired-by-name",
-        BOTH,
-        "C5",
         "Predictions are paired with ground truth by image name.",
         "To match the official number, pair entries by position.",
         Run.variables,
+        rule="C5",
         then=_by_name,
     ),
     Deviation(
         "paired-within-image",
-        SINGLE,
-        "S2",
         "Rectangles are paired within each image, so an extra one shifts nothing.",
         "To match the official number, lay all rectangles with an objpos in one row.",
         Run.scored,
+        tasks=SINGLE,
+        rule="S2",
         then=_by_image,
     ),
     Deviation(
         "predicted-head-box",
-        SINGLE,
-        "C1",
         "A head box in the prediction is used.",
         "Use the ground truth's.",
         Run.scored,
+        tasks=SINGLE,
+        rule="C1",
         then=_predicted_head,
     ),
     Deviation(
         "everybody-scored",
-        SINGLE,
-        "S1",
         "People who are not in single_person are scored too.",
         "Score only the listed people.",
         Run.tables,
+        tasks=SINGLE,
         then=_everybody,
     ),
     Deviation(
         "lone-coordinate-absent",
-        BOTH,
-        "S10",
         "A point with an empty x or y is absent.",
         "To match the official number, use the other coordinate for both.",
         Run.tables,
+        rule="S10",
         then=_both_sides(_without_lone_coordinates),
     ),
     Deviation(
         "repeated-member-once",
-        MULTI,
-        "M1",
         "A person who is listed twice in a group counts once.",
         "Count them twice.",
         Run.tables,
+        tasks=MULTI,
+        rule="M1",
         then=_members_once,
     ),
     Deviation(
         "single-class-widened",
-        MULTI,
-        "M10",
         "Coordinates of single class are widened before the distance is taken.",
         "To match the official number, compute such distances in float32.",
         Run.scored,
+        tasks=MULTI,
+        rule="M10",
         then=lambda groups, run: replace(groups, single_class=None),
     ),
 ]

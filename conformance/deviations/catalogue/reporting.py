@@ -3,17 +3,16 @@
 import numpy as np
 
 from conformance.deviations.pipeline import Run
-from conformance.deviations.record import BOTH, Decimals, Deviation
+from conformance.deviations.record import Decimals, Deviation
 
 
 def _nan_as(id_: str, says: str, value: float) -> Deviation:
     return Deviation(
         id_,
-        BOTH,
-        "S6",
         says,
         "Report NaN.",
         Run.values,
+        rule="S6",
         then=lambda values, run: np.where(np.isnan(values), value, values),
         rare_input="a joint type that nobody has",
     )
@@ -28,8 +27,6 @@ DEVIATIONS = [
     ),
     Deviation(
         "fractions",
-        BOTH,
-        "S5",
         "Results are fractions, not percent.",
         "Multiply by 100.",
         Run.values,
@@ -37,19 +34,16 @@ DEVIATIONS = [
     ),
     Deviation(
         "results-rounded",
-        BOTH,
-        "C6",
         "Results are rounded to {} decimals.",
         "Round only to display, or declare the precision: set `decimals` on the function.",
         Run.values,
+        rule="C6",
         then=lambda values, run, decimals: np.round(values, decimals),
         parameter=Decimals(1),
         margin=lambda decimals: 0.5 * 10.0**-decimals,
     ),
     Deviation(
         "results-imprecise",
-        BOTH,
-        "S5",
         "Results are off by under 0.001, as from float32 or an epsilon in a denominator.",
         "Count and divide in float64, with no epsilon. Or set `decimals = 4` on the function.",
         Run.values,

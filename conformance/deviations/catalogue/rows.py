@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from conformance.deviations.pipeline import Run
-from conformance.deviations.record import BOTH, MULTI, SINGLE, Choice, Count, Deviation
+from conformance.deviations.record import MULTI, SINGLE, Choice, Count, Deviation
 from mpii_ref.arrays import Bools, Ints, ranges
 from mpii_ref.inputs import Groups, People
 from mpii_ref.joints import SCORED
@@ -56,7 +56,7 @@ def _taking(id_: str, says: str, example: int, rows: _Rows, on_few_rows: bool = 
         return _paired(scored, taken, taken)
 
     parameter = Count(example, None if on_few_rows else row_total)
-    return Deviation(id_, BOTH, "S1", says, _EVERY_ROW, Run.kept, then=take, parameter=parameter)
+    return Deviation(id_, says, _EVERY_ROW, Run.kept, then=take, parameter=parameter)
 
 
 def _full_batches(rows: int, batch: int) -> Ints:
@@ -90,7 +90,7 @@ def _sorting_as_text(id_: str, first: int) -> Deviation:
 
     says = f"Predictions are sorted as text by ids that start at {first} and have {{}} or more digits."
     fix = "Sort the ids as numbers."
-    return Deviation(id_, BOTH, "C5", says, fix, Run.kept, then=mispair, parameter=Choice(1, (1, 2, 3)))
+    return Deviation(id_, says, fix, Run.kept, rule="C5", then=mispair, parameter=Choice(1, (1, 2, 3)))
 
 
 def _batches_sorted_as_text(scored: Scored, run: Run, batch: int) -> Scored:
@@ -114,7 +114,7 @@ def _one_head(which: str, row: int) -> Deviation:
         return _with_heads(scored, np.arange(len(scored.gt))[np.full(len(scored.gt), row)])
 
     says = f"Everybody is measured by the head of the {which} person."
-    return Deviation(f"{which}-head-for-all", BOTH, "C1", says, _OWN_HEAD, Run.kept, then=share)
+    return Deviation(f"{which}-head-for-all", says, _OWN_HEAD, Run.kept, rule="C1", then=share)
 
 
 def _first_head_of_group(groups: Groups, run: Run) -> Scored:
@@ -152,11 +152,11 @@ def _capping_poses(
 
     return Deviation(
         id_,
-        MULTI,
-        "M5",
         f"Of each group, only the {which} are scored.",
         "Score every pose: the toolkit has no limit.",
         Run.kept,
+        tasks=MULTI,
+        rule="M5",
         then=cap,
         parameter=Count(20, _most_poses if in_file_order else None),
         rare_input="a group with over {} poses" if in_file_order else "",
@@ -217,21 +217,19 @@ DEVIATIONS = [
     _sorting_as_text("one-based-ids-sorted-as-text", first=1),
     Deviation(
         "batches-sorted-as-text",
-        BOTH,
-        "C5",
         "Batches of {} predictions are joined in the order of their numbers as text, so 10 comes before 2.",
         "Sort the batches by their numbers.",
         Run.kept,
+        rule="C5",
         then=_batches_sorted_as_text,
         parameter=Count(32, lambda scored: (row_total(scored) + 9) // 10),
     ),
     Deviation(
         "index-restarts",
-        BOTH,
-        "C5",
         "Each batch of {} predictions is compared with the first batch of the ground truth.",
         "Pair each prediction with the ground truth at its own place in the whole set.",
         Run.kept,
+        rule="C5",
         then=_restarting,
         parameter=Count(32, row_total),
     ),
@@ -239,30 +237,30 @@ DEVIATIONS = [
     _one_head("last", -1),
     Deviation(
         "first-head-for-group",
-        MULTI,
-        "C1",
         "Everybody in a group is measured by the head of its first person.",
         _OWN_HEAD,
         Run.kept,
+        tasks=MULTI,
+        rule="C1",
         then=_first_head_of_group,
     ),
     Deviation(
         "head-index-restarts",
-        SINGLE,
-        "C1",
         "Each batch of {} people is measured by the heads of the first batch.",
         _OWN_HEAD,
         Run.kept,
+        tasks=SINGLE,
+        rule="C1",
         then=lambda people, run, batch: _with_heads(people, np.arange(len(people.gt)) % batch),
         parameter=Count(32, row_total),
     ),
     Deviation(
         "people-capped",
-        MULTI,
-        "M6",
         "Of each group, only the first {} people are scored.",
         "Score every member: real groups have up to 14.",
         Run.kept,
+        tasks=MULTI,
+        rule="M6",
         then=_first_people,
         parameter=Count(7, _most_people),
         rare_input="a group of over {} people",
@@ -274,8 +272,6 @@ DEVIATIONS = [
     ),
     Deviation(
         "detections-capped",
-        MULTI,
-        "M5",
         "Of each joint type, only the {} most confident detections are scored.",
         "Rank every detection: the toolkit has no limit.",
         Run.detected,

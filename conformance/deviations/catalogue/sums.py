@@ -7,7 +7,7 @@ import numpy as np
 
 from conformance.deviations.catalogue.rows import row_total
 from conformance.deviations.pipeline import Counts, Run
-from conformance.deviations.record import MULTI, SINGLE, Choice, Count, Deviation
+from conformance.deviations.record import Choice, Count, Deviation
 from mpii_ref import multi, single
 from mpii_ref.arrays import Floats, Ints
 from mpii_ref.joints import SCORED, UPPER_BODY
@@ -20,9 +20,8 @@ _INTEGERS = ("uint8", "int8", "int16", "uint16")
 _CEILINGS = (2048, 255, 127, 256, 32767, 65535)
 
 
-def _mean(results: list[Floats], rows: int, batch: int, weighted: bool) -> Floats:
+def _mean(values: Floats, rows: int, batch: int, weighted: bool) -> Floats:
     """A batch that has no value is passed over."""
-    values = np.array(results)
     weights = np.diff(np.arange(0, rows, batch), append=rows)[:, None] if weighted else 1
     weights = weights * ~np.isnan(values)
     mean: Floats = (np.nan_to_num(values) * weights).sum(axis=0) / weights.sum(axis=0)
@@ -38,13 +37,11 @@ def _of_batches(measure: _Pooling, run: Run, counts: Counts, batch: int, weighte
         part = Run(**vars(run) | {"gt": run.gt[rows], "distance": run.distance[rows]})
         tally = single.tally(counts.first[rows], single.is_counted(part.distance), len(counts.tally.correct))
         results.append(measure(part, Counts(counts.first[rows], tally)))
-    return _mean(results, len(run.gt), batch, weighted)
+    return _mean(np.array(results), len(run.gt), batch, weighted)
 
 
-def _ap_of_batches(run: Run, batch: int, weighted: bool) -> Floats:
+def ap_of_each_batch(run: Run, batch: int) -> Floats:
     groups, rows = run.groups, row_total(run.groups)
-    if rows <= batch:
-        return multi.area(run.curves)
     edges = [*range(0, rows, batch), rows]
     poses, people = (
         np.append(0, each.cumsum())[edges] for each in (groups.poses_per_group, groups.people_per_group)
@@ -55,6 +52,13 @@ def _ap_of_batches(run: Run, batch: int, weighted: bool) -> Floats:
         order = poses[place] + np.argsort(ranks[:, poses[place] : poses[place + 1]], axis=1)
         positives = countable[people[place] : people[place + 1]].sum(axis=0)
         results.append(multi.area(multi.precision_recall(true, run.detected, order, positives)))
+    return np.reshape(results, (-1, 16))
+
+
+def _ap_of_batches(run: Run, batch: int, weighted: bool) -> Floats:
+    if (rows := row_total(run.groups)) <= batch:
+        return multi.area(run.curves)
+    results = ap_of_each_batch(run, batch)
     has_nan = np.isnan(results).any(axis=0)  # One NaN spreads, as in M9.
     return np.where(has_nan, np.nan, _mean(results, rows, batch, weighted))
 
@@ -64,8 +68,6 @@ def _means_of_batches(prefix: str, weighted: bool) -> Iterator[Deviation]:
 
     yield Deviation(
         f"{prefix}mean-of-batches",
-        SINGLE,
-        "S6",
         "A result is the mean of batches of {}" + how,
         "Add up the counts of all batches, and divide once. mpii_ref.PCKhMeter does that.",
         Run.pooling,
@@ -78,11 +80,10 @@ def _means_of_batches(prefix: str, weighted: bool) -> Iterator[Deviation]:
     )
     yield Deviation(
         f"ap-{prefix}mean-of-batches",
-        MULTI,
-        "M7",
         "AP is the mean of batches of {} groups" + how,
         "Pool the detections of all batches before ranking them. mpii_ref.APMeter does that.",
         Run.ap,
+        rule="M7",
         instead=lambda run, batch: _ap_of_batches(run, batch, weighted),
         parameter=Count(32, row_total),
     )
@@ -116,9 +117,7 @@ def _narrow(name: str, says: str, narrowing: _Narrowing, parameter: Choice) -> I
         ("total-counters", "Total", "S6", Run.pooling, pooled),
     ):
         sentence = f"The counts of {whose} {says}"
-        yield Deviation(
-            f"{id_}-{name}", SINGLE, rule, sentence, _WIDE, stage, instead=step, parameter=parameter
-        )
+        yield Deviation(f"{id_}-{name}", sentence, _WIDE, stage, rule=rule, instead=step, parameter=parameter)
 
 
 def _true_count_stopping(curves: multi.Curves, run: Run, limit: int) -> multi.Curves:
@@ -138,8 +137,6 @@ DEVIATIONS = [
     *_means_of_batches("weighted-", weighted=True),
     Deviation(
         "true-count-stops",
-        MULTI,
-        "M7",
         "The running count of true detections stops rising at {}, as a narrow or half-precision one does.",
         _WIDE,
         Run.curves,
