@@ -9,8 +9,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
+
+from mpii_ref import read_people
 
 ROOT = Path(__file__).parents[2]
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text(encoding="utf-8"))
@@ -70,21 +73,25 @@ def test_the_gate_passes_and_fails_with_a_summary(job, mpii, tmp_path):
     assert list(tmp_path.rglob("ran")) == []
 
 
-def test_verify_passes_and_fails_with_a_summary(job, tmp_path):
-    """The example drops its last batch, unless the batches come out even."""
+def test_verify_fails_with_the_cause_in_the_summary(job, tmp_path):
     shutil.copytree(ROOT / "examples/sample", tmp_path / "sample")
-    source = (ROOT / "examples/evaluate.py").read_text(encoding="utf-8")
-    script = tmp_path / "$(touch ran) eval.py"
-    inputs = {"command": shlex.join([sys.executable, script.name]), "truth": "sample/labels.json"}
-
-    script.write_text(source, encoding="utf-8")
-    status, summary = job(**inputs)
+    script = shutil.copy(ROOT / "examples/evaluate.py", tmp_path / "$(touch ran) eval.py")
+    status, summary = job(command=shlex.join([sys.executable, script.name]), truth="sample/labels.json")
     assert (status, "people-left-out" in summary) == (1, True)
-
-    script.write_text(source.replace("32", "40"), encoding="utf-8")
-    status, summary = job(**inputs)
-    assert (status, "people-left-out" in summary) == (0, False), summary
     assert list(tmp_path.rglob("ran")) == []
+
+
+@pytest.mark.data
+def test_verify_passes_a_whole_run_on_known_labels(job, data, tmp_path):
+    """The example drops a short last batch, and 2,958 people are 87 batches of 34."""
+    (sample := tmp_path / "sample").mkdir()
+    shutil.copy(data / "val/valid.json", sample / "labels.json")
+    people = read_people(data / "val/valid.json", data / "val/predictions/newell.h5")
+    np.save(sample / "baseline.npy", people.pred)
+    source = (ROOT / "examples/evaluate.py").read_text(encoding="utf-8")
+    (tmp_path / "evaluate.py").write_text(source.replace("32", "34"), encoding="utf-8")
+    status, summary = job(command=shlex.join([sys.executable, "evaluate.py"]))
+    assert (status, "Total is official" in summary) == (0, True), summary
 
 
 @pytest.mark.parametrize(
