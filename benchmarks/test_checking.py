@@ -6,15 +6,32 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.peers import checkout
 from benchmarks.timing import MPII, against, peak_of_command, timed
 
 ROOT = Path(__file__).parents[1]
 
 
-def check(evaluator):
+def check(evaluator, statuses=(0, 1)):
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}  # An installed package has its bytecode.
     result = subprocess.run([*MPII, "check", evaluator], env=environment, capture_output=True)
-    assert result.returncode in (0, 1)
+    assert result.returncode in statuses
+
+
+def test_hrnet(in_turns, report):
+    folder = checkout("hrnet")
+    ours, reference = in_turns(lambda: check(folder, [1]), lambda: timed(check, "reference")[0], 5)
+    work = "Checking HRNet's folder: time over the reference's"
+    report(work, against(ours, reference), ours / reference, "at most", 1.5)
+
+
+def test_declining(in_turns, report, tmp_path):
+    """The slower way to be declined: a scorer is recognised and run, and fails the proof."""
+    source = (ROOT / "examples/pose_repo/lib/dataset/mpii.py").read_text(encoding="utf-8")
+    (tmp_path / "mpii.py").write_text(source.replace("100 *", "90 *"), encoding="utf-8")
+    ours, reference = in_turns(lambda: check(tmp_path, [2]), lambda: timed(check, "reference")[0], 5)
+    work = "Declining a repository: time over checking the reference"
+    report(work, against(ours, reference), ours / reference, "at most", 1)
 
 
 @pytest.mark.mmeval

@@ -45,6 +45,7 @@ class Observation:
         self.tolerance = tolerance(decimals)[self.slots]
         self.weights = _WEIGHTS[self.slots]
         self.from_files = isinstance(verdict.case.scene, FileScene)
+        self.is_large = verdict.case.large
         self.work_per_stage = 1 + row_count(verdict.case.scene) // _ROWS_PER_WORK
 
     @cached_property
@@ -192,7 +193,7 @@ class Hypothesis:
 
     def run(self, observation: Observation) -> Run | None:
         """None if the files cannot be read in this way."""
-        if observation.verdict.case.large:
+        if observation.is_large:
             return self.evidence.large_run(self, observation)
         if observation not in self._runs:
             self._runs[observation] = self.new_run(observation)

@@ -62,8 +62,10 @@ def _unannotated(run: Run) -> Bools:
 
 
 def _curve_with_huge_heads(run: Run) -> Floats:
+    if not (is_zero := _zero_head(run)).any():
+        return run.pooling(run, count(run, run.grid))
     huge = single.distances(run.gt, run.pred, np.full(len(run.gt), 1e6))
-    later = Run(**run.__dict__ | {"distance": np.where(_zero_head(run), huge, run.distance)})
+    later = Run(**run.__dict__ | {"distance": np.where(is_zero, huge, run.distance)})
     return run.pooling(later, count(later, run.grid))
 
 
