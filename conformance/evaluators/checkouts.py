@@ -142,7 +142,7 @@ def _open(root: Path, scorer: Scorer, launch: Launch) -> Iterator[tuple[Evaluato
         tasks = [task for task in TASKS if (folder / toolkit.ENTRY_POINTS[task]).is_file()]
         task = launch.task or (tasks[0] if len(tasks) == 1 else None)
         with open_toolkit(replace(launch, source=folder, task=task)) as copy:
-            yield copy, list(copy.identity.notes)
+            yield copy, []
         return
     with open_driver(root, scorer, launch) as driven:
         evaluator, notes = proven(driven, scorer, root)

@@ -188,17 +188,14 @@ def _decimals(values: Floats, exact: Floats) -> int | None:
 
 
 def proven_tasks(evaluator: Evaluator) -> Evaluator:
-    """For an evaluator in the toolkit's own conventions. It loses each task that fails, unless all do."""
-    identity, failures = evaluator.identity, dict[Task, Unproven]()
-    for task in identity.tasks:
+    """For an evaluator in the toolkit's own conventions. A verdict on one task must not pass for both."""
+    name, tasks = evaluator.identity.name, evaluator.identity.tasks
+    for task in tasks:
         try:
             _Proof(evaluator, task).require_full_range()
         except Unproven as failure:
-            failures[task] = failure
-    if not (tasks := tuple(task for task in identity.tasks if task not in failures)):
-        raise Unproven(f"no verdict on {identity.name}: {failures[identity.tasks[0]]}")
-    notes = [f"There is no verdict on the {task}-person task: {why}." for task, why in failures.items()]
-    evaluator.identity = replace(identity, tasks=tasks, notes=(*identity.notes, *notes))
+            ways_on = [f"\nAdd --task {other} to check that task alone." for other in tasks if other != task]
+            raise Unproven(f"no verdict on {name} in the {task} task: {failure}{''.join(ways_on)}") from None
     return evaluator
 
 

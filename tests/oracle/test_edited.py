@@ -106,8 +106,9 @@ def test_a_copy_with_only_the_multi_person_files_is_checked_in_that_task(copy):
         conformance.check("toolkit", source=copy)
 
 
-def test_a_copy_whose_entry_point_takes_no_arguments_gets_no_verdict_on_that_task(copy):
+def test_a_copy_whose_entry_point_takes_no_arguments_gets_no_verdict(copy):
     (copy / "evaluatePCKh.m").write_text("function evaluatePCKh()\nend\n")
-    with open_evaluator("toolkit", Launch(source=copy)) as evaluator:
-        assert evaluator.identity.tasks == ("multi",)
-        assert "no verdict on the single-person task" in evaluator.identity.notes[0]
+    (copy / "make_labels.py").write_text('savemat("gt.mat", {"pos_gt_src": joints, "headboxes_src": boxes})')
+    for evaluator, source in (("toolkit", copy), (copy, None)):
+        with pytest.raises(InputError, match=r"in the single task.*too many inputs\nAdd --task multi"):
+            conformance.check(evaluator, source=source)

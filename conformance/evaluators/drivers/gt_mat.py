@@ -25,7 +25,8 @@ _ATTRIBUTES = {"u2a_mapping": {joint: joint for joint in range(16)}}
 
 
 def recognises(code: Code) -> bool:
-    return code.words >= VARIABLES and takes_predictions(code)
+    writes_labels = "savemat" in code.words and code.words.isdisjoint({"norm", "sqrt", "hypot"})
+    return code.words >= VARIABLES and takes_predictions(code) and not writes_labels
 
 
 def load(site: Site) -> Subject:
