@@ -12,6 +12,7 @@ from conformance.verifying.arrays import shows_errors
 from conformance.verifying.labels import Labels
 from conformance.verifying.record import Look
 from conformance.verifying.scorings import Scoring
+from conformance.verifying.source import meets_labels
 from conformance.verifying.streams import Batch, Streams
 from conformance.verifying.text import Number
 
@@ -56,14 +57,16 @@ class Evidence:
                     return True
         return False
 
-    def birth(self, number: Number, since: float, until: float) -> Look | None:
-        """When a function first returned this number. The row may be printed long after that."""
+    def birth(self, numbers: list[Number], since: float, until: float) -> Look | None:
+        """When a function first returned most of a row's numbers, which may be printed long after that."""
         first = min((each.time for each in self.scorings if each.looks), default=np.inf)
+        best, most = None, 0
         for look in self._looks(max(since, first), until):
-            gives = any(number.fits(value) or number.fits(100 * value) for value in look.results)
-            if gives and not self.is_on_its_way(look.time, look.process):
-                return look
-        return None
+            given = [any(each.fits(one) or each.fits(100 * one) for one in look.results) for each in numbers]
+            is_more = sum(given) > most and (given[0] or 2 * sum(given) > len(given))
+            if is_more and not self.is_on_its_way(look.time, look.process):
+                best, most = look, sum(given)
+        return best
 
     def has_news(self, since: float, until: float) -> bool:
         return any(since < each.time <= until for each in self.scorings) or bool(self._values(since, until))
@@ -99,12 +102,7 @@ class Evidence:
         if entries:
             return replace(choice, rivals=self._at_entry(entries[-1], paired))
         weak = [each for each in paired if each in recent]
-        # A dictionary's field may only have come with a file, as another model's poses do in gt_valid.mat.
-        weak = (
-            [each for each in weak if "." not in each.name]
-            or weak
-            or [each for each in files if each.is_result]
-        )
+        weak = _nearest_to_labels(weak) or [each for each in files if each.is_result]
         return replace(
             choice, rivals=self._distinct(weak or [each for each in large if each in recent] or large)
         )
@@ -170,16 +168,15 @@ class Evidence:
         """What a scorer does to the one set that it is given is part of its formula."""
         given = [each for each in entries if each.looks[-1] is entries[-1].looks[-1]]
         is_inside = bool(given and scored.looks) and _call(scored) == _call(given[0])
-        return (
-            is_inside and len(self._distinct(given)) == 1 and given[0].shift_to(scored, self.labels) is None
-        )
+        given = self._distinct([each for each in given if not each.is_field])
+        return is_inside and len(given) == 1 and given[0].shift_to(scored, self.labels) is None
 
     def _at_entry(self, entry: Scoring, paired: list[Scoring]) -> list[Scoring]:
         inside = [each for each in paired if _call(each) == _call(entry)]
-        given = self._distinct([each for each in inside if each.is_entry])
-        if len(given) > 1:
-            return self._distinct(inside)
-        return [[each for each in inside if entry.shift_to(each, self.labels) is not None][-1]]
+        given = self._distinct([each for each in inside if each.is_entry and not each.is_field])
+        if len(given) != 1:
+            given = self._distinct(_nearest_to_labels(inside))
+        return [[each for each in inside if one.shift_to(each, self.labels) is not None][-1] for one in given]
 
     def _distinct(self, candidates: list[Scoring]) -> list[Scoring]:
         """Of the same poses, or of one variable, only the latest."""
@@ -194,6 +191,11 @@ class Evidence:
             later.looks and earlier.looks and (_call(later), later.name) == (_call(earlier), earlier.name)
         )
         return bool(is_reassigned) or later.shift_to(earlier, self.labels) is not None
+
+
+def _nearest_to_labels(paired: list[Scoring]) -> list[Scoring]:
+    compared = [each for each in paired if meets_labels(each)] or paired
+    return [each for each in compared if not each.is_field] or compared
 
 
 def _call(scoring: Scoring) -> tuple[int, int]:

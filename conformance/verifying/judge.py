@@ -39,12 +39,13 @@ def withheld(verdict: Verification, status: Status, why: str) -> Verification:
         for key, each in verdict.outputs.items()
     }
     causes = () if status == "off" else verdict.causes
-    return msgspec.structs.replace(verdict, outputs=outputs, causes=causes, notes=(why, *verdict.notes))
+    notes = tuple(dict.fromkeys([why, *verdict.notes]))
+    return msgspec.structs.replace(verdict, outputs=outputs, causes=causes, notes=notes)
 
 
 def judge(row: Row, choice: Choice, labels: Labels) -> Verification:
     if not choice.rivals:
-        why = "No predictions were seen before this number. Save them to a file, in the image's pixels."
+        why = "No predictions were seen. Save them in the image's pixels, to a file that `mpii score` reads."
         return unknown(row, why, labels)
     first, *others = (_Case(row, each, choice, labels).verdict() for each in choice.rivals)
     if all(_statuses(each) == _statuses(first) != {"off"} for each in others):

@@ -107,17 +107,16 @@ def _choice(
     place: int, rows: list[Timed], made: dict[int, Choice | None], evidence: Evidence, since: float
 ) -> Choice | None:
     row, time, printed, file = rows[place]
-    key = "total" if "total" in row.numbers else next(iter(row.numbers))
-    lead = row.numbers[key]
-    if birth := evidence.birth(lead, since, time):
+    numbers = [row.numbers[key] for key in sorted(row.numbers, key=lambda key: key != "total")]
+    if birth := evidence.birth(numbers, since, time):
         return evidence.choose(since, birth.time, True, birth)
     if not made or evidence.has_news(since, time):
         return evidence.choose(since, time, by_python=bool(printed or (file and evidence.looks)))
     # Nothing was scored for it, so it repeats a row, or belongs to a table that is printed at the end.
     for earlier, choice in made.items():
-        if (number := rows[earlier].row.numbers.get(key)) and number.agrees(lead):
+        if row.numbers.keys() & rows[earlier].row.numbers.keys() and not row.contradicts(rows[earlier].row):
             return choice
-    if birth := evidence.birth(lead, 0, time):
+    if birth := evidence.birth(numbers, 0, time):
         since = max((each.time for each in rows if each.time < birth.time), default=0)
         return evidence.choose(since, birth.time, True, birth)
     return list(made.values())[-1]
@@ -131,11 +130,7 @@ def _by_name(choice: Choice, name: str) -> Choice:
 
 def _among(row: Row, rows: Sequence[Row], verdict: Verification) -> Verification:
     """Where rows for one set of predictions differ, only one is about them. Others may be of any model."""
-    has_rival = any(
-        key in other.numbers and not each.agrees(other.numbers[key])
-        for other in rows
-        for key, each in row.numbers.items()
-    )
+    has_rival = any(map(row.contradicts, rows))
     statuses = [each.status for each in verdict.outputs.values()]
     is_explained = any(
         each.confirmed or (each.stage == "printing" and row.table is None) for each in verdict.causes

@@ -40,6 +40,7 @@ class Scoring:
     is_result: bool = False
     """The run wrote the file."""
     groups: Groups | None = None
+    gt_name: str = ""
 
     @property
     def pred(self) -> Floats:
@@ -53,6 +54,11 @@ class Scoring:
     def is_entry(self) -> bool:
         """A function that had the labels was given them."""
         return self.gt is not None and self.looks[0].moment == "argument"
+
+    @property
+    def is_field(self) -> bool:
+        """It may only have come along with its owner, as another model's poses do in gt_valid.mat."""
+        return "." in self.name
 
     @property
     def source(self) -> str:

@@ -48,7 +48,8 @@ class _Series(NamedTuple):
     sizes: Ints
     parts: list[Floats]
     persons: Ints
-    offset: int = 0
+    offset: int
+    name: str
 
     @property
     def starts(self) -> Ints:
@@ -57,7 +58,7 @@ class _Series(NamedTuple):
     def only(self, batches: Ints) -> "_Series":
         looks, parts = [self.looks[at] for at in batches], [self.parts[at] for at in batches]
         persons = self.persons[ranges(self.starts[batches], self.sizes[batches])]
-        return _Series(looks, self.sizes[batches], parts, persons, self.offset)
+        return self._replace(looks=looks, sizes=self.sizes[batches], parts=parts, persons=persons)
 
     def rows(self, first: int, end: int) -> Floats:
         return self.parts[first] if end == first + 1 else np.concatenate(self.parts[first:end])
@@ -94,7 +95,7 @@ def scorings_in(streams: Streams, labels: Labels, directory: Directory) -> list[
         elif batches := [
             each for each in batches if each.rows.shape[1:] == batches[0].rows.shape[1:] != (16,)
         ]:
-            unknown, labelled = _sorted_out(batches, directory)
+            unknown, labelled = _sorted_out(batches, place.name, directory)
             if unknown.looks:
                 poses[place] = unknown
             if labelled.looks:
@@ -110,7 +111,7 @@ def scorings_in(streams: Streams, labels: Labels, directory: Directory) -> list[
     return [each for each in found if follows(each.held, labels.people.gt[each.persons])]
 
 
-def _sorted_out(batches: list[Batch], directory: Directory) -> tuple[_Series, _Series]:
+def _sorted_out(batches: list[Batch], name: str, directory: Directory) -> tuple[_Series, _Series]:
     """The batches that are not labels, and those that are."""
     parts = [each.rows for each in batches]
     sizes = np.array([len(each) for each in parts])
@@ -121,7 +122,7 @@ def _sorted_out(batches: list[Batch], directory: Directory) -> tuple[_Series, _S
         identified = {address: directory.identify(each) for address, each in distinct.items()}
         persons = np.concatenate([identified[each.ctypes.data][0] for each in parts])
         offset = identified[parts[-1].ctypes.data][1]
-    series = _Series([each.look for each in batches], sizes, parts, persons, offset)
+    series = _Series([each.look for each in batches], sizes, parts, persons, offset, name)
     is_labels = 2 * np.add.reduceat((persons >= 0).astype(int), series.starts) > series.sizes
     return series.only(np.flatnonzero(~is_labels)), series.only(np.flatnonzero(is_labels))
 
@@ -198,6 +199,7 @@ def _passes(pred: _Series, gt: _Series | None, name: str) -> Iterator[Scoring]:
             name,
             int(sizes[0]),
             time,
+            gt_name=gt.name if gt else "",
         )
         yield each if (each.persons >= 0).all() else each.take(np.flatnonzero(each.persons >= 0))
         first = end

@@ -52,6 +52,4 @@ def _placed(lines: list[tuple[str, float]], noted: dict[str, deque[Printed]], fi
 
 def _repeats(row: Row, earlier: Row) -> bool:
     """A log or a results file often holds what was printed, perhaps with more digits."""
-    return row.numbers.keys() <= earlier.numbers.keys() and all(
-        each.agrees(earlier.numbers[key]) for key, each in row.numbers.items()
-    )
+    return row.numbers.keys() <= earlier.numbers.keys() and not row.contradicts(earlier)

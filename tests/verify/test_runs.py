@@ -49,6 +49,20 @@ for person, pose in zip(labels, pred.tolist()):
 print("Total: %.1f%%" % (100 * right / count))
 """,
     "a results file": 'json.dump({"pckh": pckh(pred, gt, annotated, size)}, open("out.json", "w"), indent=1)',
+    "one line, beside other poses": """
+other = pred + np.random.default_rng(0).normal(0, 5, pred.shape)
+print("PCKh", (np.linalg.norm(pred - gt, axis=2).T <= size / 2)[SCORED][annotated.T[SCORED]].mean())
+""",
+    "a model that holds other poses": """
+class Model:
+    def __init__(self):
+        self.poses = pred + 9
+def evaluate(model, gt):
+    output = model.poses - 9
+    errors = np.linalg.norm(output - gt, axis=2) / size[:, None]
+    return (errors <= 0.5)[:, SCORED][annotated[:, SCORED]].mean()
+print("PCKh", evaluate(Model(), gt))
+""",
     "a picture drawn before printing": """
 def draw(pred, gt):
     return np.linalg.norm(pred - gt)
@@ -149,9 +163,8 @@ def test_a_mistake_between_crop_and_image_is_shown(run):
         # Nothing shows which of the two was scored.
         """
         other = pred + np.random.default_rng(0).normal(0, 5, pred.shape)
-        print("PCKh %.2f" % (
-            100 * (np.linalg.norm(pred - gt, axis=2) <= size[:, None] / 2)[:, SCORED][annotated[:, SCORED]]
-        ).mean())
+        hits = (np.linalg.norm(np.subtract(pred, gt), axis=2).T <= size / 2)[SCORED][annotated.T[SCORED]]
+        print("PCKh %.2f" % (100 * np.mean(hits)))
         """,
         # Two were scored, and the better is printed.
         'print("PCKh %.2f" % max(pckh(pred + d, gt, annotated, size) for d in (7, 0)))',
@@ -166,6 +179,19 @@ def test_a_mistake_between_crop_and_image_is_shown(run):
 )
 def test_a_choice_that_matters_gets_no_verdict(run, script):
     assert total_of(run(script)).status == "unknown"
+
+
+def test_a_total_that_is_copied_from_another_model_is_off(run, world):
+    first, second = run("""
+        def scores(pred, gt):
+            hits = np.linalg.norm(pred - gt, axis=2).T <= size / 2
+            return [100 * hits[ids][annotated.T[ids]].mean() for ids in ([10, 15], [0, 5], SCORED)]
+        worse, better = scores(pred + 9, gt), scores(pred, gt)
+        for row in (worse, [*better[:2], worse[2]]):
+            print("wrist %.2f ankle %.2f PCKh %.2f" % tuple(row))
+    """)
+    assert [row.outputs["total"].status for row in (first, second)] == ["official", "off"]
+    assert second.outputs["total"].official == pytest.approx(world.rate())
 
 
 def test_each_epoch_and_each_model_is_paired_with_its_own_predictions(run, world):

@@ -31,6 +31,10 @@ def read(text):
         f"Method,{joined(',', HEADINGS)}\nours\t| large,{joined(',')}",
         f"# {joined(',', HEADINGS)}\n" + ",".join(f"{value:.18e}" for value in ROW.values()),
         f"  {joined(' , ', HEADINGS)} , \nours , {joined(' , ')}",
+        f"Method & AP & AR & {joined(' & ', HEADINGS)} \\\\\nours & 62.6 & 70.1 & {joined(' & ')} \\\\",
+        f"<tr><th>{joined('</th><th>', HEADINGS)}</th></tr>\n<tr>\n<td rowspan='2'>ours</td>\n<td><b>"
+        + joined("</b></td>\n<td align='center'>")
+        + "</td>\n</tr>",
         f"Head,   Shoulder, Elbow,  Wrist,   Hip ,     Knee  , Ankle ,  Mean\n{joined('  ')}",
         f"Method #Params Hea. Sho. Elb. Wri. Hip Kne. Ank. Total\nNewell et al. [40] 25.6 {NUMBERS}",
         f"Method Hea Sho Elb Wri Hip Kne Ank Avg. Input size FLOPs (G)\n"
@@ -53,6 +57,7 @@ def read(text):
 )
 def test_a_row_in_each_style(text):
     assert read(text) == [pytest.approx(ROW)]
+    assert not any(row.is_multi for row in read_rows(text.split("\n")))
 
 
 @pytest.mark.parametrize(
@@ -67,6 +72,7 @@ def test_a_row_in_each_style(text):
         ("PCKh 0.8843 loss 0.0012", {"total": 88.43}),
         ("Scored with PCKh=0.5\n\nloss 0.5 PCKh=0.5: 88.43", {"total": 88.43}),
         ("| Arch | Mean | Mean 0.1 |\n| a | 88.43 | 21.59 |", {"total": 88.43, "at.0.1": 21.59}),
+        ("joint\tPCKh\n" + "".join(f"{at}\t80.1\n" for at in range(16)) + "total\t88.43", {"total": 88.43}),
         ("88.43 PCKh", {"total": 88.43}),
         ("33983/38430 = 0.8843", {"total": 88.43}),
         ("PCKh (visible only): 92.10\nPCKh: 88.43\nPCKh@0.6: 91.0\ntotal time: 3.5", {"total": 88.43}),

@@ -25,6 +25,8 @@ _LATEX = (
 _MARKDOWN = (
     (r"np\.float\d+\(|tensor\(|array\(", ""),
     (r"\[([^]]*)\]\([^)]*\)", r"\1"),
+    (r"</t[dh]>\s*(?=<t[dh])", "|"),
+    (r"<t[dhr]\s[^>]*>", ""),
     (r"<br\s*/?>|&nbsp;", " "),
     (r"</?\w+>|\*\*|__|`", ""),
 )
@@ -53,8 +55,10 @@ def plain_lines(lines: Iterable[str]) -> Iterator[str]:
 
 
 def _continues(start: str, line: str) -> bool:
-    """LaTeX breaks a row anywhere, and some PDF readers copy each cell to a line of its own."""
+    """LaTeX and HTML break a row anywhere, and some PDF readers copy each cell to a line of its own."""
     cell = line.strip()
+    if "<tr" in start:
+        return "</tr>" not in start and len(start) < _LONGEST_LINE
     if cell.startswith("&") or (start.rstrip().endswith("&") and cell):
         return not start.rstrip().endswith("\\\\")
     if not re.fullmatch(r"[\w.@%-]+", cell):

@@ -108,12 +108,13 @@ def _is_running(line: str) -> bool:
 
 def _table_rows(lines: list[str], labelled: list[list[Entry]]) -> Iterator[Draft]:
     headings: list[Name] = []
-    table = misses = 0
+    table = misses = other_totals = 0
     for place, line in enumerate(lines):
         if not re.search(r"\w", line):  # Rules and blank lines do not end a table.
             continue
         if not labelled[place] and MENTIONS.search(line) and (found := _headings(line)):
-            headings, table, misses = found, place, 0
+            headings, table, misses = _with_one_total(found), place, 0
+            other_totals = sum(each != kept for each, kept in zip(found, headings, strict=True))
         elif not headings or not _may_be_row(line, lines[table], labelled[place]):
             misses += 1
         elif misses <= _GAP and (row := _table_row(line, headings)):
@@ -122,7 +123,8 @@ def _table_rows(lines: list[str], labelled: list[list[Entry]]) -> Iterator[Draft
                 float(name) if re.fullmatch(r"0\.\d+", name) else threshold_in(name) or threshold_in(title)
             )
             if not OTHER_CLAIM.search(name.lower()) or len(entries) > len(COLUMNS):
-                yield Draft(name, place, entries, threshold, bool(_MULTI.search(title + lines[table])), table)
+                is_multi = len(_MULTI.findall(title + lines[table])) > other_totals
+                yield Draft(name, place, entries, threshold, is_multi, table)
         else:
             misses += 1
 
@@ -144,6 +146,16 @@ def _headings(line: str) -> list[Name]:
         if sum(name.key not in ("", "total") for name in names) >= 3 or (has_columns and has_total)
         else []
     )
+
+
+def _with_one_total(names: list[Name]) -> list[Name]:
+    """That which follows the columns, or else leads them. Others are of other data sets, as COCO's AP is."""
+    first = next((place for place, name in enumerate(names) if name.key in COLUMNS), None)
+    totals = [at for at, name in enumerate(names) if name.key == "total" and name.threshold in (None, 0.5)]
+    if first is None or not totals:
+        return names
+    kept = min(totals, key=lambda place: (names[place].is_vague, place < first, abs(place - first)))
+    return [Name("") if place in totals and place != kept else name for place, name in enumerate(names)]
 
 
 def _table_row(line: str, headings: list[Name]) -> tuple[str, list[Entry]] | None:
@@ -182,7 +194,8 @@ def _table_row(line: str, headings: list[Name]) -> tuple[str, list[Entry]] | Non
 def _upright(rows: list[Draft]) -> list[Draft]:
     """A table with a row for each part of the body is one result."""
     parts = [name_of(re.sub(r"[\d\s.]+$", "", row.name)).key for row in rows]
-    if sum(part not in ("", "total") for part in parts) < 3:
+    has_joint_ids = "total" in parts and sum(row.name.isdigit() for row in rows) in (14, 16)
+    if sum(part not in ("", "total") for part in parts) < 3 and not has_joint_ids:
         return rows
     entries = [
         Entry(entry.name._replace(key=part), entry.text)

@@ -44,6 +44,9 @@ class Row:
     clarity: int
     """2 if it names the metric or parts of the body, 1 for a word like Mean, and 0 for one like accuracy."""
 
+    def contradicts(self, other: "Row") -> bool:
+        return any(not each.agrees(other.numbers.get(key, each)) for key, each in self.numbers.items())
+
 
 def read_rows(lines: Iterable[str]) -> list[Row]:
     """A bare "mean" or "accuracy" is taken for a result only if nothing clearer is offered."""
