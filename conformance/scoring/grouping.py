@@ -33,11 +33,12 @@ def in_groups(truth: Truth, predictions: Predictions, split: Split | None) -> Pr
 
     pose, group = _assigned(poses[..., :2], images, places, names[meant[0].images])
     kept, elsewhere = len(set(pose)), np.count_nonzero(~np.isin(images, names[meant[0].images]))
+    shared = f"{len(pose) - kept:,} copies fill groups that were left empty. " if len(pose) > kept else ""
     note = Problem(
         "assigned-to-groups",
         f"each pose went to the nearest group of its image, by box and scale: {kept:,} were kept and "
-        f"{len(poses) - kept:,} dropped, {elsewhere:,} of those in images without a group. This step is part "
-        "of your method, and not of the toolkit.",
+        f"{len(poses) - kept:,} dropped, {elsewhere:,} of those in images without a group. {shared}This step "
+        "is part of your method, and not of the toolkit.",
     )
     annolist = annolist_of(poses[pose], per_entry=np.bincount(group, minlength=len(places.scale)))
     problems = (*predictions.problems, note)

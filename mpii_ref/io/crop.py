@@ -39,7 +39,9 @@ def fitted_back(
     if not fits:
         return None
     _, says, stretch, offset = min(fits, key=lambda fit: fit[0])
-    moves = np.linalg.norm(((stretch[rows] - 1) * pred[rows] + offset[rows]) / sizes, axis=2)
+    across, down = (((stretch[rows] - 1) * pred[rows] + offset[rows]) / sizes).T
+    # A model's own bias can hide half of a shift along one axis. But that bias is alike along both.
+    moves = np.maximum(np.hypot(across, down), np.abs(across - down))
     moved = np.sum(moves > _LEAST_MOVE) > np.sum(moves <= _LEAST_MOVE)
     return (says, stretch * pred + offset) if moved else None
 

@@ -101,7 +101,9 @@ def _crop(labels: GroundTruth, data: Scored) -> _Mistake | None:
     poses, people = multi.pair_up(*_sizes(data))
     some = slice(None, None, len(poses) // _FITTED_PAIRS + 1)
     fit = fitted_back(data.gt, data.pred, data.head_size, multi.Pairs(poses[some], people[some]), crop)
-    if fit and _mends(data, undone := replace(data, pred=fit[1])):
+    strict = replace(data, head_size=data.head_size / 2)  # A small shift shows only at a small threshold.
+    if fit and any(_mends(each, replace(each, pred=fit[1])) for each in (data, strict)):
+        undone = replace(data, pred=fit[1])
         partly = "mends only some poses, and " if _lost(undone).mean() > _LOST else ""
         return _Mistake("crop-transform", fit[0], undone, f"Undoing that {partly}gives roughly")
     return None

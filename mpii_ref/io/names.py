@@ -9,7 +9,9 @@ from mpii_ref.io.variables import Arrays
 
 IMAGE_NAME = re.compile(r".+\.(jpe?g|png)", re.IGNORECASE)
 LABEL_NAME = re.compile(r"(\b|_)gts?(\b|_)|truth|true|label|target", re.IGNORECASE)
-_POSES = re.compile(r"((pred|gt)[a-z]*_)?(pred(iction)?s?|key_?points|joints|joint_self|poses?|kpts|gt)")
+_POSES = re.compile(
+    r"((pred|gt)[a-z]*_)?(pred(iction)?s?|key_?points|joints|joint_(self|pos)|poses?|kpts|gt)"
+)
 _KEYS = re.compile(
     r"(?P<image>(im|img|image)_?(file_?)?(name|path|file)?s?|file_?(name|path)?s?|paths?)"
     r"|(?P<image_id>(im|img|image)_?(ids?|idx|index))"

@@ -52,6 +52,10 @@ def _joint_named(text: str) -> int | None:
     return JOINT_NAMES.index(str(found.lastgroup)) if found else None
 
 
+def joint_id(text: str) -> int | None:
+    return int(text) if text.isdecimal() else _joint_named("".join(words(text)))
+
+
 def with_poses(arrays: Arrays, is_table: bool) -> Arrays:
     """In a true table, columns whose headings do not tell x from y are taken by their order."""
     sets: dict[str, dict[int | None, dict[int, str]]] = defaultdict(lambda: defaultdict(dict))
@@ -193,9 +197,7 @@ def _by_person(arrays: Arrays, joint: str) -> Arrays:
 def by_joint(owner: Ints, people: int, ids: NDArray[Any], values: Floats) -> Floats:
     """(people, 16, ...) from a value for each joint, which is given by its name or number."""
     labels, inverse = np.unique(ids, return_inverse=True)
-    joints = labels.tolist()
-    if ids.dtype.kind == "U":
-        joints = [int(text) if text.isdecimal() else _joint_named("".join(words(text))) for text in joints]
+    joints: list[Any] = list(map(joint_id, labels)) if ids.dtype.kind == "U" else labels.tolist()
     counts_up = ids.dtype.kind != "U" and len(joints) in (14, 16) and joints[-1] - joints[0] < len(joints)
     if counts_up and joints[0] == 1:
         joints = list(range(len(joints)))

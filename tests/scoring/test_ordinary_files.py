@@ -72,6 +72,9 @@ PREDICTIONS = {
     "null for a joint": lambda path: files.as_json(path, list(map(nulls, PRED))),
     "objects": lambda path: files.as_json(path, [{"joints": objects(pose)} for pose in PRED]),
     "bare objects by name": lambda path: files.as_json(path, [objects(pose, JOINT_NAMES) for pose in PRED]),
+    "joints under their names": lambda path: files.as_json(
+        path, [{"joints": dict(zip(JOINT_NAMES[::-1], pose[::-1].tolist(), strict=True))} for pose in PRED]
+    ),
     "records of cells": lambda path: files.as_json(
         path, [dict(zip(HEADINGS, row, strict=True)) for row in ROWS]
     ),
@@ -164,6 +167,11 @@ LABELS = {
     ),
     "null for a joint": lambda path: people(path, joints=[*map(nulls, GT[:4].copy()), nulls(GT[4])]),
     "objects": lambda path: people(path, joints=list(map(objects, GT))),
+    "joints under their ids": lambda path: people(
+        path, joint_pos=[{each["id"]: [each["x"], each["y"]] for each in objects(gt)} for gt in GT]
+    ),
+    "head boxes near the corner": lambda path: people(path, joints=GT, head_box=[[5, 5, 35, 45]] * 5),
+    "an annolist inside one cell": lambda path: files.mat(path, RELEASE={"annolist": (files.people(),)}),
     "only an annolist, in cells": lambda path: saved(path, RELEASE={"annolist": files.people()}),
     "columns beside predictions": lambda path: files.table(
         path, [[*both("pred"), *both("gt"), "scale"], *np.hstack([ROWS, GT.reshape(5, 32), [[1.2]] * 5])]

@@ -33,13 +33,13 @@ def has_cells(value: MatValue) -> bool:
 def without_cells(value: Any) -> Any:
     """With every cell of structs as a struct array, at any depth. A field that a struct lacks is empty."""
     if _is_cell_of_structs(value):
-        structs = value.ravel(order="F")
+        structs = [record for each in value.ravel(order="F") for record in each.ravel(order="F")]
         fields = dict.fromkeys(field for struct in structs for field in struct.dtype.names)
         value = np.empty(len(structs), dtype=[(field, object) for field in fields])
         for field in fields:
             column = value[field]
             for place, struct in enumerate(structs):
-                column[place] = struct[field].flat[0] if field in struct.dtype.names else np.empty((0, 0))
+                column[place] = struct[field] if field in struct.dtype.names else np.empty((0, 0))
     for field in _fields(value):
         column = value[field]
         for at, item in np.ndenumerate(column):
@@ -53,4 +53,4 @@ def _fields(value: Any) -> tuple[str, ...]:
 
 def _is_cell_of_structs(value: Any) -> bool:
     is_cell = isinstance(value, np.ndarray) and value.dtype == object and value.size > 0
-    return is_cell and all(_fields(item) and item.size == 1 for item in value.flat)
+    return is_cell and all(map(_fields, value.flat))

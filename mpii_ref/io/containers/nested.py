@@ -13,8 +13,10 @@ from numpy.typing import NDArray
 
 from mpii_ref.errors import InputError
 from mpii_ref.io.names import IMAGE_NAME, leaf, names_poses
-from mpii_ref.io.tables import by_joint
+from mpii_ref.io.tables import by_joint, joint_id
 from mpii_ref.io.variables import Arrays, note
+
+_POINT = "id", "x", "y", "score"
 
 
 def flattened(document: dict[str, Any]) -> Arrays:
@@ -41,6 +43,8 @@ def _fields(record: Any, outer: str = "") -> dict[str, Any]:
         name = f"{outer}.{key}".strip(".").replace("/", "_")
         if not isinstance(value, dict):
             fields[name] = value
+        elif value and all(_is_point(of) and joint_id(at) is not None for at, of in value.items()):
+            fields[name] = [dict(zip(_POINT, [at, *of], strict=False)) for at, of in value.items()]
         elif value and all(at.isdigit() or IMAGE_NAME.fullmatch(at) for at in value):
             fields[name] = [
                 {"id" if at.isdigit() else "image": at} | (of if isinstance(of, dict) else {"preds": of})
@@ -49,6 +53,10 @@ def _fields(record: Any, outer: str = "") -> dict[str, Any]:
         else:
             fields |= _fields(value, name)
     return fields
+
+
+def _is_point(value: Any) -> bool:
+    return isinstance(value, list) and len(value) in (2, 3) and not isinstance(value[0], list | dict)
 
 
 def _is_records(value: Any) -> bool:

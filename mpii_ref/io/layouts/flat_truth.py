@@ -24,7 +24,7 @@ _SHARED_BY_CHANCE = 0.01
 _LARGEST_SCALE = 50  # Such a person is 10,000 pixels high.
 _HEAD_BOXES = "head(_?(b?box|rect)(es)?)?|bbox_head"
 _MASKS = re.compile("(gt_)?((joint|keypoint)s?_(vis|visible|mask)|mask|annotated|target_weight)")
-_SIZES = re.compile(f"{_HEAD_BOXES}|normalize|head_size|scale(_provided)?")
+_SIZES = re.compile(f"{_HEAD_BOXES}|normalize|head_?size|scale(_provided)?")
 
 
 def label_variable(arrays: Arrays) -> str | None:
@@ -75,7 +75,7 @@ def _people(path: Path, joints: Floats, variable: str, fields: Arrays) -> Truth:
     head_size = None
     if (boxes := optional(fields, _HEAD_BOXES, (count, 4))) is not None:
         boxes = corners(boxes, points[:, [UPPER_NECK, HEAD_TOP]].mean(axis=1)).reshape(count, 4)
-    elif name := min(fields.keys() & {"normalize", "head_size"}, default=None):
+    elif name := min(fields.keys() & {"normalize", "head_size", "headsize"}, default=None):
         head_size = as_lengths(f"its {name}", numbers(fields, name, (count,)), count)
     elif scale is None or variable == "part":
         raise InputError("it has no head sizes. Give each person a head_box, a head_size or MPII's scale.")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mpii_ref.arrays import Floats
+from mpii_ref.arrays import Floats, is_present
 from mpii_ref.errors import InputError
 from mpii_ref.joints import SCORED
 
@@ -70,9 +70,11 @@ def _sample(values: Floats) -> Floats:
 
 
 def corners(boxes: Floats, middles: Floats) -> Floats:
-    """(N, 2, 2) from boxes as x1, y1, x2, y2 or as x, y, width, height: whichever lie around these points."""
-    readings = boxes.reshape(-1, 2, 2), boxes.reshape(-1, 2, 2).cumsum(axis=1)
-    return min(readings, key=lambda each: np.nansum(np.abs(each.mean(axis=1) - middles)))
+    """(N, 2, 2) from x1, y1, x2, y2, unless the boxes fit these points as x, y, width and height."""
+    plain, sized = boxes.reshape(-1, 2, 2), boxes.reshape(-1, 2, 2).cumsum(axis=1)
+    from_plain, from_sized = (np.abs(each.mean(axis=1) - middles) for each in (plain, sized))
+    fits = (from_sized < plain[:, 1]).all(axis=1) & (from_sized.sum(axis=1) < from_plain.sum(axis=1))
+    return sized if 2 * fits.sum() > is_present(middles).sum() else plain
 
 
 def with_all_joints(poses: Floats, joints: Sequence[int] | None = None) -> Floats:
