@@ -9,6 +9,7 @@ from conformance.cli.file_options import GroupsOption, OriginOption, TaskOption
 from conformance.cli.force_option import ForceOption
 from conformance.cli.joints_option import JointsOption, joint_ids
 from conformance.scoring import in_groups, submissions
+from conformance.scoring.submission_file import write_submission
 from conformance.terminal import show_problems, show_progress
 from mpii_ref import InputError
 from mpii_ref.errors import about, counted, printable
@@ -85,7 +86,6 @@ def command(
                 "its poses look broken, and MPII allows few submissions, so nothing was written. Mend them, "
                 "or give --force."
             )
-    submissions.write(truth, predictions, task, target)
-    print(
-        printable(f"wrote {target}: {review.summary}{', though they look broken' if review.broken else ''}")
-    )
+    write_submission(truth, predictions, task, target)
+    doubt = ", though they look broken" if review.broken else ""
+    print(printable(f"wrote {target}: {review.summary}{doubt}"))

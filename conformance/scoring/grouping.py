@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from conformance.scoring.placement import Places, outlines, places_of
 from mpii_ref.arrays import Floats, Ints, ranges
 from mpii_ref.errors import InputError, Problem, about
-from mpii_ref.io import Predictions, Split, Truth, annolist_of, groups_by_split, image_keys
+from mpii_ref.io import Predictions, Split, Truth, groups_by_split, image_keys
+from mpii_ref.official import annolist_of
 
 Names = NDArray[np.str_]
 _REACH = 3  # Wider than for a warning, since a dropped pose is lost.

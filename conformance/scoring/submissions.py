@@ -1,4 +1,4 @@
-"""Making and checking test-set submissions. Neither needs the test labels."""
+"""Checking predictions for the test set, without its labels."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -14,33 +14,26 @@ from mpii_ref.arrays import Ints, is_present
 from mpii_ref.errors import Problem, about, counted
 from mpii_ref.inputs import Task
 from mpii_ref.io import (
-    Match,
     Predictions,
     Truth,
-    annolist_of,
     copied_labels,
     find_people,
     group_problems,
     groups_by_split,
-    is_copy,
     match_groups,
     match_people,
-    mixed_classes,
-    multi_submission,
     people_problems,
-    single_submission,
-    toolkit_failures,
-    write_submission,
     write_text,
 )
 from mpii_ref.joints import SCORED
+from mpii_ref.multi import Pairs
 from mpii_ref.official import (
     Annolist,
     Pairing,
+    annolist_of,
     entries_as_groups,
     multi_toolkit_errors,
     single_toolkit_errors,
-    split_images,
 )
 
 FILE_NAMES = {"single": "pred_keypoints_mpii.mat", "multi": "pred_keypoints_mpii_multi.mat"}
@@ -77,18 +70,6 @@ def review(truth: Truth, predictions: Predictions, task: Task) -> Review:
     return (_review_people if task == "single" else _review_groups)(truth, predictions)
 
 
-def write(truth: Truth, predictions: Predictions, task: Task, path: Path) -> None:
-    if task == "single":
-        pairing = match_people(truth, predictions, "test").pairing
-        assert truth.release is not None
-        images = split_images(truth.release)
-        entries = single_submission(truth.annolist, images, predictions.annolist, pairing)
-    else:
-        images = match_groups(truth, predictions, "test").images
-        entries = multi_submission(truth.annolist, images, predictions.annolist)
-    write_submission(path, entries)
-
-
 def export_groups(truth: Truth, path: Path, origin: int) -> int:
     """Write all that a method may know of each test group, its box and mean scale. Returns their number."""
     members = groups_by_split(truth, "test")["test"]
@@ -100,7 +81,7 @@ def export_groups(truth: Truth, path: Path, origin: int) -> int:
     return len(rows)
 
 
-def _match_test_people(truth: Truth, predictions: Predictions) -> Match:
+def _match_test_people(truth: Truth, predictions: Predictions) -> Pairing:
     if truth.release is not None:
         return match_people(truth, predictions, "test")
     if predictions.form != "submission":
@@ -113,7 +94,7 @@ def _match_test_people(truth: Truth, predictions: Predictions) -> Match:
                 f"{truth.annolist.names[lost[0]]}. Keep every image.name, and every rectangle's objpos."
             )
     rows = np.arange(len(places))
-    return Match(Pairing(rows, places, rows))
+    return Pairing(rows, places, rows)
 
 
 def _layout_problems(listed: Annolist, submission: Annolist, places: Ints) -> Iterator[Problem]:
@@ -132,20 +113,16 @@ def _layout_problems(listed: Annolist, submission: Annolist, places: Ints) -> It
 
 
 def _review_people(truth: Truth, predictions: Predictions) -> Review:
-    poses, match = predictions.annolist, _match_test_people(truth, predictions)
-    rows, places = match.pairing.truth_rows, match.pairing.pred_rows
-    with about(predictions.path):
-        problems = [
-            *toolkit_failures(single_toolkit_errors(truth.annolist, poses, match.pairing), of_truth=False)
-        ]
-    pred = poses.points[places]
-    problems += [*predictions.problems, *mixed_classes(poses, places, pred)]
+    poses, pairing = predictions.annolist, _match_test_people(truth, predictions)
+    rows, places = pairing.truth_rows, pairing.pred_rows
+    pred, problems = poses.points[places], list[Problem]()
     if truth.release is None and predictions.form == "submission":
         problems += _layout_problems(truth.annolist, poses, places)
         # Its people were found by their images' names, which therefore agree.
         predictions = replace(predictions, annolist=replace(poses, names=truth.annolist.names))
-    problems += people_problems(truth.annolist, predictions, match)
-    problems += copied_labels(int(is_copy(truth.annolist.points[rows], pred).sum()), len(rows))
+    errors = single_toolkit_errors(truth.annolist, poses, pairing)
+    problems += people_problems(truth, predictions, pairing, errors, pred)
+    problems += copied_labels(truth.annolist.points[rows], poses.points, Pairs(places, np.arange(len(rows))))
     if bare := np.count_nonzero(~is_present(pred)[:, SCORED].any(axis=1)):
         message = (
             f"no joints for {bare:,} of the {len(rows):,} scored people. All their joints are wrong (S3)."
@@ -162,11 +139,8 @@ def _review_groups(truth: Truth, predictions: Predictions) -> Review:
     poses, members = predictions.annolist, match_groups(truth, predictions, "test")
     # The toolkit reads only the joints that somebody has annotated, and without labels that may be any.
     anybody = annolist_of(np.zeros((len(poses), 16, 2)))
-    problems = multi_toolkit_errors(anybody, entries_as_groups(anybody), poses)
-    with about(predictions.path):
-        problems = [*toolkit_failures(problems, of_truth=False)]
-    problems += predictions.problems
-    problems += group_problems(truth.annolist, predictions, members)
+    errors = multi_toolkit_errors(anybody, entries_as_groups(anybody), poses)
+    problems = list(group_problems(truth, predictions, members, errors))
     if empty := np.count_nonzero(poses.rects_per_entry == 0):
         message = (
             f"no pose in {empty:,} of {len(poses):,} groups. The toolkit leaves their people out, which "

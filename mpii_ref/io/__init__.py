@@ -4,35 +4,23 @@ A file is first decoded into named flat arrays, by the module in `containers` fo
 `layouts` then recognises those arrays as ground truth or as predictions.
 """
 
-from mpii_ref.io.classes import mixed_classes
-from mpii_ref.io.crop import size_in_words
-from mpii_ref.io.keys import Keys, image_keys, pair_rows
+from mpii_ref.io.keys import image_keys, pair_rows
 from mpii_ref.io.labels import GroundTruth, Truth, labels_at
 from mpii_ref.io.layouts.flat_truth import CROP_DROP, CROP_ZOOM, HEAD_SIZE_PER_SCALE
 from mpii_ref.io.layouts.predictions import Predictions, read_predictions
-from mpii_ref.io.layouts.submission import multi_submission, single_submission, write_submission
 from mpii_ref.io.layouts.subset import find_people
 from mpii_ref.io.layouts.truth import load_truth
 from mpii_ref.io.loading import (
     AnyPath,
     ScoringInput,
     checked_labels,
-    chosen_people,
     ground_truth,
     read_ground_truth,
     read_groups,
     read_people,
     scoring_input,
 )
-from mpii_ref.io.matching import Match, Split, groups_by_split, match_groups, match_people, people_keys
+from mpii_ref.io.matching import Split, chosen_people, groups_by_split, match_groups, match_people
 from mpii_ref.io.mistakes import best_stretch, is_unfilled, unfilled_rows
-from mpii_ref.io.problems import (
-    copied_labels,
-    group_problems,
-    is_copy,
-    people_problems,
-    pose_problems,
-    toolkit_failures,
-)
-from mpii_ref.io.variables import annolist_of
+from mpii_ref.io.problems import copied_labels, group_problems, people_problems, pose_problems
 from mpii_ref.io.writing import replacing, require_writable, write_text

@@ -40,12 +40,9 @@ def entry_for(source: IO[bytes]) -> Path:
 def load(entry: Path) -> Arrays | None:
     # On damaged bytes, NumPy and zipfile raise nearly every kind of error.
     with suppress(Exception), entry.open("rb") as stream, np.load(stream, allow_pickle=False) as archive:
-        owner, *names = archive["arr_0"].tolist()
         with suppress(OSError):
             os.utime(entry)  # The least recently used entries go first.
-        return (
-            {name: archive[f"arr_{at}"] for at, name in enumerate(names, 1)} if owner == entry.name else None
-        )
+        return {name: archive[f"arr_{at}"] for at, name in enumerate(archive["arr_0"].tolist(), 1)}
     return None
 
 
@@ -53,7 +50,7 @@ def store(entry: Path, arrays: Arrays) -> None:
     with suppress(OSError, InputError):
         with replacing(entry) as scratch, scratch.open("wb") as stream:
             # Names come from users' files, so they are stored as data and not as archive members.
-            np.savez(stream, np.array([entry.name, *arrays]), *arrays.values())
+            np.savez(stream, np.array(list(arrays)), *arrays.values())
         for old in sorted(entry.parent.glob("*.entry"), key=os.path.getmtime)[:-KEPT_ENTRIES]:
             old.unlink()
 

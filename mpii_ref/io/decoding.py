@@ -40,7 +40,9 @@ _REFUSED = {
 }
 
 
-def read_arrays(path: Path, progress: Progress | None = None) -> Arrays:
+@contextmanager
+def reading(path: Path, progress: Progress | None = None) -> Iterator[Arrays]:
+    """The file's arrays. Any complaint in the block is about this file."""
     with about(path), _opened(path) as stored, _unpacked(stored) as source:
         container = _container(source.read(_START_BYTES))
         source.seek(0)
@@ -52,7 +54,7 @@ def read_arrays(path: Path, progress: Progress | None = None) -> Arrays:
         else:
             with blaming():
                 arrays = import_module(decoder).decode(source)
-        return with_poses(arrays, is_table=container == "csv_text")
+        yield with_poses(arrays, is_table=container == "csv_text")
 
 
 @contextmanager

@@ -86,7 +86,7 @@ def _forked(decoder: str, source: IO[bytes]) -> Iterator[IO[bytes]]:
 
 def serve(decoder: str, source: IO[bytes], sender: IO[bytes]) -> NoReturn:
     """The child's whole life."""
-    reporter = _Reporter(sender)
+    monitor = Monitor(sender)
     try:
         gc.disable()  # Millions of small objects, all freed by the exit.
         faulthandler.disable()
@@ -98,21 +98,21 @@ def serve(decoder: str, source: IO[bytes], sender: IO[bytes]) -> NoReturn:
             # These mean that data was dropped or changed, such as a complex coordinate or a NaN index.
             warnings.simplefilter("error", UserWarning)
             warnings.simplefilter("error", RuntimeWarning)
-            reporter.admit(0)
-            reporter.advance(0)
+            monitor.admit(0)
+            monitor.send(0)
             source.seek(0)
-            reporter.send(decode(source, reporter))
+            monitor.send(decode(source, monitor))
     except MemoryError as error:
         too_much = damaged("it asks for more memory than its size explains")
-        reporter.send(too_much if reporter.has_capped_memory else MemoryError(str(error)))
+        monitor.send(too_much if monitor.has_capped_memory else MemoryError(str(error)))
     except (InputError, DecoderError) as error:
-        reporter.send(error)
+        monitor.send(error)
     finally:
         os._exit(0)
 
 
-class _Reporter:
-    """The child's monitor."""
+class Monitor:
+    """What a decoder reports to while it works, in the child."""
 
     def __init__(self, sender: IO[bytes]) -> None:
         self._sender = sender
@@ -124,10 +124,8 @@ class _Reporter:
         pickle.dump(message, self._sender, protocol=5)  # The first that does not copy arrays.
         self._sender.flush()
 
-    def advance(self, share: float) -> None:
-        self.send(share)
-
     def admit(self, unpacked_bytes: int) -> None:
+        """Call it before that much data is unpacked. Raises if it is too much."""
         require_unpacked_size(unpacked_bytes)
         seconds = _BASE_SECONDS + unpacked_bytes // _BYTES_PER_SECOND
         if sys.platform == "win32":

@@ -30,10 +30,8 @@ class Truth:
     groups: list[tuple[int, Ints]] | None = None
     validation: Bools | None = None
     """Of each person, where the file holds both training and validation people."""
-    release_indices: Ints | None = None
-    """(2, R) each rectangle's image and place in RELEASE, where another file than RELEASE has them."""
     keys: Arrays = field(default_factory=dict)
-    """Each rectangle's `image_id` and `id`, where the file has them, as COCO's layout does."""
+    """Each rectangle's `image_id` and `id`, and its `index` and `person` in RELEASE, where they are known."""
     problems: tuple[Problem, ...] = ()
     """What was noticed while reading."""
 
@@ -64,23 +62,20 @@ class GroundTruth:
     """(N, 3, 3)"""
 
 
-def labels_at(truth: Truth, rows: Ints, people_per_group: Ints | None = None) -> GroundTruth:
+def labels_at(truth: Truth, rows: Ints, per_group: Ints | None = None) -> GroundTruth:
     """The people at these rectangles of the annolist."""
     annolist = truth.annolist
     # Where the toolkit measures them at all, it joins x and y into one class (S9). Elsewhere it raises.
-    if people_per_group is not None or (annolist.flags[rows] & Flag.INTEGER_HEAD_BOX).any():
+    if per_group is not None or (annolist.flags[rows] & Flag.INTEGER_HEAD_BOX).any():
         annolist = annolist.as_written()
-    entries = annolist.entry_of_rect[rows]
-    rotations = take_rows(annolist.rotations, rows)
+    entries, rotations = annolist.entry_of_rect[rows], take_rows(annolist.rotations, rows)
     return GroundTruth(
         gt=take_rows(annolist.points, rows),
         head_size=head_sizes(annolist, rows) if truth.head_size is None else take_rows(truth.head_size, rows),
         head_box=take_rows(annolist.head_box, rows),
         occluded=take_rows(annolist.occluded, rows),
         image_names=take_rows(annolist.names, entries),
-        group=entries
-        if people_per_group is None
-        else np.repeat(np.arange(len(people_per_group)), people_per_group),
+        group=entries if per_group is None else np.repeat(np.arange(len(per_group)), per_group),
         position=take_rows(annolist.position, rows),
         scale=take_rows(annolist.scale, rows),
         torso_rotation=rotations[:, 0],

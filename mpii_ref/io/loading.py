@@ -10,32 +10,24 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from mpii_ref.arrays import Bools, Ints, is_present, take_rows
+from mpii_ref.arrays import Bools, Ints, take_rows
 from mpii_ref.errors import InputError, InputWarning, Problem, about
 from mpii_ref.inputs import Groups, People, Task
-from mpii_ref.io.classes import mixed_classes
 from mpii_ref.io.labels import GroundTruth, Truth, labels_at
 from mpii_ref.io.layouts.predictions import Predictions, read_predictions
 from mpii_ref.io.layouts.truth import load_truth
-from mpii_ref.io.matching import (
-    Split,
-    groups_by_split,
-    labelled_split,
-    match_groups,
-    match_people,
-    scored_rows,
-)
+from mpii_ref.io.matching import Split, chosen_people, match_groups, match_people
 from mpii_ref.io.problems import (
     coordinate_problems,
     copied_labels,
     group_problems,
     inexact_labels,
-    is_copy,
+    mixed_classes,
     people_problems,
     toolkit_failures,
 )
-from mpii_ref.multi import pair_up
-from mpii_ref.official import multi_toolkit_errors, paired_groups, paired_people, single_toolkit_errors
+from mpii_ref.multi import Pairs, pair_up
+from mpii_ref.official import multi_toolkit_errors, paired_groups, single_toolkit_errors
 
 AnyPath = str | PathLike[str]
 
@@ -57,84 +49,49 @@ def ground_truth(truth: Truth, split: Split | None = None) -> GroundTruth:
     return labels_at(truth, *chosen_people(truth, split))
 
 
-def chosen_people(truth: Truth, split: Split | None) -> tuple[Ints, Ints | None]:
-    """Their rectangles, and with a groups file the size of each group."""
-    if truth.groups is None:
-        return scored_rows(truth, split), None
-    members = groups_by_split(truth, split)[labelled_split(truth, split)]
-    return members.rows, members.per_group
-
-
 def checked_labels(truth: Truth, split: Split | None) -> tuple[GroundTruth, list[Problem]]:
     """As `ground_truth`, with what `mpii score` would say of them. Raises if there are no labels."""
-    rows, people_per_group = chosen_people(truth, split)
-    people = labels_at(truth, rows, people_per_group)
-    _require_labels(truth, is_present(people.gt))
-    return people, [
-        *truth.problems,
-        *mixed_classes(truth.annolist, rows, people.gt),
-        *inexact_labels(people.gt),
-    ]
+    rows, per_group = chosen_people(truth, split)
+    people = labels_at(truth, rows, per_group)
+    return people, _truth_problems(truth, rows, people, [])
 
 
 def scoring_input(truth: Truth, predictions: Predictions, task: Task, split: Split | None) -> ScoringInput:
     if truth.flat:  # A file without labels is a worse fault than a number of rows that does not fit it.
         _require_labels(truth, truth.annolist.present)
-    return (_groups if task == "multi" else _people)(truth, predictions, split)
-
-
-def _people(truth: Truth, predictions: Predictions, split: Split | None) -> ScoringInput:
     labels, poses = truth.annolist, predictions.annolist
-    match = match_people(truth, predictions, split)
-    rows = match.pairing.truth_rows
-    errors = single_toolkit_errors(labels, poses, match.pairing)
-    truth_problems, problems = _check(truth, rows, predictions, errors)
-    if errors:  # There is no official number to imitate.
-        labels, poses = labels.as_written(), poses.as_written()
-    people = paired_people(labels, poses, match.pairing)
-    if truth.head_size is not None:
-        people = replace(people, head_size=take_rows(truth.head_size, rows))
-    truth_problems += mixed_classes(labels, rows, people.gt)
-    problems += mixed_classes(poses, match.pairing.pred_rows, people.pred)
-    problems += people_problems(labels, predictions, match)
-    problems += coordinate_problems(people, labels_at(truth, rows), predictions.joints)
-    problems += copied_labels(int(is_copy(people.gt, people.pred).sum()), len(rows))
-    truth_problems += inexact_labels(people.gt)
-    activities = _activities(truth, labels.entry_of_rect[rows])
-    return ScoringInput(
-        people, activities, truth_problems, problems, labels_at(replace(truth, annolist=labels), rows)
-    )
+    data: People | Groups
+    if task == "multi":
+        members = match_groups(truth, predictions, split)
+        rows, entries, errors = members.rows, members.images, multi_toolkit_errors(labels, members, poses)
+        people = labels_at(truth, rows, members.per_group)
+        # The toolkit raises on any point of integer class that it measures (M11).
+        data = paired_groups(labels.as_written(), members, poses.as_written())
+        pairs = pair_up(data.people_per_group, data.poses_per_group)
+        found = group_problems(truth, predictions, members, errors)
+    else:
+        pairing = match_people(truth, predictions, split)
+        rows, errors = pairing.truth_rows, single_toolkit_errors(labels, poses, pairing)
+        if errors:  # There is no official number to imitate.
+            labels, poses = labels.as_written(), poses.as_written()
+        people, entries = labels_at(replace(truth, annolist=labels), rows), labels.entry_of_rect[rows]
+        pred = take_rows(poses.points, pairing.pred_rows)
+        data = People(people.gt, pred, people.head_box, people.head_size, people.occluded)
+        pairs = Pairs(*[np.arange(len(rows))] * 2)
+        found = people_problems(truth, predictions, pairing, errors, pred)
+    truth_problems = _truth_problems(truth, rows, people, errors)
+    problems = [*found, *coordinate_problems(data, people, predictions.joints)]
+    problems += copied_labels(data.gt, data.pred, pairs)
+    activities = truth.activities[entries] if len(truth.activities) else None
+    return ScoringInput(data, activities, truth_problems, problems, people)
 
 
-def _groups(truth: Truth, predictions: Predictions, split: Split | None) -> ScoringInput:
-    labels, poses = truth.annolist, predictions.annolist
-    members = match_groups(truth, predictions, split)
-    truth_problems, problems = _check(
-        truth, members.rows, predictions, multi_toolkit_errors(labels, members, poses)
-    )
-    # The toolkit raises on any point of integer class that it measures (M11).
-    groups = paired_groups(labels.as_written(), members, poses.as_written())
-    truth_problems += mixed_classes(labels, members.rows, groups.gt)
-    problems += mixed_classes(poses, np.arange(len(groups.pred)), groups.pred)
-    copied = np.zeros(len(groups.gt), dtype=bool)
-    for pose, person in pair_up(groups.people_per_group, groups.poses_per_group).in_blocks():
-        copied[person[is_copy(groups.gt[person], groups.pred[pose])]] = True
-    problems += group_problems(labels, predictions, members)
-    people = labels_at(truth, members.rows, members.per_group)
-    problems += coordinate_problems(groups, people, predictions.joints)
-    problems += copied_labels(int(copied.sum()), len(groups.gt))
-    return ScoringInput(groups, _activities(truth, members.images), truth_problems, problems, people)
-
-
-def _check(
-    truth: Truth, rows: Ints, predictions: Predictions, problems: list[Problem]
-) -> tuple[list[Problem], list[Problem]]:
-    """Raise, naming the file at fault, for what cannot be scored. Returns the problems of each file."""
+def _truth_problems(truth: Truth, rows: Ints, people: GroundTruth, errors: list[Problem]) -> list[Problem]:
+    """Raises for what cannot be scored."""
     _require_labels(truth, take_rows(truth.annolist.present, rows))
     with about(truth.labels or truth.path):
-        truth_problems = [*truth.problems, *toolkit_failures(problems, of_truth=True)]
-    with about(predictions.path):
-        return truth_problems, [*predictions.problems, *toolkit_failures(problems, of_truth=False)]
+        problems = [*truth.problems, *toolkit_failures(errors, of_truth=True)]
+    return [*problems, *mixed_classes(truth.annolist, rows, people.gt), *inexact_labels(people.gt)]
 
 
 def _require_labels(truth: Truth, annotated: Bools) -> None:
@@ -145,10 +102,6 @@ def _require_labels(truth: Truth, annotated: Bools) -> None:
                 "a file of their labels, give it with --labels, beside RELEASE. Otherwise make a submission "
                 "with mpii submit."
             )
-
-
-def _activities(truth: Truth, entries: Ints) -> NDArray[np.str_] | None:
-    return truth.activities[entries] if len(truth.activities) else None
 
 
 def read_ground_truth(

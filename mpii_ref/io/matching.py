@@ -1,7 +1,6 @@
 """Which people or groups of the ground truth a prediction file is for."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 import numpy as np
@@ -43,45 +42,35 @@ _KNOWN_COUNTS = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Match:
-    pairing: Pairing
-    by_position: bool = False
-    """Rectangles were paired by their place in one row, which can shift (S2)."""
-
-
-def match_people(truth: Truth, predictions: Predictions, split: Split | None) -> Match:
+def match_people(truth: Truth, predictions: Predictions, split: Split | None) -> Pairing:
     if truth.groups is not None:
         raise InputError("--groups is for the multi-person task. Give --task multi, or leave it out.")
     _require_split_used(truth, split)
     with about(predictions.path):
-        if predictions.form == "groups":
-            if (predictions.annolist.rects_per_entry != 1).any():
-                raise InputError("it holds poses for groups. Give --task multi.")
-            predictions = replace(predictions, form="rows")  # They have an instance axis.
-        if predictions.form == "rows" or truth.validation is not None or truth.subset is not None:
+        # Groups of one are rows with an instance axis.
+        if predictions.form == "groups" and (predictions.annolist.rects_per_entry != 1).any():
+            raise InputError("it holds poses for groups. Give --task multi.")
+        if predictions.form != "submission" or truth.validation is not None or truth.subset is not None:
             return _match_rows(truth, predictions, split)
         if truth.release is None:
-            _fitting(
-                predictions, {"": [len(truth.annolist)]}, "people" if truth.flat else "entries", _USE_THEIRS
-            )
+            unit = "people" if truth.flat else "entries"
+            _fitting(predictions, {"": [len(truth.annolist)]}, unit, _USE_THEIRS)
             _require_rects(predictions, truth.annolist.rects_per_entry)
             rows = np.arange(len(truth.annolist.points))
-            return Match(Pairing(rows, rows, np.arange(len(truth.annolist))))
+            return Pairing(rows, rows, np.arange(len(truth.annolist)))
         images = {name: split_images(truth.release, name == "train") for name in _splits(split)}
         remedy = f"Give one entry for each image of the split. {_IF_MULTI}"
         chosen = _fitting(predictions, {name: [len(each)] for name, each in images.items()}, "images", remedy)
-        pairing = pair_single(truth.annolist, truth.release, predictions.annolist, chosen == "train")
-        return Match(pairing, by_position=True)
+        return pair_single(truth.annolist, truth.release, predictions.annolist, chosen == "train")
 
 
-def _match_rows(truth: Truth, predictions: Predictions, split: Split | None) -> Match:
+def _match_rows(truth: Truth, predictions: Predictions, split: Split | None) -> Pairing:
     lists, given = _lists(truth, split), len(predictions.annolist)
     # The usual meaning wins where two lists are equally long.
     rows = min((rows for each in lists.values() for rows in each), key=lambda rows: abs(len(rows) - given))
     order = None
     if predictions.keys and abs(len(rows) - given) <= _MOST_REPEATS:
-        order = pair_rows(predictions.keys, predictions.annolist.points, people_keys(truth, rows))
+        order = pair_rows(predictions.keys, predictions.annolist.points, _people_keys(truth, rows))
     if order is None:
         remedy = f"{_USE_THEIRS} Give one row for each person, with NaN for one without joints."
         if "" not in lists:
@@ -92,28 +81,29 @@ def _match_rows(truth: Truth, predictions: Predictions, split: Split | None) -> 
         _require_rects(predictions, np.ones_like(rows))
         order = np.arange(given)
     scored = _is_scored(truth, rows)
-    return Match(Pairing(rows[scored], order[scored], truth.annolist.entry_of_rect[rows]))
+    return Pairing(rows[scored], order[scored], truth.annolist.entry_of_rect[rows])
 
 
-def people_keys(truth: Truth, rows: Ints) -> Keys:
+def _people_keys(truth: Truth, rows: Ints) -> Keys:
     """What rows of predictions can say to name these rectangles. It is for `pair_rows`."""
     labels = truth.annolist
     entries, position = labels.entry_of_rect[rows], labels.position[rows]
     keys = {key: values[rows] for key, values in truth.keys.items()}
-    if truth.release is not None:
-        keys["index"], keys["person"] = entries, rows - labels.first_rect[entries]
-    elif truth.release_indices is not None:
-        keys["index"], keys["person"] = truth.release_indices[:, rows]
     crop_centre = position + np.outer(labels.scale[rows], [0, CROP_DROP])
     return keys | {"image": labels.names[entries], "position": position, "crop_centre": crop_centre}
 
 
-def scored_rows(truth: Truth, split: Split | None) -> Ints:
-    """The people of the single-person task, where no predictions tell which split is meant."""
+def chosen_people(truth: Truth, split: Split | None) -> tuple[Ints, Ints | None]:
+    """The rectangles to score where no predictions tell the split, and the sizes of any groups."""
     _require_split_used(truth, split)
+    # RELEASE has the labels of the training split, and a file beside it is given for the test split's.
+    name = split or ("test" if truth.labels else "train")
+    if truth.groups is not None:
+        members = groups_by_split(truth, split)[name]
+        return members.rows, members.per_group
     lists = _lists(truth, split)
-    rows = (lists.get("") or lists[labelled_split(truth, split)])[0]
-    return rows[_is_scored(truth, rows)]
+    rows = (lists.get("") or lists[name])[0]
+    return rows[_is_scored(truth, rows)], None
 
 
 def _lists(truth: Truth, split: Split | None) -> dict[str, list[Ints]]:
@@ -144,12 +134,7 @@ def _require_split_used(truth: Truth, split: Split | None) -> None:
             f"{truth.path}: it has training and validation people. Give --split train, or no --split."
         )
     if split and truth.validation is None and (truth.release is None or truth.subset is not None):
-        raise _split_unused(truth)
-
-
-def labelled_split(truth: Truth, split: Split | None) -> str:
-    """RELEASE has the labels of the training split, and a file beside it is given for the test split's."""
-    return _splits(split or ("test" if truth.labels else "train"))[0]
+        raise InputError(f"{truth.path}: --split applies only to a RELEASE without --subset. Leave it out.")
 
 
 def match_groups(truth: Truth, predictions: Predictions, split: Split | None) -> Members:
@@ -168,8 +153,7 @@ def match_groups(truth: Truth, predictions: Predictions, split: Split | None) ->
 
 
 def groups_by_split(truth: Truth, split: Split | None) -> dict[str, Members]:
-    if split and truth.release is None:
-        raise _split_unused(truth)
+    _require_split_used(truth, split)
     with about(truth.path):
         if truth.flat or truth.subset is not None:
             raise InputError(
@@ -192,10 +176,6 @@ def _splits(split: Split | None) -> tuple[str, ...]:
     if split not in (None, *get_args(Split)):
         raise InputError(f"split must be 'train' or 'test', not {split!r}")
     return (split,) if split else ("test", "train")
-
-
-def _split_unused(truth: Truth) -> InputError:
-    return InputError(f"{truth.path}: --split applies only to a RELEASE file without --subset. Leave it out.")
 
 
 def _fitting(predictions: Predictions, counts: Mapping[str, list[int]], unit: str, remedy: str) -> str:

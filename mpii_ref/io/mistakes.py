@@ -13,10 +13,10 @@ import numpy as np
 
 from mpii_ref import multi, single
 from mpii_ref.arrays import Bools, Floats, Ints, blocks, is_present, ranges
+from mpii_ref.crop import fitted_back
 from mpii_ref.errors import Problem, counted
 from mpii_ref.geometry import THRESHOLD
 from mpii_ref.inputs import Groups, People, take_groups
-from mpii_ref.io.crop import fitted_back
 from mpii_ref.io.labels import GroundTruth
 from mpii_ref.io.layouts.flat_truth import HEAD_SIZE_PER_SCALE
 from mpii_ref.joints import COLUMNS, JOINT_NAMES, MIRRORED, SCORED

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from pathlib import PureWindowsPath
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mpii_ref.arrays import Bools, Floats, Ints, blocks, is_present
-from mpii_ref.errors import InputError, Problem, counted, printable
+from mpii_ref.arrays import Floats, Ints, is_present
+from mpii_ref.errors import InputError, Problem, about, counted, printable
 from mpii_ref.inputs import Groups, People
-from mpii_ref.io.labels import GroundTruth
+from mpii_ref.io.keys import image_keys
+from mpii_ref.io.labels import GroundTruth, Truth
 from mpii_ref.io.layouts.predictions import Predictions
-from mpii_ref.io.matching import Match
 from mpii_ref.io.mistakes import is_unfilled, usual_mistakes
 from mpii_ref.joints import HEAD_TOP, JOINT_NAMES, SCORED, UPPER_NECK
+from mpii_ref.multi import Pairs
 from mpii_ref.official import Annolist, Flag, Members, Pairing
 
 _CROP_REACH, _SAMPLED_ROWS = 512, 1000
@@ -48,18 +48,26 @@ def toolkit_failures(problems: Iterable[Problem], *, of_truth: bool) -> Iterator
         yield replace(problem, message=message)
 
 
-def people_problems(truth: Annolist, predictions: Predictions, match: Match) -> Iterator[Problem]:
-    if match.by_position:
-        yield from _shift(truth, predictions.annolist, match.pairing)
+def people_problems(
+    truth: Truth, predictions: Predictions, pairing: Pairing, errors: Iterable[Problem], pred: Floats
+) -> Iterator[Problem]:
+    """`errors` are the toolkit's, and `pred` are the points that are scored."""
+    labels, poses = truth.annolist, predictions.annolist
+    yield from _as_read(predictions, errors, pairing.pred_rows, pred)
     if predictions.form == "submission":  # Rows have been paired by their names.
-        yield from _names(truth.names[match.pairing.images], predictions.annolist.names)
-    yield from _points(predictions, match.pairing.pred_rows)
+        if truth.release is not None and truth.subset is None:
+            yield from _shift(labels, poses, pairing)
+        yield from _names(labels.names[pairing.images], poses.names)
+    yield from _points(predictions, pairing.pred_rows)
 
 
-def group_problems(truth: Annolist, predictions: Predictions, members: Members) -> Iterator[Problem]:
-    poses = predictions.annolist
-    yield from _names(truth.names[members.images], poses.names)
-    yield from _points(predictions, np.arange(len(poses.points)))
+def group_problems(
+    truth: Truth, predictions: Predictions, members: Members, errors: Iterable[Problem]
+) -> Iterator[Problem]:
+    poses, rows = predictions.annolist, np.arange(len(predictions.annolist.points))
+    yield from _as_read(predictions, errors, rows, poses.as_written().points)
+    yield from _names(truth.annolist.names[members.images], poses.names)
+    yield from _points(predictions, rows)
     present = poses.present[:, SCORED]
     if count := (present & ~is_present(poses.points)[:, SCORED]).sum():
         message = "NaN coordinates make a false positive (M2), in {}. Leave such points out."
@@ -68,13 +76,33 @@ def group_problems(truth: Annolist, predictions: Predictions, members: Members) 
         message = "a NaN score ranks above all others (M7), in {}. Give each point a number."
         yield Problem("nan-score", message.format(counted(count, "point")))
     scored = poses.present & np.isin(np.arange(16), SCORED)
-    lowest, highest = (
-        poses.scores.min(where=scored, initial=np.inf),
-        poses.scores.max(where=scored, initial=-np.inf),
-    )
-    if len(poses.points) > 1 and lowest == highest:
+    lowest = poses.scores.min(where=scored, initial=np.inf)
+    if len(rows) > 1 and lowest == poses.scores.max(where=scored, initial=-np.inf):
         message = "all scores are equal, so the order of the file decides the ranking (M7). Give confidences."
         yield Problem("tied-scores", message)
+
+
+def _as_read(predictions: Predictions, errors: Iterable[Problem], rows: Ints, pred: Floats) -> list[Problem]:
+    with about(predictions.path):
+        failures = list(toolkit_failures(errors, of_truth=False))
+    return [*predictions.problems, *failures, *mixed_classes(predictions.annolist, rows, pred)]
+
+
+def mixed_classes(annolist: Annolist, rows: Ints, points: Floats) -> Iterator[Problem]:
+    """MATLAB stores a whole double in the smallest integer type that holds it, and SciPy keeps that type.
+
+    `points` are those that are scored for the rectangles `rows`: either joined, or as written.
+    """
+    if len(annolist.joined) and (count := int(np.isin(annolist.joined[:, 0], rows).sum())):
+        outcome = "The toolkit gives no number for this, so the points are read unchanged, as written."
+        if np.array_equal(points, annolist.points[rows], equal_nan=True):
+            outcome = "The toolkit scores the changed points (S9), and so does this. Save them as double."
+        yield Problem(
+            "mixed-classes",
+            f"in {counted(count, 'point')}, x and y are of different number classes, so that one rounds or "
+            "saturates the other. That happens when SciPy loads a file without mat_dtype=True, and saves it "
+            f"again. {outcome}",
+        )
 
 
 def pose_problems(labels: GroundTruth, pred: Floats) -> list[Problem]:
@@ -91,11 +119,8 @@ def coordinate_problems(
     filled = np.flatnonzero(~is_unfilled(data.pred))
     reach, wanted = _reach(data.pred[filled[:: len(filled) // _SAMPLED_ROWS + 1]]), _reach(data.gt)
     # The fit needs enough people and a fair model, and coordinates that stay near the origin need neither.
-    if (
-        reach <= _CROP_REACH
-        and 2 * reach < wanted
-        and all(each.code != "crop-transform" for each in mistakes)
-    ):
+    is_fitted = any(each.code == "crop-transform" for each in mistakes)
+    if reach <= _CROP_REACH and 2 * reach < wanted and not is_fitted:
         message = (
             f"the coordinates look normalised, or like those of a crop: 99% are within {reach:.4g}, and the "
             f"ground truth's within {wanted:.0f}. Transform them back to the pixels of the whole image."
@@ -129,18 +154,14 @@ def _shift(truth: Annolist, submission: Annolist, pairing: Pairing) -> Iterator[
 
 
 def _names(wanted: NDArray[np.str_], given: NDArray[np.str_]) -> Iterator[Problem]:
-    differing = [
-        (entry + 1, wanted[entry], given[entry])
-        for entry in np.flatnonzero((wanted != given) & (wanted != "") & (given != ""))
-        # Folders, in either style, and extensions differ between copies of the data set.
-        if PureWindowsPath(str(wanted[entry])).stem != PureWindowsPath(str(given[entry])).stem
-    ]
-    if differing:
-        entry, ours, theirs = differing[0]
+    named = np.flatnonzero((wanted != given) & (wanted != "") & (given != ""))
+    keys = zip(named, image_keys(wanted[named]), image_keys(given[named]), strict=True)
+    if differing := [entry for entry, ours, theirs in keys if ours != theirs]:
+        entry = differing[0]
         message = (
-            f"the image name disagrees in {counted(len(differing), 'entry', 'entries')}: entry {entry:,} is "
-            f"for {theirs}, but is scored against {ours}. Entries pair by position (C5), so keep the ground "
-            "truth's order."
+            f"the image name disagrees in {counted(len(differing), 'entry', 'entries')}: entry {entry + 1:,} "
+            f"is for {given[entry]}, but is scored against {wanted[entry]}. Entries pair by position (C5), "
+            "so keep the ground truth's order."
         )
         yield Problem("image-names", printable(message))
 
@@ -180,24 +201,18 @@ def inexact_labels(gt: Floats) -> Iterator[Problem]:
         yield Problem("truncated-ground-truth", f"{message} {_EXACT}")
 
 
-def is_copy(gt: Floats, pred: Floats) -> Bools:
-    """For each row: the person has scored joints, and the pose is on every one of them."""
-    return np.concatenate([_is_copy(gt[rows], pred[rows]) for rows in blocks(len(gt))])
-
-
-def _is_copy(gt: Floats, pred: Floats) -> Bools:
-    annotated = is_present(gt)[:, SCORED]
-    with np.errstate(all="ignore"):
-        error = pred - gt
-    near = np.abs(error, out=error) <= _COPY_NOISE
-    on_it = (near[..., 0] & near[..., 1])[:, SCORED]
-    return np.asarray(annotated.any(axis=1) & (on_it | ~annotated).all(axis=1))
-
-
-def copied_labels(copies: int, people: int) -> Iterator[Problem]:
-    if 2 * copies >= people > 0:
+def copied_labels(gt: Floats, pred: Floats, pairs: Pairs) -> Iterator[Problem]:
+    """A person is copied if they have scored joints, and one of their poses is on every one of them."""
+    copied = np.zeros(len(gt), dtype=bool)
+    for poses, people in pairs.in_blocks():
+        annotated = is_present(own := gt[people])[:, SCORED]
+        with np.errstate(all="ignore"):
+            near = np.abs(pred[poses] - own) <= _COPY_NOISE
+        on_it = (near[..., 0] & near[..., 1])[:, SCORED]
+        copied[people[annotated.any(axis=1) & (on_it | ~annotated).all(axis=1)]] = True
+    if 2 * copied.sum() >= len(gt) > 0:
         yield Problem(
             "identical-to-ground-truth",
-            f"the predictions are identical to the ground truth for {copies:,} of {people:,} people. "
+            f"the predictions are identical to the ground truth for {copied.sum():,} of {len(gt):,} people. "
             "If the file began as a copy of the annolist, replace every point.",
         )

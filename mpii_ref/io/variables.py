@@ -6,29 +6,18 @@ What could not be decoded is a note under its name. It is an error only when som
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, fields
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mpii_ref.arrays import Bools, Floats, Ints, is_present
+from mpii_ref.arrays import Floats, Ints
 from mpii_ref.errors import InputError, Problem, printable
-from mpii_ref.official import Annolist
 
 Arrays = dict[str, NDArray[Any]]
 Record = TypeVar("Record")
 
 _IN_WORDS = {"Release": "RELEASE", "Annolist": "an annolist", "Groups": "the cell groups"}
-
-
-class Monitor(Protocol):
-    """What a decoder reports to while it works."""
-
-    def admit(self, unpacked_bytes: int) -> None:
-        """Called before that much data is unpacked. Raises if it is too much."""
-
-    def advance(self, share: float) -> None:
-        """Called with the share of the work that is done."""
 
 
 def record_to_arrays(record: Any) -> Arrays:
@@ -114,40 +103,3 @@ class Extras:
             "SciPy saves a list of dicts that way."
         )
         return (Problem("toolkit-would-fail", printable(message)),) * self.in_cells
-
-
-def annolist_of(
-    rows: Floats,
-    *,
-    per_entry: Ints | None = None,
-    head_box: Floats | None = None,
-    occluded: Bools | None = None,
-    names: NDArray[np.str_] | None = None,
-    position: Floats | None = None,
-    scale: Floats | None = None,
-) -> Annolist:
-    """(R, 16, 2) points, or (R, 16, 3) with scores, as a flawless annolist. By default each is one entry."""
-    count = len(rows)
-    per_entry = np.broadcast_to(np.intp(1), count) if per_entry is None else per_entry
-    nowhere = np.broadcast_to(np.False_, (count, 16))
-    unknown = np.broadcast_to(np.nan, (count, 16))
-    return Annolist(
-        names=np.full(len(per_entry), "") if names is None else names,
-        has_name=np.ones(len(per_entry), dtype=bool),
-        stray_annorect=np.zeros(len(per_entry), dtype=bool),
-        rects_per_entry=per_entry,
-        head_box=unknown[:, :4] if head_box is None else head_box,
-        position=unknown[:, :2] if position is None else position,
-        has_position=nowhere[:, 0] if position is None else is_present(position),
-        scale=unknown[:, 0] if scale is None else scale,
-        rotations=np.broadcast_to(np.nan, (count, 2, 3, 3)),
-        points=rows[..., :2],
-        joined=np.empty((0, 2), dtype=np.intp),
-        written_points=np.empty((0, 2)),
-        present=is_present(rows),
-        scores=rows[..., 2] if rows.shape[2] == 3 else unknown,
-        occluded=nowhere if occluded is None else occluded,
-        single_class=nowhere,
-        flags=np.broadcast_to(np.intp(0), count),
-        point_flags=np.broadcast_to(np.int16(0), (count, 16)),
-    )

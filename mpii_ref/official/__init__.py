@@ -6,6 +6,7 @@ from mpii_ref.official.annolist import (
     Annolist,
     Flag,
     Release,
+    annolist_of,
     parse_annolist,
     parse_groups,
     parse_release,

@@ -5,7 +5,6 @@ would stumble over: that is flagged, since it matters only for the people who ar
 """
 
 import enum
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
@@ -13,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mpii_ref.arrays import Bools, Floats, Ints
+from mpii_ref.arrays import Bools, Floats, Ints, is_present
 from mpii_ref.errors import InputError
 from mpii_ref.joints import SCORED
 from mpii_ref.official.matlab import MatValue
@@ -104,6 +103,43 @@ class Annolist:
         return replace(self, points=points)
 
 
+def annolist_of(
+    rows: Floats,
+    *,
+    per_entry: Ints | None = None,
+    head_box: Floats | None = None,
+    occluded: Bools | None = None,
+    names: NDArray[np.str_] | None = None,
+    position: Floats | None = None,
+    scale: Floats | None = None,
+) -> Annolist:
+    """(R, 16, 2) points, or (R, 16, 3) with scores, as a flawless annolist. By default each is one entry."""
+    count = len(rows)
+    per_entry = np.broadcast_to(np.intp(1), count) if per_entry is None else per_entry
+    nowhere = np.broadcast_to(np.False_, (count, 16))
+    unknown = np.broadcast_to(np.nan, (count, 16))
+    return Annolist(
+        names=np.full(len(per_entry), "") if names is None else names,
+        has_name=np.ones(len(per_entry), dtype=bool),
+        stray_annorect=np.zeros(len(per_entry), dtype=bool),
+        rects_per_entry=per_entry,
+        head_box=unknown[:, :4] if head_box is None else head_box,
+        position=unknown[:, :2] if position is None else position,
+        has_position=nowhere[:, 0] if position is None else is_present(position),
+        scale=unknown[:, 0] if scale is None else scale,
+        rotations=np.broadcast_to(np.nan, (count, 2, 3, 3)),
+        points=rows[..., :2],
+        joined=np.empty((0, 2), dtype=np.intp),
+        written_points=np.empty((0, 2)),
+        present=is_present(rows),
+        scores=rows[..., 2] if rows.shape[2] == 3 else unknown,
+        occluded=nowhere if occluded is None else occluded,
+        single_class=nowhere,
+        flags=np.broadcast_to(np.intp(0), count),
+        point_flags=np.broadcast_to(np.int16(0), (count, 16)),
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Release:
     """What RELEASE says about its images, apart from their annolist."""
@@ -145,34 +181,23 @@ def parse_groups(groups: MatValue) -> list[tuple[int, Ints]]:
     return [*listed, (groups.size - 1, np.empty(0, dtype=np.intp))]
 
 
-def parse_annolist(annolist: MatValue, progress: Callable[[float], None] | None = None) -> Annolist:
-    """Flatten a struct array of `image` and `annorect`. `progress` is told the share that is done."""
+def parse_annolist(annolist: MatValue) -> Annolist:
+    """Flatten a struct array of `image` and `annorect`."""
     if annolist.size and "annorect" not in _fields(annolist):
         raise InputError("an annolist must be a struct array with the field annorect")
     entries = annolist.ravel(order="F")
     images, annorects = _column(entries, "image"), _column(entries, "annorect")
     rects = [_records(annorect) for annorect in annorects]
     count = sum(map(len, rects))
-    table = Annolist(
-        names=np.array([_image_name(image) for image in images], dtype=np.str_),
-        has_name=np.array(["name" in _fields(image) for image in images], dtype=bool),
-        stray_annorect=np.array([rect.size and not _fields(rect) for rect in annorects], dtype=bool),
-        rects_per_entry=np.array([len(of_entry) for of_entry in rects], dtype=np.intp),
+    blank = annolist_of(
+        np.full((count, 16, 2), np.nan),
+        per_entry=np.array([len(of_entry) for of_entry in rects], dtype=np.intp),
         head_box=np.zeros((count, 4)),
-        position=np.full((count, 2), np.nan),
-        has_position=np.zeros(count, dtype=bool),
-        scale=np.full(count, np.nan),
-        rotations=np.full((count, 2, 3, 3), np.nan),
-        points=np.full((count, 16, 2), np.nan),
-        joined=np.empty((0, 2), dtype=np.intp),
-        written_points=np.empty((0, 2)),
-        present=np.zeros((count, 16), dtype=bool),
-        scores=np.full((count, 16), np.nan),
-        occluded=np.zeros((count, 16), dtype=bool),
-        single_class=np.zeros((count, 16), dtype=bool),
-        flags=np.zeros(count, dtype=np.intp),
-        point_flags=np.zeros((count, 16), dtype=np.int16),
+        names=np.array([_image_name(image) for image in images], dtype=np.str_),
     )
+    table = Annolist(**{name: values.copy() for name, values in vars(blank).items()})  # To be filled in.
+    table.has_name[:] = ["name" in _fields(image) for image in images]
+    table.stray_annorect[:] = [rect.size and not _fields(rect) for rect in annorects]
     in_order = [rect for of_entry in rects for rect in of_entry]
     changed: list[tuple[float, ...]] = []
     for start in range(0, count, _BATCH):
@@ -187,8 +212,6 @@ def parse_annolist(annolist: MatValue, progress: Callable[[float], None] | None 
             table.flags[row] = _read_head_box(rect, table, row) | flag
             point_lists.append(points)
         changed += _read_points(point_lists, table, start)
-        if progress:
-            progress(start / count)
     table.flags[:] |= np.bitwise_or.reduce(table.point_flags[:, SCORED], axis=1)
     at, written = np.hsplit(np.array(changed, dtype=np.float64).reshape(-1, 4), 2)
     return replace(table, joined=at.astype(np.intp), written_points=written)

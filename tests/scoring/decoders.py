@@ -7,7 +7,7 @@ from mpii_ref.io import isolation
 
 
 def decode(source, monitor):
-    monitor.advance(os.getpid())
+    monitor.send(os.getpid())
     order = source.read()
     if order == b"wait briefly":
         isolation._SLOWDOWN = 0.01

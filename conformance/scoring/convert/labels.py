@@ -27,7 +27,6 @@ from mpii_ref.io import (
     chosen_people,
     labels_at,
     load_truth,
-    people_keys,
     replacing,
 )
 from mpii_ref.joints import HEAD_TOP, JOINT_NAMES, PELVIS, THORAX, UPPER_NECK
@@ -52,8 +51,9 @@ class _Labels:
     @property
     def indices(self) -> Floats:
         """(N, 2): each person's image and place in RELEASE, from 0."""
-        keys, unknown = people_keys(self.truth, self.rows), np.full(len(self.rows), np.nan)
-        return np.column_stack([keys.get("index", unknown), keys.get("person", unknown)]).astype(np.float64)
+        unknown = np.full(len(self.truth.annolist.points), np.nan)
+        columns = [self.truth.keys.get(key, unknown)[self.rows] for key in ("index", "person")]
+        return np.column_stack(columns).astype(np.float64)
 
     @property
     def visible(self) -> Floats:

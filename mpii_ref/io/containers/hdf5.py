@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mpii_ref.errors import InputError
+from mpii_ref.io.isolation import Monitor
 from mpii_ref.io.limits import require_array_size
-from mpii_ref.io.variables import Arrays, Monitor, note
+from mpii_ref.io.variables import Arrays, note
 
 _STRUCTURES = {"RELEASE", "pred", "groups"}
 _LONGEST_NAME = 4096

@@ -17,8 +17,9 @@ from mpii_ref.errors import InputError
 from mpii_ref.io.containers.mat_structs import has_cells, misfits, without_cells
 from mpii_ref.io.containers.nested import flattened
 from mpii_ref.io.faults import damaged
+from mpii_ref.io.isolation import Monitor
 from mpii_ref.io.limits import MAX_UNPACKED_BYTES, require_array_size
-from mpii_ref.io.variables import Arrays, Extras, Monitor, note, record_to_arrays
+from mpii_ref.io.variables import Arrays, Extras, note, record_to_arrays
 from mpii_ref.official import MatValue, parse_annolist, parse_groups, parse_release
 
 _HEADER_BYTES, _COMPRESSED = 128, 15
@@ -35,8 +36,6 @@ class _Variable(NamedTuple):
     shape: tuple[int, ...]
     is_official: bool
     """It is RELEASE, an annolist or the cell of groups."""
-    is_in_cells: bool
-    """It is a cell that holds the structs of an annolist or of RELEASE."""
     unpacked_bytes: int
 
 
@@ -46,14 +45,12 @@ def decode(source: IO[bytes], monitor: Monitor) -> Arrays:
     monitor.admit(size)
     listed = list(_variables(source, size))
     monitor.admit(sum(variable.unpacked_bytes for variable in listed))
-    if not any(variable.is_official and variable.kind == "a struct" for variable in listed):
-        listed = [each._replace(is_official=True) if each.is_in_cells else each for each in listed]
     reporting = _Reporting(source.fileno(), closefd=False)
-    reporting.report = lambda at: monitor.advance(_LOADING_SHARE * at / size)
+    reporting.report = lambda at: monitor.send(_LOADING_SHARE * at / size)
     stream = io.BufferedReader(reporting, _BLOCK)
     arrays: Arrays = {}
     structures: Arrays = {}
-    for name, kind, shape, is_official, *_ in listed:
+    for name, kind, shape, is_official, _ in listed:
         if name in arrays | structures:
             raise damaged(f"it has two variables named {name}")
         if is_official:
@@ -66,19 +63,13 @@ def decode(source: IO[bytes], monitor: Monitor) -> Arrays:
     in_cells = {name for name, value in structures.items() if name != "groups" and has_cells(value)}
     structures |= {name: without_cells(structures[name]) for name in in_cells}
     try:
-        return arrays | _structures(structures, in_cells, monitor)
+        return arrays | _structures(structures, in_cells)
     except InputError:
         raise
     except (ArithmeticError, AttributeError, LookupError, RuntimeWarning, TypeError, ValueError) as error:
         found = chain.from_iterable(misfits(value, name) for name, value in structures.items())
-        if misfit := next(found, None):
-            raise InputError(
-                f"it is not laid out as MPII files are: {misfit}. Correct that field."
-            ) from error
-        raise InputError(
-            f"its {', '.join(structures)} cannot be parsed ({error}). Either a field holds another kind of "
-            "value than in MPII's files, or this is a bug in mpii-conformance."
-        ) from error
+        cause = next(found, f"{error}. If no field is at fault, this is a bug in mpii-conformance")
+        raise InputError(f"it is not laid out as MPII files are: {cause}.") from error
 
 
 def _load(source: IO[bytes], name: str, **options: bool) -> Any:
@@ -99,7 +90,7 @@ def _other(source: IO[bytes], name: str, kind: str) -> Arrays:
     return {name: note(kind)}
 
 
-def _structures(variables: Arrays, in_cells: set[str], monitor: Monitor) -> Arrays:
+def _structures(variables: Arrays, in_cells: set[str]) -> Arrays:
     records: list[Any] = []
     annolists = {name: value for name, value in variables.items() if _has(value, "annorect")}
     activities = np.empty(0, dtype=np.str_)
@@ -114,10 +105,7 @@ def _structures(variables: Arrays, in_cells: set[str], monitor: Monitor) -> Arra
     if len(annolists) > 1:
         raise InputError(f"it holds several annolists: {', '.join(annolists)}. Save the one to use alone.")
     for name, value in annolists.items():
-        annolist = parse_annolist(
-            value, lambda share: monitor.advance(_LOADING_SHARE + (1 - _LOADING_SHARE) * share)
-        )
-        records += [annolist, Extras(name, activities, name in in_cells)]
+        records += [parse_annolist(value), Extras(name, activities, name in in_cells)]
     arrays = {name: array for record in records for name, array in record_to_arrays(record).items()}
     if "groups" in variables and variables["groups"].dtype == object:
         images, members = zip(*parse_groups(variables["groups"]), strict=True)
@@ -180,8 +168,8 @@ def _describe(start: bytes, order: str, unpacked_bytes: int) -> _Variable:
     shape = struct.unpack_from(f"{order}{len(parts[1]) // 4}I", parts[1])
     kind = "numbers" if number in _NUMBERS else _KINDS.get(number, "an object")
     has_annolist = name == "RELEASE" or b"annorect\0" in start
-    is_official = (has_annolist and kind == "a struct") or (name, kind) == ("groups", "a cell")
-    return _Variable(name, kind, shape, is_official, has_annolist and kind == "a cell", unpacked_bytes)
+    is_official = (has_annolist and kind in ("a struct", "a cell")) or (name, kind) == ("groups", "a cell")
+    return _Variable(name, kind, shape, is_official, unpacked_bytes)
 
 
 class _Reporting(io.FileIO):

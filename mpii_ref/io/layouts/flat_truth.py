@@ -11,8 +11,9 @@ from mpii_ref.errors import InputError, Problem, counted
 from mpii_ref.io.labels import Truth
 from mpii_ref.io.layouts.poses import as_rows, corners, with_all_joints
 from mpii_ref.io.names import LABEL_NAME, beside, keys_in, leaf, names_poses, optional
-from mpii_ref.io.variables import Arrays, annolist_of, numbers
+from mpii_ref.io.variables import Arrays, numbers
 from mpii_ref.joints import COLUMNS, HEAD_TOP, UPPER_NECK
+from mpii_ref.official import annolist_of
 from mpii_ref.placeholders import is_placeholder
 
 HEAD_SIZE_PER_SCALE = 25
@@ -54,9 +55,8 @@ def flat_truth(path: Path, arrays: Arrays) -> Truth | None:
         boxes = numbers(fields, "headboxes_src", (2, 2, len(points))).reshape(4, len(points)).T
         return Truth(path, annolist_of(points, head_box=boxes), flat=True)
     if variable and any(map(_SIZES.fullmatch, fields)):
-        return _people(
-            path, with_all_joints(as_rows(numbers(arrays, variable), "labels")), leaf(variable), fields
-        )
+        joints = with_all_joints(as_rows(numbers(arrays, variable), "labels"))
+        return _people(path, joints, leaf(variable), fields)
     if {"center", "scale", "image"} <= fields.keys() and not any(map(names_poses, fields)):
         # test.json says only where each person is.
         return _people(path, np.full((len(numbers(fields, "center", (-1, 2))), 16, 2), np.nan), "", fields)

@@ -9,8 +9,8 @@ from typing import Literal
 import numpy as np
 
 from mpii_ref.arrays import Floats, require_origin
-from mpii_ref.errors import InputError, Problem, WrongKindError, about
-from mpii_ref.io.decoding import Progress, read_arrays
+from mpii_ref.errors import InputError, Problem, WrongKindError
+from mpii_ref.io.decoding import Progress, reading
 from mpii_ref.io.keys import Keys
 from mpii_ref.io.layouts.flat_truth import label_variable
 from mpii_ref.io.layouts.poses import as_rows, corners, fitting, with_all_joints
@@ -18,7 +18,6 @@ from mpii_ref.io.names import LABEL_NAME, beside, key_named, keys_in, leaf, name
 from mpii_ref.io.variables import (
     Arrays,
     Extras,
-    annolist_of,
     inventory,
     is_note,
     numbers,
@@ -26,7 +25,7 @@ from mpii_ref.io.variables import (
     whole_numbers,
 )
 from mpii_ref.joints import SCORED
-from mpii_ref.official import Annolist
+from mpii_ref.official import Annolist, annolist_of
 
 Form = Literal["rows", "groups", "submission"]
 
@@ -60,8 +59,7 @@ def read_predictions(
 ) -> Predictions:
     """The coordinates are moved into the ground truth's frame, whose first pixel is 1."""
     require_origin(origin)
-    arrays = read_arrays(path, progress)
-    with about(path):
+    with reading(path, progress) as arrays:
         predictions = _recognise(path, arrays, joints)
         if not len(predictions.annolist):
             raise InputError("its predictions are an empty list. Check the code that saved them.")
@@ -135,9 +133,8 @@ def _variable(arrays: Arrays, joint_counts: tuple[int, ...]) -> str:
     names = [
         name for name in names if "pred" in leaf(name) or not (name == labels or LABEL_NAME.search(name))
     ]
-    if (
-        not set(map(leaf, names)) - {"joints_vis"} or labels == "pos_gt_src"
-    ):  # gt_valid.mat has a pos_pred_src, which nobody scores.
+    # gt_valid.mat has a pos_pred_src, which nobody scores.
+    if set(map(leaf, names)) <= {"joints_vis"} or labels == "pos_gt_src":
         raise WrongKindError(_IS_TRUTH)
     names = [name for name in names if not _NO_POSES.search(leaf(name))] or names
     most = max(name.lower().count("pred") for name in names)
