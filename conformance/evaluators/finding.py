@@ -25,7 +25,7 @@ _OTHER_DATA = re.compile(
 )
 _SIDELINES = {"tests", "third_party", "thirdparty", "old", "backup", "deprecated"}
 _SCORES = re.compile(r"(?i)pck(?!\w*\.)|(^|\.)(accuracy|eval|evaluate|add|update|compute)$")
-"""The name of a function that may be a scorer, if its file speaks of PCK."""
+"""The name of a function that may be a scorer."""
 _MOST_OTHERS = 12
 """Files to parse only in order to say what was found."""
 _SPEAKS_OF_PCK = re.compile(rb"PCK|pck")
@@ -91,11 +91,20 @@ def find(root: Path, only: Path | None = None, name: str | None = None) -> Found
     if not found.scorers:
         others.sort(key=lambda path: not re.search("(?i)mpii|pck|eval|metric", path.name))
         for each in (each for path in others[:_MOST_OTHERS] for each in _code_in(root, path, [], found)):
-            is_meant = _SCORES.search(each.code.name) if name is None else each.code.name == name
+            is_meant = _seems_to_score(each.code) if name is None else each.code.name == name
             if is_meant and (only or _SIDELINES.isdisjoint(each.file.parts)):
                 found.unknown.append(each)
-        found.unknown.sort(key=lambda each: ("pckh" not in each.code.name.lower(), -len(each.code.parts)))
+        found.unknown.sort(key=_rank_by_name)
     return found
+
+
+def _seems_to_score(code: Code) -> bool:
+    return bool(_SCORES.search(code.name) and re.search("(?i)pck|head", code.name + ast.dump(code.parts[0])))
+
+
+def _rank_by_name(scorer: Scorer) -> tuple[bool, bool, int]:
+    name = scorer.code.name.lower()
+    return "pckh" not in name, "pck" not in name, -len(scorer.code.parts)
 
 
 def _files(root: Path, *suffixes: str) -> Iterator[Path]:

@@ -28,9 +28,12 @@ def test_forks_count_as_one_scorer(write):
     census = Census()
     for name, source in sources.items():
         write(f"{name}/mpii.py", source)
+        if name == "a+fork":
+            write(f"{name}/ReadMe.md", (Path(__file__).parents[2] / "examples/table.md").read_text())
         census.repositories.append(measure(Path(name), {"single": mixed_scene()}, census.scorers))
     page = page_of(census)
     assert "on 4 public repositories, with no glue, and 2 got a verdict." in page
     assert f"| single | 2 | equal | {TOTAL:.2f} |" in page
+    assert "| a/fork | 1 of 2 | [Scorer 1]" in page
     assert "could not be proven:\n[d/halved]" in page
     assert "was found:\n[c/none]" in page

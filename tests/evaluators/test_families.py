@@ -26,6 +26,11 @@ PEOPLE = """    def evaluate(self, outputs, cfg, epoch, writer):
         preds = np.stack([pose[0] for pose, box, path in outputs])
 """
 TENSORS = "import torch\n" + FUNCTION.replace("np.linalg.norm", "torch.linalg.norm")
+# As TensorFlow does, it refuses to subtract arrays of two precisions.
+ONE_PRECISION = DATASET.replace("import os", "import os, numpy as tf").replace(
+    'preds.transpose(1, 2, 0) - labels["pos_gt_src"]',
+    'tf.subtract(preds.transpose(1, 2, 0), labels["pos_gt_src"].astype(tf.float32), casting="no")',
+)
 LOOP_OF_TABLES = SCRIPT.replace("    main(parser.parse_args())", "    args = parser.parse_args()")
 LOOP_OF_TABLES += "    for args.threshold in (0.5, 0.1): main(args)"
 HALF_MADE = "self.factor = np.ones(1)\n        self.factor *= np.load('factor.npy')\n        self.limit ="
@@ -57,6 +62,7 @@ def case(name, files, decimals, *notes, marks=()):
         case("mmeval", {"metrics.py": scorers.MMEVAL}, 9, marks=slow),
         case("Python 2", {"src/eval/pckh.py": scorers.PYTHON2_SCRIPT}, 2, "calls 'Mean'", marks=slow),
         case("batches", {"mpii.py": DATASET.replace(TAKES_PREDS, BATCHES)}, 9, marks=slow),
+        case("one precision", {"mpii.py": ONE_PRECISION}, 9, marks=slow),
         case("tuples", {"mpii.py": DATASET.replace(TAKES_PREDS, PEOPLE)}, 9, marks=slow),
         case(
             "own order",

@@ -18,6 +18,12 @@ CALLER = (
     "\ndef report_pckh(pred, gt, mask, head_size): print('Mean', compute_pckh(pred, gt, mask, head_size))"
 )
 OWN_INTERFACE = "def calc_pckh(people, alpha): return 1"
+AMONG_METERS = """\
+class Average:
+    def update(self, value): self.sum += value
+class Keypoints:
+    def update(self, person): self.pck += person.error < 0.5
+"""
 
 
 @pytest.mark.parametrize(
@@ -52,6 +58,7 @@ def test_one_scorer_is_selected(write, spec):
             {"m.py": OWN_INTERFACE},
             r"Found calc_pckh .*its own interface.*scorer\(people=\.\.\., alpha=0\.5\)",
         ),
+        ({"m.py": AMONG_METERS}, r"file\.\nFound Keypoints\.update [^\n]*\nTo judge"),
         ({"m.py": "# PCK\n" + scorers.PROXY}, "Found accuracy .*heatmaps.* That is not PCKh"),
         ({"a.lua": "", "b.lua": "", "c.ipynb": ""}, "not read, and it has 2 Lua files and 1 notebook"),
         ({"m.py": FUNCTION.replace("):", ")")}, "syntax error: m.py, line 4"),

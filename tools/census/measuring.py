@@ -1,12 +1,17 @@
-"""Runs one checkout's scorer. Scorers that answer alike are checked in full only once."""
+"""Checks one checkout, patches a copy, and judges its README. Scorers that answer alike share a record."""
 
 import hashlib
+import subprocess
+import tempfile
+from collections import Counter
 from collections.abc import Mapping
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from conformance import load_cases
+from msgspec import structs
+
+from conformance import check, load_cases, verify
 from conformance.answers import KEYS, Answer, Reply
 from conformance.api import check_opened
 from conformance.cases import FileScene, Scene, row_count, with_thresholds
@@ -19,21 +24,48 @@ from conformance.evaluators import (
     reference_reply,
 )
 from conformance.options import settings_of
+from mpii_ref import InputError
 from mpii_ref.inputs import Task
-from tools.census.records import Repository, Scorer
+from tools.census.records import Patched, Repository, Scorer
 
 _SHOWN = ("total", "head", "at.0.1")
 _SMALL = 16
+_TIMEOUT = 120
 
 
 def measure(
     folder: Path, scenes: Mapping[Task, Scene], known: dict[str, Scorer], python: Path | None = None
 ) -> Repository:
     """Adds its scorer to `known`. `python` is for a scorer that needs packages which we lack."""
+    found, totals = _checked(folder, scenes, known, python), _readme_totals(folder)
+    patch = _patched(folder) if found.answers and known[found.answers].task == "single" else "none"
+    return structs.replace(found, patch=patch, consistent_rows=totals["consistent"], off_rows=totals["off"])
+
+
+def _readme_totals(folder: Path) -> Counter[str]:
+    """The statuses of the Totals in its top README. A translation would count each row again."""
+    for readme in (each for each in folder.iterdir() if each.name.lower() == "readme.md"):
+        with suppress(InputError):  # It has no result.
+            return Counter(row.outputs["total"].status for row in verify(readme) if "total" in row.outputs)
+    return Counter()
+
+
+def _patched(folder: Path) -> Patched:
+    with tempfile.TemporaryDirectory() as scratch, suppress(Declined):
+        patch = check(folder, patch=Path(scratch, "fix.patch"), timeout=_TIMEOUT).patch
+        if patch and patch.file:
+            subprocess.run(["git", "-C", folder, "apply", "--check", patch.file], check=True)
+            return "all" if all(each.status in ("official", "equal") for each in patch.safety) else "some"
+    return "none"
+
+
+def _checked(
+    folder: Path, scenes: Mapping[Task, Scene], known: dict[str, Scorer], python: Path | None
+) -> Repository:
     name, commit = folder.name.replace("+", "/", 1), checkout_version(folder)
     for interpreter in dict.fromkeys([None, python]):
         try:
-            with open_evaluator(str(folder), Launch(python=interpreter, timeout=120)) as evaluator:
+            with open_evaluator(str(folder), Launch(python=interpreter, timeout=_TIMEOUT)) as evaluator:
                 source, root = evaluator.identity.scorer, evaluator.identity.checkout
                 assert source
                 assert root

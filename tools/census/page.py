@@ -1,6 +1,6 @@
 """docs/evaluators.md, from the stored census."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 from urllib.parse import quote
 
@@ -36,6 +36,8 @@ def page_of(census: Census) -> str:
         number_of={each.name: number for number, (_, members) in enumerate(groups, 1) for each in members},
         equal=[group for group in groups if _STATUS[group[0].status] == "equal"],
         declined=declined,
+        patched=Counter(each.patch for each in census.repositories),
+        with_rows=[each for each in census.repositories if each.consistent_rows or each.off_rows],
         status=_STATUS,
         figure=_figure,
         stored_label=stored_label,

@@ -1,15 +1,17 @@
 """What the census keeps, in tools/census/census.json."""
 
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 
 from mpii_ref.inputs import Task
 
 PATH = Path(__file__).with_name("census.json")
+Patched = Literal["all", "some", "none"]
 
 
-class Repository(msgspec.Struct, frozen=True):
+class Repository(msgspec.Struct, frozen=True, omit_defaults=True):
     name: str
     commit: str
     file: str = ""
@@ -19,6 +21,11 @@ class Repository(msgspec.Struct, frozen=True):
     """Empty if the scorer has an interface of its own."""
     answers: str = ""
     """A hash of its answers, which identical scorers share. Empty if there is no verdict."""
+    patch: Patched = "none"
+    """Which of its outputs equal the toolkit's after `--patch`. It is "none" too if no patch was written."""
+    consistent_rows: int = 0
+    """With `off_rows`, the rows of its README whose Total `mpii verify` could judge."""
+    off_rows: int = 0
 
 
 class Scorer(msgspec.Struct, frozen=True):

@@ -34,6 +34,8 @@ def load(site: Site) -> Subject:
     caller.note("In place of its label file, it is given each case in the layout of gt_valid.mat.")
     parameters = with_role(code.required, "pred", "points") or with_role(code.parameters, "pred", "points")
     form = _form_of(code, parameters[0]) if parameters else None
+    # TensorFlow does not mix precisions, so the predictions need that to which it casts the labels.
+    precision = "float32" if code.words >= {"tf", "float32"} else "float64"
     for name in _USUAL_FILES:  # It may test that a file exists.
         if not Path(name).exists():
             Path(name).parent.mkdir(exist_ok=True)
@@ -41,7 +43,8 @@ def load(site: Site) -> Subject:
 
     def score(gt: Array, pred: Array, head_box: Array) -> Any:
         variables = label_variables(gt, pred, head_box)
-        given: Dict[str, Any] = {parameters[0]: form(pred.copy())} if form else {"pred_file": PREDICTION_FILE}
+        poses = pred.astype(precision)
+        given: Dict[str, Any] = {parameters[0]: form(poses)} if form else {"pred_file": PREDICTION_FILE}
         given.update(
             {name: variables[name] for name in code.parameters if name in _AS_ARGUMENTS}, gt=variables
         )
