@@ -44,7 +44,10 @@ def judge_run(record: Record, truth: LabelFile | None) -> list[Verification]:
         streams = streams_of(record.sightings, directory) if task == "single" else {}
         others = [each for each in files if all(Path(each.path) != file.path for file in labels.opened)]
         stored = [(Path(each.path), each.modified if each.written else 0, each.written) for each in others]
-        scorings = [*scorings_in(streams, labels, directory), *scorings_of_files(stored, labels, task)]
+        saved = [
+            each for each in scorings_of_files(stored, labels, task) if not directory.has_labels(each.held)
+        ]
+        scorings = [*scorings_in(streams, labels, directory), *saved]
         scorings.sort(key=lambda each: (each.time, each.coverage, len(each.persons)))
         verdicts = list(
             _in_turn(rows, Evidence(labels, scorings, streams, record.looks), record.run.lost_until)

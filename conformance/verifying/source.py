@@ -1,31 +1,43 @@
 """What the run's source shows where its variables do not: errors may be computed and summed in one line."""
 
 import ast
+from collections.abc import Iterator
 from pathlib import Path
 
+from conformance.verifying.record import Look
 from conformance.verifying.scorings import Scoring
 
 
 def meets_labels(scoring: Scoring) -> bool:
-    """A subtraction in its file has the predictions' variable on one side, and the labels' on the other."""
+    """A subtraction in its function has the predictions' variable on one side, and the labels' on the other."""
     if not scoring.looks or scoring.gt is None:
         return False
     ours, theirs = (name.partition(".")[0] for name in (scoring.name, scoring.gt_name))
     return ours != theirs and any(
         (ours in left and theirs in right) or (theirs in left and ours in right)
-        for left, right in _subtractions(scoring.looks[-1].file, scoring.looks[-1].time)
+        for left, right in _subtractions(scoring.looks[-1])
     )
 
 
-def _subtractions(file: str, ran_at: float) -> list[tuple[set[str], set[str]]]:
+def _subtractions(look: Look) -> list[tuple[set[str], set[str]]]:
     try:
-        if Path(file).stat().st_mtime > ran_at:
+        if Path(look.file).stat().st_mtime > look.time:
             return []
-        tree = ast.parse(Path(file).read_bytes())
+        tree = ast.parse(Path(look.file).read_bytes())
     except (OSError, SyntaxError, ValueError):
         return []
-    found = [each for each in ast.walk(tree) if isinstance(each, ast.BinOp) and isinstance(each.op, ast.Sub)]
-    return [(_names(each.left), _names(each.right)) for each in found]
+    return [
+        (_names(node.left), _names(node.right))
+        for function, node in _nodes(tree, "<module>")
+        if function == look.function and isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub)
+    ]
+
+
+def _nodes(node: ast.AST, function: str) -> Iterator[tuple[str, ast.AST]]:
+    """Each with the name of the function that it stands in."""
+    yield function, node
+    for child in ast.iter_child_nodes(node):
+        yield from _nodes(child, node.name if isinstance(node, ast.FunctionDef) else function)
 
 
 def _names(expression: ast.expr) -> set[str]:

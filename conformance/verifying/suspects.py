@@ -43,7 +43,8 @@ _CUSTOMARY: dict[Stage, tuple[str, ...]] = {
     ),
     "selection": (
         *("visible-only", "incomplete-person-skipped", "incomplete-skeleton-skipped"),
-        *("nonpositive-unannotated", "missing-prediction-skipped", "last-batch-dropped"),
+        *("nonpositive-unannotated", "up-to-one-unannotated", "negative-unannotated"),
+        *("missing-prediction-skipped", "last-batch-dropped"),
     ),
     "printing": ("last-batch-only",),
 }

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import conformance
@@ -231,6 +232,13 @@ def test_a_scorer_in_another_language_is_judged_by_its_files(folder, world, erro
         ["sh", "-c", script], truth=None if sys.platform == "linux" else "labels.json"
     )
     assert (row.outputs["total"].status, row.predictions) == (status, "out.mat")
+
+
+def test_a_file_of_labels_in_a_layout_of_its_own_is_not_taken_for_predictions(folder, world):
+    np.savez(folder / "own.npz", xy=world.gt)
+    command = ["sh", "-c", f"echo Total: {world.rate():.2f}", "own.npz", "pred.mat"]
+    (row,) = conformance.verify(command, truth="labels.json")
+    assert (row.outputs["total"].status, row.predictions) == ("official", "pred.mat")
 
 
 def test_nothing_is_official_on_labels_that_are_not_known(run, world, monkeypatch):

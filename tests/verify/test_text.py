@@ -26,6 +26,7 @@ def read(text):
         f"2020-01-01 10:00:00,123 | Arch | {joined(' | ', HEADINGS)} |\n"
         f"2020-01-01 10:00:00,124 | a | {joined(' | ')} |",
         f'Method,Params,{joined(",", HEADINGS)},GFLOPs\n"Sun, et al.",28.5,{joined(",")},9.5',
+        f"Rank,Method,{joined(',', HEADINGS)}\n1,ours,{joined(',')}",
         f"Method;{joined(';', HEADINGS)}\nours;{joined(';').replace('.', ',')}",
         f"Method\t{joined(chr(9), HEADINGS)}\nours\t{joined(chr(9))}",
         f"Method,{joined(',', HEADINGS)}\nours\t| large,{joined(',')}",
@@ -73,6 +74,8 @@ def test_a_row_in_each_style(text):
         ("Scored with PCKh=0.5\n\nloss 0.5 PCKh=0.5: 88.43", {"total": 88.43}),
         ("| Arch | Mean | Mean 0.1 |\n| a | 88.43 | 21.59 |", {"total": 88.43, "at.0.1": 21.59}),
         ("joint\tPCKh\n" + "".join(f"{at}\t80.1\n" for at in range(16)) + "total\t88.43", {"total": 88.43}),
+        ("[rank 0] Mean PCKh: 88.43", {"total": 88.43}),
+        ("Eval Accuray 0.8843", {"total": 88.43}),
         ("88.43 PCKh", {"total": 88.43}),
         ("33983/38430 = 0.8843", {"total": 88.43}),
         ("PCKh (visible only): 92.10\nPCKh: 88.43\nPCKh@0.6: 91.0\ntotal time: 3.5", {"total": 88.43}),

@@ -139,6 +139,8 @@ def _may_be_row(line: str, headings: str, labelled: list[Entry]) -> bool:
 
 def _headings(line: str) -> list[Name]:
     names = [name_of(cell) for cell in cells_of(line, of_headings=True)]
+    if all(name.key != "joints.left_ankle" for name in names):  # Then Rank is a place on a leaderboard.
+        names = [Name("") if name.key == "joints.right_ankle" else name for name in names]
     has_columns = len(names) > 1 and re.search(r"[|&,;\t]|\S {2,}\S", line) and not re.search(r"[:=]", line)
     has_total = any(name.key == "total" and not name.is_vague for name in names)
     return (

@@ -23,7 +23,7 @@ _PART_OF = {word: key for key, words in _PARTS.items() for word in words.split()
 _SIDES = {"l": "left", "left": "left", "r": "right", "right": "right"}
 _METRICS = {"pckh", "pck", "mpck", "mpckh", "map"}
 _TOTALS = {"ap", "total", "tot", "mean", "avg", "average", "overall", "all"}
-_VAGUE = {"acc", "accuracy", "score", "result", "performance", "perf", "metric"}
+_VAGUE = {"acc", "accuracy", "accuray", "score", "result", "performance", "perf", "metric"}
 _NEUTRAL = {"is", "was", "of", "on", "val", "valid", "validation", "test", "mpii", "set", "joints", "people"}
 MENTIONS = re.compile(
     r"pck|map|\bap|tot|mean|av[ge]|all|acc|score|result|perf|metric|@|auc|body|"
@@ -36,6 +36,7 @@ OTHER_CLAIM = re.compile(
     r"\b(visible|invisible|occluded|vis|train|training|running|batch|paper|reported|published|expected|target|"
     r"previous|prev|torso|subset|only|loss|time|err|error|std|delta|diff|difference|gain|improvement|lr)\b"
 )
+_PROCESS = re.compile(r"rank\W{0,2}\d+", re.IGNORECASE)  # Without a number, it is the right ankle.
 _THRESHOLD = re.compile(
     r"(?:@|\bat\b|thr\w*|alpha|α|τ|(?<=pckh)|(?<=pck)|^mean(?= 0\.\d$))"  # noqa: RUF001
     r"[\s:=_(\[{-]*(\d?[._]\d+|\d\d(?![\d.]))(?<!\d{4})"
@@ -67,7 +68,7 @@ def threshold_in(text: str) -> float | None:
 @lru_cache(4096)
 def name_of(label: str) -> Name:
     """The words just before a number count, so a log's prefix does no harm."""
-    threshold, words = threshold_in(label), words_of(label)
+    threshold, words = threshold_in(label), words_of(_PROCESS.sub("", label))
     is_metric = not _METRICS.isdisjoint(words)
     if OTHER_CLAIM.search(" ".join(_after_prefix(words))):
         return Name("", threshold)

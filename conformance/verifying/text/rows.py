@@ -59,9 +59,8 @@ def _finished(draft: Draft) -> Iterator[Row]:
     keyed = {key: entry for entry in draft.entries[::-1] if (key := key_at(entry.name, draft.threshold))}
     clear = [(key_at(each.name, draft.threshold), each) for each in draft.entries if not each.name.is_vague]
     entries = dict(reversed(keyed.items())) | {key: each for key, each in reversed(clear) if key}
-    if (
-        "joints.upper_neck" in entries and "joints.head_top" not in entries
-    ):  # Beside the neck, it is one joint.
+    # Beside the neck, Head is one joint.
+    if "joints.upper_neck" in entries and "joints.head_top" not in entries:
         entries = {"joints.head_top" if key == "head" else key: each for key, each in entries.items()}
     names = [each.name for each in entries.values()]
     parts = [each for each in draft.entries if each.name.key in COLUMNS or "joints." in each.name.key]
