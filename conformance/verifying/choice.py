@@ -33,6 +33,8 @@ class Choice:
     is_frame_seen: bool = False
     """The run's own errors show where it took the first pixel to be."""
     since: float = 0
+    is_named: bool = False
+    """The user says that these predictions were scored."""
 
     @property
     def identity(self) -> object:

@@ -191,10 +191,10 @@ class _Case:
                 changed = list(numbers)
             elif not suspect.is_seen:
                 changed = [key for key in changed if numbers[key].fits(theory.values[key])]
+            # Among so many guesses, one gives three columns of a stranger's row now and then.
+            is_predicted = len(needed) >= _PREDICTED and theory.fit.printed == len(numbers)
             has_no_rival = (
-                self._is_telling
-                if suspect.is_seen
-                else len(needed) >= _PREDICTED and not theory.rivals.get(suspect)
+                self._is_telling if suspect.is_seen else is_predicted and not theory.rivals.get(suspect)
             )
             confirmed = suspect.is_given or (is_alone and has_no_rival)
             yield VerifiedCause(
@@ -240,6 +240,9 @@ class _Case:
                 and not any(each.stage == "formula" for each in rivals)
             ):
                 yield "official", f"The small difference is consistent with {cause.id}: {cause.says}"
+        were_people_seen = self.scoring.gt is not None or self.choice.is_frame_seen or self.choice.is_named
+        if not were_people_seen and not self.theory.fit.printed:
+            yield "official", "Who was scored was not seen, and nothing explains the small difference."
         if self.row.clarity == 0 and not fits:
             yield "off", "It does not say that it is PCKh, and it may be another measure."
         yield from doubts(self.whole or self.scoring, self.choice, self.labels)

@@ -1,5 +1,6 @@
 """From the record of a run, or from a log with its predictions, to a verdict on each row."""
 
+import re
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -22,6 +23,7 @@ from conformance.verifying.timeline import Timed, timed_rows
 from mpii_ref.inputs import Task
 
 _SMALLEST_FILE, _LARGEST_FILE = 2_000, 50_000_000  # Bytes. Labels and poses lie between.
+_BEST = re.compile(r"best|max|highest", re.IGNORECASE)
 NO_LABELS = "The run opened no labels that we know. Name them with --truth."
 
 
@@ -59,7 +61,7 @@ def judge_log(rows: list[Row], truth: LabelFile, predictions: Path, origin: int 
     labels = choose_labels([truth], None)
     assert labels
     scoring = scoring_of_file(predictions, labels, _task(labels, rows), 1 if origin is None else origin)
-    choice = Choice([scoring], is_frame_seen=origin is not None)
+    choice = Choice([scoring], is_frame_seen=origin is not None, is_named=True)
     verdicts = [_among(row, rows, judge(row, choice, labels)) for row in rows]
     return [msgspec.structs.replace(each, evidence="predictions") for each in verdicts]
 
@@ -116,9 +118,12 @@ def _choice(
     if not made or evidence.has_news(since, time):
         return evidence.choose(since, time, by_python=bool(printed or (file and evidence.looks)))
     # Nothing was scored for it, so it repeats a row, or belongs to a table that is printed at the end.
+    namesakes = [earlier for earlier in made if row.name and rows[earlier].row.name == row.name]
+    is_best = bool(printed and _BEST.search(printed.text))
     for earlier, choice in made.items():
         if row.numbers.keys() & rows[earlier].row.numbers.keys() and not row.contradicts(rows[earlier].row):
-            return choice
+            # Unless it says so, a row for one epoch does not stand for the best of the others.
+            return choice if is_best or not namesakes or earlier in namesakes else made[namesakes[-1]]
     if birth := evidence.birth(numbers, 0, time):
         since = max((each.time for each in rows if each.time < birth.time), default=0)
         return evidence.choose(since, birth.time, True, birth)

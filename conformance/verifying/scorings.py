@@ -57,7 +57,7 @@ class Scoring:
 
     @property
     def is_field(self) -> bool:
-        """It may only have come along with its owner, as another model's poses do in gt_valid.mat."""
+        """It may only have come along with its owner, as the poses that a model object holds do."""
         return "." in self.name
 
     @property

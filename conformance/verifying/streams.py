@@ -76,6 +76,8 @@ def streams_of(sightings: list[Sighting], directory: Directory) -> Streams:
     )
     streams: Streams = defaultdict(list)
     for each in sightings:
+        if each.name.endswith(".pos_pred_src"):  # Another model's poses, which come with gt_valid.mat.
+            continue
         look, is_index = each.look, each.array.ndim == 1 and re.search(r"id|ind", each.name)
         if (rows := each.array if is_index else as_rows(each.array, fourteen)) is not None:
             place = Place(

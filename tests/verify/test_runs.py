@@ -210,6 +210,27 @@ def test_each_epoch_and_each_model_is_paired_with_its_own_predictions(run, world
     assert rows[-1].outputs["total"].official == pytest.approx(world.rate())
 
 
+@pytest.mark.parametrize(("label", "status"), [("best", "official"), ("final model", "unknown")])
+def test_an_epoch_that_is_given_an_earlier_ones_total(run, label, status):
+    rows = run(f"""
+        totals = []
+        for epoch, shift in enumerate((0, 7)):
+            totals.append(pckh(pred + shift, gt, annotated, size))
+            print("Epoch %d val PCKh %.2f" % (epoch, totals[-1]))
+        print("Epoch 1, {label}: PCKh %.2f" % totals[0])
+    """)
+    assert [row.outputs["total"].status for row in rows] == ["official", "official", status]
+
+
+def test_a_cause_that_gives_only_some_of_a_rows_numbers_is_not_confirmed(run, world):
+    pairs = {"Wrist": [10, 15], "Elbow": [11, 14], "Hip": [2, 3], "Shoulder": [12, 13]}
+    row = {name: round(float(world.rate(joints, threshold=0.6)), 2) for name, joints in pairs.items()}
+    for total, confirmed in ((world.rate(threshold=0.6), True), (50.0, False)):
+        Path("log.txt").write_text(str(row | {"Total": round(float(total), 2)}))
+        (verdict,) = conformance.verify("log.txt", data=["labels.json", "pred.npy"])
+        assert [each.confirmed for each in verdict.causes] == [confirmed]
+
+
 def test_processes_that_each_score_a_part(run):
     assert total_of(run(f"""
         import multiprocessing
@@ -225,7 +246,7 @@ def test_processes_that_each_score_a_part(run):
     """)).status == "off"  # fmt: skip
 
 
-@pytest.mark.parametrize(("error", "status"), [(0, "official"), (1, "off")])
+@pytest.mark.parametrize(("error", "status"), [(0, "official"), (0.04, "unknown"), (1, "off")])
 def test_a_scorer_in_another_language_is_judged_by_its_files(folder, world, error, status):
     script = f"cat labels.json > /dev/null; cp pred.mat out.mat; echo Total: {world.rate() + error:.2f}"
     (row,) = conformance.verify(

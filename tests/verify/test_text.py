@@ -76,6 +76,7 @@ def test_a_row_in_each_style(text):
         ("joint\tPCKh\n" + "".join(f"{at}\t80.1\n" for at in range(16)) + "total\t88.43", {"total": 88.43}),
         ("[rank 0] Mean PCKh: 88.43", {"total": 88.43}),
         ("Eval Accuray 0.8843", {"total": 88.43}),
+        (f"PCKh {NUMBERS}\nOverall PCKh: 88.43", {"total": 88.43}),
         ("88.43 PCKh", {"total": 88.43}),
         ("33983/38430 = 0.8843", {"total": 88.43}),
         ("PCKh (visible only): 92.10\nPCKh: 88.43\nPCKh@0.6: 91.0\ntotal time: 3.5", {"total": 88.43}),

@@ -12,6 +12,7 @@ from mpii_ref.joints import COLUMNS
 
 _VALUE = re.compile(r"(?<![\w.@-])(\d{0,3}\.\d+(?:e[-+]?\d\d?)?|\d{1,3}(?=\s?%))(?!\w|\.\d)(\s?%)?")
 _BEFORE_THRESHOLD = re.compile(r"(@|\bat|thr\w*|alpha|pckh?[(\[])[\s:=(\"']*$|pckh?[ _-]$", re.IGNORECASE)
+_MORE_VALUES = re.compile(r"([\s,]+\d*\.\d+){6}")  # Then the label is that of a list, as of each joint.
 _SEPARATOR = re.compile(r"[,;|](?![^()]*\))(?=.*[A-Za-z@])")
 _NAME_AFTER = re.compile(r"\s*(pckh?(@\d?\.\d+)?|map)\b\W*$", re.IGNORECASE)
 _BARE = re.compile(r"[\d\s/=]*(?<![\d.])(\d\d?\.\d+%?)\)?\s*")
@@ -91,7 +92,8 @@ def _labelled(line: str) -> list[Entry]:
         start = match.end()
         if not name.key and (after := _NAME_AFTER.match(line, match.end())):
             name = name_of(f"{label} {after[0]}")
-        if name.key and value <= 100 and not label.rstrip().endswith("@"):
+        is_one = not _MORE_VALUES.match(line, match.end())
+        if name.key and is_one and value <= 100 and not label.rstrip().endswith("@"):
             is_vague = name.is_vague and "pck" not in line.lower()
             threshold = (
                 name.threshold or setting or (None if name.is_metric else threshold_in(line[: match.start()]))
