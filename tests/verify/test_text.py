@@ -101,3 +101,9 @@ def test_columns_at_another_threshold_are_not_those_at_a_half():
 def test_a_spoilt_cell_does_not_hide_its_row_and_the_name_may_come_last():
     (row,) = read_rows([f"{joined(',', HEADINGS)},Method", f"{joined(',').replace('88.4', '#REF!')},ours"])
     assert (row.name, list(row.numbers)) == ("ours", KEYS[:-1])
+
+
+def test_a_link_in_an_html_table_is_named_by_its_text():
+    head = f"<tr><th>Method</th><th>{joined('</th><th>', HEADINGS)}</th></tr>"
+    body = f'<tr><td><a href ="https://a.b/1902.09212">ours</a></td><td>{joined("</td><td>")}</td></tr>'
+    assert [row.name for row in read_rows([head, body])] == ["ours"]
