@@ -21,6 +21,14 @@ def test_the_census_names_only_causes_that_exist():
     assert "head-top-only" in named <= set(CATALOGUE)
 
 
+def test_a_row_is_not_called_off_without_a_cause(write):
+    """In the last row, an upper neck of 95.5 beside a head top of 89.7 pools to 76.4."""
+    table = (Path(__file__).parents[2] / "examples/table.md").read_text()
+    write("a+weak/README.md", table + "| weak | 89.7 | 86.6 | 75.1 | 65.7 | 77.2 | 69.2 | 63.6 | 76.4 |\n")
+    found = measure(Path("a+weak"), {}, {})
+    assert (found.consistent_rows, found.off_rows) == (1, 1)
+
+
 @pytest.mark.slow
 def test_forks_count_as_one_scorer(write):
     sources = {"a+fork": DATASET, "b+fork": f"# Renamed.\n{DATASET}", "c+none": PROXY}

@@ -46,7 +46,13 @@ def _readme_totals(folder: Path) -> Counter[str]:
     """The statuses of the Totals in its top README. A translation would count each row again."""
     for readme in (each for each in folder.iterdir() if each.name.lower() == "readme.md"):
         with suppress(InputError):  # It has no result.
-            return Counter(row.outputs["total"].status for row in verify(readme) if "total" in row.outputs)
+            rows = [row for row in verify(readme) if "total" in row.outputs]
+            # A weak model's Head column can put a right Total out of range, so we name no row without a cause.
+            return Counter(
+                row.outputs["total"].status
+                for row in rows
+                if row.causes or row.outputs["total"].status != "off"
+            )
     return Counter()
 
 

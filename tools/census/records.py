@@ -26,6 +26,7 @@ class Repository(msgspec.Struct, frozen=True, omit_defaults=True):
     consistent_rows: int = 0
     """With `off_rows`, the rows of its README whose Total `mpii verify` could judge."""
     off_rows: int = 0
+    """Those whose Total is not pooled, and fits a plain mean."""
 
 
 class Scorer(msgspec.Struct, frozen=True):
