@@ -44,4 +44,4 @@ def test_forks_count_as_one_scorer(write):
     assert f"| single | 2 | equal | {TOTAL:.2f} |" in page
     assert "| a/fork | 1 of 2 | [Scorer 1]" in page
     assert "could not be proven:\n[d/halved]" in page
-    assert "was found:\n[c/none]" in page
+    assert "no scorer of coordinates:\n[c/none]" in page

@@ -38,7 +38,8 @@ def measure(
 ) -> Repository:
     """Adds its scorer to `known`. `python` is for a scorer that needs packages which we lack."""
     found, totals = _checked(folder, scenes, known, python), _readme_totals(folder)
-    patch = _patched(folder) if found.answers and known[found.answers].task == "single" else "none"
+    is_single = found.answers and known[found.answers].task == "single"
+    patch = _patched(folder, python) if is_single else "none"
     return structs.replace(found, patch=patch, consistent_rows=totals["consistent"], off_rows=totals["off"])
 
 
@@ -56,10 +57,12 @@ def _readme_totals(folder: Path) -> Counter[str]:
     return Counter()
 
 
-def _patched(folder: Path) -> Patched:
-    with tempfile.TemporaryDirectory() as scratch, suppress(Declined):
-        patch = check(folder, patch=Path(scratch, "fix.patch"), timeout=_TIMEOUT).patch
-        if patch and patch.file:
+def _patched(folder: Path, python: Path | None) -> Patched:
+    for interpreter in dict.fromkeys([None, python]):
+        with tempfile.TemporaryDirectory() as scratch, suppress(Declined):
+            patch = check(folder, patch=Path(scratch, "a.patch"), python=interpreter, timeout=_TIMEOUT).patch
+            if not (patch and patch.file):
+                break
             subprocess.run(["git", "-C", folder, "apply", "--check", patch.file], check=True)
             return "all" if all(each.status in ("official", "equal") for each in patch.safety) else "some"
     return "none"
