@@ -91,15 +91,18 @@ def find(root: Path, only: Path | None = None, name: str | None = None) -> Found
     if not found.scorers:
         others.sort(key=lambda path: not re.search("(?i)mpii|pck|eval|metric", path.name))
         for each in (each for path in others[:_MOST_OTHERS] for each in _code_in(root, path, [], found)):
-            is_meant = _seems_to_score(each.code) if name is None else each.code.name == name
+            is_meant = _seems_to_score(each) if name is None else each.code.name == name
             if is_meant and (only or _SIDELINES.isdisjoint(each.file.parts)):
                 found.unknown.append(each)
         found.unknown.sort(key=_rank_by_name)
     return found
 
 
-def _seems_to_score(code: Code) -> bool:
-    return bool(_SCORES.search(code.name) and re.search("(?i)pck|head", code.name + ast.dump(code.parts[0])))
+def _seems_to_score(scorer: Scorer) -> bool:
+    name, parts = scorer.code.name, scorer.code.parts
+    if not _SCORES.search(name):
+        return False
+    return scorer.takes_heatmaps or bool(re.search("(?i)pck|head", name + ast.dump(parts[0])))
 
 
 def _rank_by_name(scorer: Scorer) -> tuple[bool, bool, int]:

@@ -94,6 +94,7 @@ def test_a_group_without_poses_reaches_the_evaluator(evaluator):
 
 @pytest.mark.mmeval
 def test_mmeval_needs_no_opencv(write, monkeypatch):
+    monkeypatch.delenv("MPII_SOURCE_MMEVAL", raising=False)
     monkeypatch.setenv("PYTHONPATH", str(write("cv2.py", "raise ImportError('libGL.so.1')").parent))
     with open_evaluator("mmeval", Launch()) as evaluator:
         assert (evaluator.identity.name, evaluator.identity.version) == ("mmeval", "0.2.1")
