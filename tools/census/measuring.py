@@ -48,7 +48,7 @@ def _readme_totals(folder: Path) -> Counter[str]:
     for readme in (each for each in folder.iterdir() if each.name.lower() == "readme.md"):
         with suppress(InputError):  # It has no result.
             rows = [row for row in verify(readme) if "total" in row.outputs]
-            # A weak model's Head column can put a right Total out of range, so we name no row without a cause.
+            # A weak model's Head column can put a right Total out of range, so an off row needs a cause.
             return Counter(
                 row.outputs["total"].status
                 for row in rows
