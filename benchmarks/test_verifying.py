@@ -11,13 +11,7 @@ import psutil
 import pytest
 
 from benchmarks.timing import MPII, against, timed
-
-_OBSERVE = """
-import sys
-from pathlib import Path
 from conformance.verifying.launch import run_observed
-sys.exit(run_observed(sys.argv[2:], Path(sys.argv[1]), False))
-"""
 
 
 @pytest.fixture
@@ -50,7 +44,7 @@ def test_observing_and_judging(command, in_turns, report, tmp_path_factory):
 
     def observe():
         records.append(tmp_path_factory.mktemp("record"))
-        run([sys.executable, "-c", _OBSERVE, records[-1], *command])
+        assert run_observed(command, records[-1], output_to_stderr=False) == 0
 
     ours, alone = in_turns(observe, lambda: timed(run, command)[0], 3)
     report("Observing a run: time over the run's alone", against(ours, alone), ours / alone, "at most", 1.1)

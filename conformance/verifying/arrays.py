@@ -28,7 +28,7 @@ def as_rows(array: NDArray[Any], fourteen: list[int]) -> NDArray[Any] | None:
         is_flat = array.ndim > 0 and array.shape[-1] in (32, 48)
         return array.reshape(-1, 16, array.shape[-1] // 16) if is_flat else None
     axis = 1 if array.shape[1:2] == (joints,) else array.shape.index(joints)
-    array = np.moveaxis(array, axis, 0)
+    array = array.transpose(axis, *range(axis), *range(axis + 1, array.ndim))  # np.moveaxis is far slower.
     if array.ndim == 3:
         array = array.transpose(1, 0, 2) if array.shape[2] in (2, 3) else array.transpose(2, 0, 1)
     elif array.ndim == 2:
@@ -53,6 +53,7 @@ class Directory:
 
     def identify(self, poses: Floats) -> tuple[Ints, int]:
         """Each row's person or -1, and the pixels by which the poses are greater than the labels."""
+        poses = poses.astype(np.promote_types(poses.dtype, np.float32), copy=False)
         probe = poses[:: len(poses) // _PROBED + 1, _LIMBS, :2]
         for offset in _OFFSETS:
             if (self._persons(probe - offset) >= 0).mean() > _BY_CHANCE:

@@ -17,6 +17,7 @@ from conformance.verifying.streams import Batch, Streams
 from conformance.verifying.text import Number
 
 _MOST = 0.6  # With a smaller share of the people, it is one batch, one process's part, or a picture.
+_FEW = 0.05  # So few may be poses by chance: a batch of 16 centres has the shape of one.
 _ONE_PASS = 1.25
 _LATEST = 12  # So many sets of predictions are tried against an array of errors.
 
@@ -33,6 +34,8 @@ class Choice:
     is_frame_seen: bool = False
     """The run's own errors show where it took the first pixel to be."""
     since: float = 0
+    birth: Look | None = None
+    """Where a function returned the row's numbers."""
     is_named: bool = False
     """The user says that these predictions were scored."""
 
@@ -52,7 +55,8 @@ class Evidence:
     def is_on_its_way(self, time: float, process: int | None) -> bool:
         """Batches were being scored before this moment, and more of the same pass after it."""
         for each in self.scorings:
-            if len(each.looks) > 1 and each.looks[0].time < time < each.time:
+            is_pass = len(each.looks) > 1 and each.coverage > _FEW * self.labels.size
+            if is_pass and each.looks[0].time < time < each.time:
                 times = [look.time for look in each.looks if process in (None, look.process)]
                 is_padding = len(each.persons) > each.coverage and times[-2:-1] < [time]
                 if times and min(times) < time < max(times) and not is_padding:
@@ -63,8 +67,14 @@ class Evidence:
         """When a function first returned most of a row's numbers, which may be printed long after that."""
         first = min((each.time for each in self.scorings if each.looks), default=np.inf)
         best, most = None, 0
-        for look in self._looks(max(since, first), until):
-            given = [any(each.fits(one) or each.fits(100 * one) for one in look.results) for each in numbers]
+        looks = self._looks(max(since, first), until)
+        owners = np.repeat(np.arange(len(looks)), [len(look.results) for look in looks])
+        results = np.array([one for look in looks for one in look.results])
+        givers = [
+            set(owners[each.fitting(results) | each.fitting(100 * results)].tolist()) for each in numbers
+        ]
+        for at in sorted(set[int]().union(*givers)):
+            look, given = looks[at], [at in each for each in givers]
             is_more = sum(given) > most and (given[0] or 2 * sum(given) > len(given))
             if is_more and not self.is_on_its_way(look.time, look.process):
                 best, most = look, sum(given)
@@ -89,6 +99,7 @@ class Evidence:
             [each for each in values if each.rows.ndim == 2],
             self._looks(since, until),
             since=since,
+            birth=birth,
         )
         files = [each for each in large if each.file and each.is_result and each in recent]
         files = files or [each for each in large if each.file]

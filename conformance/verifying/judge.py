@@ -6,6 +6,7 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 
+from conformance.scoring.audit import in_whole_pixels
 from conformance.text import heading
 from conformance.verifying.choice import Choice
 from conformance.verifying.doubts import doubts, remarks
@@ -71,7 +72,7 @@ class _Case:
     def __init__(self, row: Row, scoring: Scoring, choice: Choice, labels: Labels) -> None:
         self.row, self.choice, self.labels = row, choice, labels
         returned = np.array([value for look in choice.looks for value in look.results])
-        self.returned = np.concatenate([returned, 100 * returned])
+        self.returned = np.unique([returned, 100 * returned])
         self.whole = self._completed(scoring)
         self.official = self.whole and self._trial(self.whole).of()
         if row.is_fraction and self.official and max(self.official.values.values()) < 1.5:
@@ -110,7 +111,7 @@ class _Case:
             ),
             labels=_used(self.labels),
             predictions=self.scoring.source,
-            notes=(*self._notes(off), *remarks(self.whole or self.scoring, self.choice, self.labels)),
+            notes=(*self._notes(off, causes), *remarks(self.whole or self.scoring, self.choice, self.labels)),
         )
         for status, why in self._doubts(causes, bool(selection)):
             verdict = withheld(verdict, status, why)
@@ -150,12 +151,18 @@ class _Case:
         number, value = self.row.numbers[key], self.official.values[key]
         return number.fits(value) or abs(number.value - value) <= _TOLERANCE + _CHANGED
 
+    def _needs_fractions(self, key: str) -> bool:
+        """Labels that are cut to whole pixels move the values at small thresholds by half a point."""
+        return key.startswith(("at.", "curve.", "auc")) and in_whole_pixels(self.labels.people.gt)
+
     def _output(self, key: str, number: Number, is_tainted: bool) -> VerifiedOutput:
         computed = self.official.values[key] if self.official else None
         if computed is not None and np.isnan(computed):
             return VerifiedOutput(number.value, "unknown", decimals=number.decimals)
+        if self._needs_fractions(key) and self.official and self._is_close(key) and not is_tainted:
+            return VerifiedOutput(number.value, "unknown", computed=computed, decimals=number.decimals)
         status: Status = "official" if self.official and self._is_close(key) and not is_tainted else "off"
-        official = computed if self.labels.is_known else None
+        official = computed if self.labels.is_known and not self._needs_fractions(key) else None
         return VerifiedOutput(number.value, status, official, None, computed, number.decimals)
 
     def _selection(self) -> Iterator[VerifiedCause]:
@@ -201,14 +208,18 @@ class _Case:
                 suspect.id, suspect.stage, suspect.says, tuple(changed), suspect.where, confirmed
             )
 
-    def _notes(self, off: set[str]) -> Iterator[str]:
-        unexplained = [
-            key
-            for key in self.row.numbers
-            if key in off and not self.row.numbers[key].fits(self.theory.values[key])
-        ]
-        if unexplained:
-            yield f"No cause that we know gives the printed {', '.join(map(heading, unexplained))}."
+    def _notes(self, off: set[str], causes: list[VerifiedCause]) -> Iterator[str]:
+        caused = off & {key for each in causes for key in each.outputs}
+        numbers, values = self.row.numbers, self.theory.values
+        if left := [key for key in numbers if key in caused and not numbers[key].fits(values[key])]:
+            yield f"Those causes alone do not give the printed {', '.join(map(heading, left))}."
+        for public in (each for each in self.theory.suspects if each.is_public):
+            yield f"{public.says} A difference of up to {_TOLERANCE} still counts as official."
+        if (source := self.labels.source).known and source.copy in [*source.known.copies.values()][1:]:
+            yield (
+                f"The labels are those of the public {source.copy}, which are not exact. For the exact "
+                "values, give detections.mat or valid.json with --truth."
+            )
         for suspect, rivals in self.theory.rivals.items():
             ids = dict.fromkeys(each.id for each in rivals)
             ids.pop(suspect.id, None)

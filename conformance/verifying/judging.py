@@ -2,9 +2,10 @@
 
 import re
 import shlex
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import msgspec
@@ -73,14 +74,7 @@ def _task(labels: Labels, rows: list[Row]) -> Task:
 
 
 def _in_turn(rows: list[Timed], evidence: Evidence, lost_until: float) -> Iterator[Verification]:
-    running = {
-        (each.printed.file, each.printed.line)
-        for each in rows
-        if each.printed and evidence.is_on_its_way(each.time, each.printed.process)
-    }
-    rows = [
-        each for each in rows if not each.printed or (each.printed.file, each.printed.line) not in running
-    ]
+    rows = _without_running_averages(rows, evidence)
     made: dict[int, Choice | None] = {}
     since = 0.0
     for place in sorted(range(len(rows)), key=lambda place: rows[place].time):
@@ -106,6 +100,14 @@ def _in_turn(rows: list[Timed], evidence: Evidence, lost_until: float) -> Iterat
                 row, "The record had reached its limit, and its oldest part is gone.", evidence.labels
             )
         yield msgspec.structs.replace(verdict, name=verdict.name or file)
+
+
+def _without_running_averages(rows: list[Timed], evidence: Evidence) -> list[Timed]:
+    """A line of code prints those if it mostly prints in the middle of a pass."""
+    places = [each.printed and (each.printed.file, each.printed.line) for each in rows]
+    early = [bool(each.printed and evidence.is_on_its_way(each.time, each.printed.process)) for each in rows]
+    counts, early_counts = Counter(places), Counter(compress(places, early))
+    return [each for each, place in zip(rows, places, strict=True) if 2 * early_counts[place] < counts[place]]
 
 
 def _choice(

@@ -82,6 +82,11 @@ def _judge(row: Row, other_set: str | None) -> Verification:
     slack = (step + total.step) / 2
     is_mean = not row.is_multi and -slack <= total.value - mean <= _HEAD_TOP_IN_MEAN + slack
     status: Status = "consistent" if outside <= 1e-9 else "off" if is_mean or outside > _DOUBT else "unknown"
+    # If Head is the head top alone, an unseen upper neck of up to 100 may raise the Total by this much.
+    headroom = (100 - columns["head"].value) / 2 * weights["head"] / sum(weights.values())
+    if status == "off" and not row.is_multi and high < total.value <= pooled + headroom + slack:
+        why = "The Total is pooled only if Head is the head top alone, and far below the upper neck."
+        return msgspec.structs.replace(verdict, notes=(why,))
     causes = []
     if status == "off" and is_mean:
         says = f"Total is a plain mean. The columns' mean is {mean:.2f}, and they pool to {pooled:.2f}."

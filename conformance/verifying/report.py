@@ -1,5 +1,6 @@
 """Verdicts as text, Markdown and HTML. All three show the same sections."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,8 @@ _LIMITS = {
     "predictions": "Nothing was run, so this shows neither who was scored nor how they were predicted.",
     "row": "A row can only be consistent. Only its run or its predictions can show that it is official.",
 }
+_PATCHED = ("head-top-only", "at-next-threshold", "total-mean-of-joints")
+_MOST_IN_FULL = 5
 _WORDS = {"official": "official", "off": "not official", "consistent": "pooled", "unknown": "not judged"}
 
 
@@ -29,14 +32,24 @@ def sections(subject: str, rows: Sequence[Verification]) -> Iterator[Section]:
     if rows[0].evidence == "row":
         yield _table_section(subject, rows)
         return
-    for row in rows:
+    names, said = Counter(row.name for row in rows), set[str]()
+    for place, row in enumerate(rows, 1):
         details = [*_causes(row), *row.notes]
         if row.predictions:
             details.append(f"Predictions: {row.predictions}.")
         if row.labels:
             known = f"the {row.labels.known} set" if row.labels.known else "not a set that we know"
             details.append(f"Labels: {row.labels.file}, which is {known}.")
-        yield Section(row.name, list(_verdicts(row)), _numbers(row) if len(row.outputs) > 1 else [], details)
+        if any(each.id in _PATCHED for each in row.causes):
+            details.append("To confirm a cause in the formula, and mend it: mpii check FOLDER --patch FILE")
+        title = row.name if names[row.name] == 1 else f"{row.name} (row {place} of {len(rows)})"
+        # A training log has hundreds of rows, of which the first and the last are shown in full.
+        is_brief = len(rows) > _MOST_IN_FULL and 1 < place < len(rows)
+        table = _numbers(row) if len(row.outputs) > 1 and not is_brief else []
+        yield Section(
+            title, list(_verdicts(row)), table, [each for each in details if not is_brief or each not in said]
+        )
+        said.update(details)
 
 
 def show(subject: str, rows: Sequence[Verification]) -> None:
@@ -113,6 +126,9 @@ def _causes(row: Verification) -> Iterator[str]:
         place = ", ".join(filter(None, [cause.stage, cause.where]))
         link = "caused by" if cause.confirmed else "consistent with"
         yield f"{affected}: {link} {cause.id} ({place}). {cause.says}"
+    caused = {key for cause in row.causes for key in cause.outputs}
+    if left := [key for key, each in row.outputs.items() if each.status == "off" and key not in caused]:
+        yield f"No cause that we know gives the printed {', '.join(map(heading, left))}."
 
 
 def _table_section(subject: str, rows: Sequence[Verification]) -> Section:

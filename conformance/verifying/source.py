@@ -9,7 +9,7 @@ from conformance.verifying.scorings import Scoring
 
 
 def meets_labels(scoring: Scoring) -> bool:
-    """A subtraction in its function has the predictions' variable on one side, and the labels' on the other."""
+    """Its function subtracts the predictions' variable and the labels' from one another."""
     if not scoring.looks or scoring.gt is None:
         return False
     ours, theirs = (name.partition(".")[0] for name in (scoring.name, scoring.gt_name))

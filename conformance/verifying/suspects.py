@@ -75,13 +75,14 @@ class Suspect:
     """It is the damage of a public copy of the labels, which by itself makes no number off."""
 
 
-def place_of(look: Look, line: int | None = None) -> str:
-    return f"{look.file}:{line or look.line}"
+def place_of(look: Look) -> str:
+    return f"{look.file}:{look.line}"
 
 
 def customary(scoring: Scoring, choice: Choice, printed: list[str]) -> Iterator[Suspect]:
     task = "multi" if scoring.groups else "single"
-    where = place_of(scoring.looks[-1], scoring.looks[-1].start) if scoring.looks else None
+    # A guess has no line. It lies most likely in the file that returned the numbers.
+    where = next((look.file for look in (choice.birth, *scoring.looks[-1:]) if look), None)
     thresholds = {value: look for look in reversed(choice.looks) for value in look.thresholds}
     for value, look in thresholds.items():
         if value != 0.5:
@@ -113,7 +114,7 @@ def seen(scoring: Scoring, choice: Choice, labels: Labels) -> Iterator[Suspect]:
     files = [
         _from_file(file, persons, scoring, labels)
         for file, persons in labels.opened.items()
-        if file.alterations or (file is not labels.source and file.copy != labels.source.copy)
+        if file.alterations or _has_other_joints(file, persons, labels)
     ]
     yield from files
     if scoring.groups:
@@ -137,12 +138,17 @@ def seen(scoring: Scoring, choice: Choice, labels: Labels) -> Iterator[Suspect]:
     yield from _from_masks(masks, scoring, labels)
 
 
+def _has_other_joints(file: LabelFile, persons: Ints, labels: Labels) -> bool:
+    theirs, ours = file.people.gt[persons >= 0], labels.people.gt[persons[persons >= 0]]
+    return not np.allclose(theirs[:, SCORED], ours[:, SCORED], 0, _MOVED, equal_nan=True)
+
+
 def _from_file(file: LabelFile, persons: Ints, scoring: Scoring, labels: Labels) -> Suspect:
     gt, head_size = labels.people.gt.copy(), labels.people.head_size.copy()
     gt[persons[persons >= 0]] = file.people.gt[persons >= 0]
     head_size[persons[persons >= 0]] = file.people.head_size[persons >= 0]
     altered = gt[scoring.persons], head_size[scoring.persons]
-    says = "; ".join(file.alterations.values()) or f"a few joints are not exact, as in the public {file.copy}"
+    says = "; ".join(file.alterations.values()) or "the labels are an inexact public copy"
     id_ = next(iter(file.alterations), "inexact-copy")
     has_other = any(each is not file and not each.alterations for each in labels.opened)
     suspect = Suspect(id_, f"In {file.path.name}, {says}.", "labels", str(file.path), altered, is_seen=True)

@@ -42,6 +42,7 @@ class Trial:
     data: People | Groups
     numbers: dict[str, Number]
     returned: Floats
+    """The numbers that the run's functions returned, in rising order."""
 
     def of(self, suspects: Sequence[Suspect] = ()) -> Theory:
         task: Task = "multi" if isinstance(self.data, Groups) else "single"
@@ -58,8 +59,10 @@ class Trial:
         )
         values = {key: float(run.values[KEYS.index(shown_as.get(key, key))]) for key in self.numbers}
         fitting = [value for key, value in values.items() if self.numbers[key].fits(value)]
-        exact = sum(bool((np.abs(self.returned - value) < _SINGLE_PRECISION).any()) for value in fitting)
-        return Theory(tuple(suspects), values, Fit(len(fitting), exact), run.pred)
+        low, high = np.searchsorted(
+            self.returned, np.add.outer([-_SINGLE_PRECISION, _SINGLE_PRECISION], fitting)
+        )
+        return Theory(tuple(suspects), values, Fit(len(fitting), int((low < high).sum())), run.pred)
 
     def explain(self, seen: list[Suspect], guesses: list[Suspect]) -> Theory:
         """What was seen comes first."""

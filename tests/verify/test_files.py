@@ -39,6 +39,8 @@ def test_a_table_by_itself(tmp_path):
         (f"Multi-person mAP\n{HEADINGS}| a | {COLUMNS} | 87.99 |", "consistent"),
         (f"{HEADINGS}| a | 97 | 95 | 89 | 84 | 87 | 83 | 80 | 88 |", "unknown"),
         (f"{HEADINGS}| a | - | 95.2 | 89.1 | 84.2 | 87.0 | 83.2 | 80.4 | 70.4 |", "unknown"),
+        # An upper neck of 95.6 beside this head top pools to 76.4.
+        (f"{HEADINGS}| a | 89.7 | 86.6 | 75.1 | 65.7 | 77.2 | 69.2 | 63.6 | 76.4 |", "unknown"),
         (f"## PoseTrack17\n{chr(10) * 9}### Ours\n{HEADINGS}| a | {COLUMNS} | 87.99 |", "unknown"),
         (f"## LSP\n### Trained on LSP, for MPII\n{HEADINGS}| a | {COLUMNS} | 88.43 |", "consistent"),
     ],
@@ -48,7 +50,6 @@ def test_rows_that_are_not_accused(tmp_path, text, status):
     assert [row.outputs["total"].status for row in conformance.verify(tmp_path / "table.md")] == [status]
 
 
-@pytest.mark.data
 @pytest.mark.parametrize("layout", ["Table 1: {}\n{}\n", "{1}\n\\caption{{{0}}}\n"])
 @pytest.mark.parametrize("names", [("LSP", "MPII"), ("MPII", "LSP")])
 def test_captions_above_or_below_tell_the_data_set(tmp_path, layout, names):
@@ -59,6 +60,7 @@ def test_captions_above_or_below_tell_the_data_set(tmp_path, layout, names):
     assert [row.name for row in conformance.verify(tmp_path / "paper.txt")] == ["M"]
 
 
+@pytest.mark.data
 def test_the_counts_are_those_of_the_validation_set_and_the_range_holds_for_real_files(data, tmp_path):
     assert tuple(np.isfinite(read_truth(data / "val/detections.mat").gt[..., 0]).sum(axis=0)) == ANNOTATED
     for answer in json.loads((data / "expected.json").read_text())["val/detections.mat"].values():
@@ -82,6 +84,16 @@ def test_a_log_against_its_predictions(folder, world):
     assert list(
         conformance.verify("log.txt", data=["labels.json", "pred.npy"], output="total")[0].outputs
     ) == ["total"]
+
+
+@pytest.mark.data
+def test_labels_in_whole_pixels_make_no_small_threshold_official(data, tmp_path):
+    files = ["val/valid.h5", "val/predictions/newell.h5"]
+    # On the exact labels, the toolkit gives 88.43 and 21.59.
+    (tmp_path / "log.txt").write_text("PCKh@0.5: 88.43 PCKh@0.1: 21.20")
+    (row,) = conformance.verify(tmp_path / "log.txt", data=[data / each for each in files])
+    assert [each.status for each in row.outputs.values()] == ["official", "unknown"]
+    assert any("valid.h5, which are not exact" in note for note in row.notes)
 
 
 def test_the_origin_is_never_chosen_because_it_gives_the_number(folder, world):

@@ -64,6 +64,8 @@ def evaluate(model, gt):
     return (errors <= 0.5)[:, SCORED][annotated[:, SCORED]].mean()
 print("PCKh", evaluate(Model(), gt))
 """,
+    "small whole numbers in the shape of poses": "colours = (gt > 500).astype(np.uint8) * np.uint8(200)\n"
+    + TOTAL,
     "a picture drawn before printing": """
 def draw(pred, gt):
     return np.linalg.norm(pred - gt)
@@ -229,6 +231,17 @@ def test_a_cause_that_gives_only_some_of_a_rows_numbers_is_not_confirmed(run, wo
         Path("log.txt").write_text(str(row | {"Total": round(float(total), 2)}))
         (verdict,) = conformance.verify("log.txt", data=["labels.json", "pred.npy"])
         assert [each.confirmed for each in verdict.causes] == [confirmed]
+
+
+def test_a_few_poses_before_and_after_a_total_do_not_make_it_a_running_average(run):
+    rows = run("""
+        def train(output, target):
+            loss = np.abs(output - target).mean()
+        for epoch in range(3):
+            train(pred[4 * epoch : 4 * epoch + 4], gt[4 * epoch : 4 * epoch + 4])
+            print("PCKh %.2f" % pckh(pred + epoch * 4, gt, annotated, size))
+    """)
+    assert [row.outputs["total"].status for row in rows] == ["official"] * 3
 
 
 def test_processes_that_each_score_a_part(run):

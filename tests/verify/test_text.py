@@ -107,3 +107,8 @@ def test_a_link_in_an_html_table_is_named_by_its_text():
     head = f"<tr><th>Method</th><th>{joined('</th><th>', HEADINGS)}</th></tr>"
     body = f'<tr><td><a href ="https://a.b/1902.09212">ours</a></td><td>{joined("</td><td>")}</td></tr>'
     assert [row.name for row in read_rows([head, body])] == ["ours"]
+
+
+def test_a_tables_headings_are_not_the_title_of_the_next():
+    table = f"| Arch | {joined(' | ', HEADINGS)} | Mean@0.1 |\n|---|\n| a | {joined(' | ')} | 21.6 |\n"
+    assert read(2 * table) == 2 * [pytest.approx(ROW | {"at.0.1": 21.6})]

@@ -48,7 +48,7 @@ def _readme_totals(folder: Path) -> Counter[str]:
     for readme in (each for each in folder.iterdir() if each.name.lower() == "readme.md"):
         with suppress(InputError):  # It has no result.
             rows = [row for row in verify(readme) if "total" in row.outputs]
-            # A weak model's Head column can put a right Total out of range, so an off row needs a cause.
+            # We name no project for a row that fits no known convention, and may be a slip of the pen.
             return Counter(
                 row.outputs["total"].status
                 for row in rows

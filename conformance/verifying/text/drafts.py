@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from conformance.verifying.text.cells import cells_of, number_in, plain_lines
@@ -56,8 +56,10 @@ def drafts_in(text: Iterable[str]) -> list[Draft]:
 
 
 def _title(lines: list[str], labelled: list[list[Entry]], place: int) -> str:
-    above = range(max(0, place - _GAP), place)
-    return " ".join(lines[at] for at in above if not labelled[at] and len(_VALUE.findall(lines[at])) < 2)
+    """The lines just above, back to the numbers of an earlier result."""
+    above = reversed(range(max(0, place - _GAP), place))
+    own = takewhile(lambda at: not labelled[at] and len(_VALUE.findall(lines[at])) < 2, above)
+    return " ".join(lines[at] for at in sorted(own))
 
 
 def _labelled_rows(lines: list[str], labelled: list[list[Entry]]) -> list[Draft]:

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
 
+import numpy as np
+
 from conformance.verifying.text.drafts import Draft, drafts_in
 from conformance.verifying.text.names import key_at
+from mpii_ref.arrays import Bools, Floats
 from mpii_ref.joints import COLUMNS
 
 _SINGLE_PRECISION = 3e-5  # Points.
@@ -24,8 +27,11 @@ class Number(NamedTuple):
         return max(0, -round(math.log10(self.step)))
 
     def fits(self, value: float) -> bool:
-        """Whether the value would be printed so, allowing for single precision."""
-        return abs(self.value - value) <= self.step / 2 + _SINGLE_PRECISION
+        return bool(self.fitting(np.array(value)))
+
+    def fitting(self, values: Floats) -> Bools:
+        """The values that would be printed so, allowing for single precision."""
+        return np.abs(self.value - values) <= self.step / 2 + _SINGLE_PRECISION
 
     def agrees(self, other: "Number") -> bool:
         return self.fits(other.value) or other.fits(self.value)

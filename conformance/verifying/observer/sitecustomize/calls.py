@@ -25,6 +25,8 @@ _ERRORS = re.compile(
 )
 _PREDICTIONS = re.compile(r"pred|output|estim|_hat|model|net\b", re.IGNORECASE)
 _LABELS = re.compile(r"gt|label|target|truth|true|batch|loader", re.IGNORECASE)
+_GENERATOR = 0x20
+_identity = object.__hash__  # As `id`, without calling the audit hook.
 _SERIALS = itertools.count()
 
 
@@ -33,8 +35,10 @@ class Function:
 
     def __init__(self, code: "CodeType") -> None:
         self.file = os.path.abspath(code.co_filename)
+        self.is_generator = bool(code.co_flags & _GENERATOR)
         names = " ".join((*code.co_varnames, *code.co_names, *code.co_cellvars))
-        self.may_score = bool(_ERRORS.search(names) or (_PREDICTIONS.search(names) and _LABELS.search(names)))
+        self.names_errors = bool(_ERRORS.search(names))
+        self.may_score = self.names_errors or bool(_PREDICTIONS.search(names) and _LABELS.search(names))
         self.calls = self.idle_calls = self.idle_lines = 0
         self.idle_visits: dict[int, int] = {}
         self.has_poses = False
@@ -49,7 +53,8 @@ class Function:
 
     @property
     def wants_lines(self) -> bool:
-        return self.idle_lines < (_IDLE_LINES_AT_FIRST if self.calls == 1 else _IDLE_LINES)
+        most = _IDLE_LINES_AT_FIRST if self.calls == 1 else _IDLE_LINES
+        return self.idle_lines < most and not self.is_generator
 
 
 class Call:
@@ -95,19 +100,20 @@ class Call:
 
     def gave(self, frame: "FrameType", result: "Any") -> None:
         self._held.clear()
-        self._record(
-            frame, "result", dict(find("result", result)), False, list(filter(math.isfinite, numbers(result)))
-        )
+        found, function = dict(find("result", result)), self.function
+        self._record(frame, "result", found, False, list(filter(math.isfinite, numbers(result))))
+        if not function.names_errors and any(each.is_pose for each in found.values()):
+            function.may_score = False  # It only decodes or moves poses.
 
     def _new(self, variables: "Mapping[str, Any]") -> "dict[str, Found]":
         new: dict[str, Found] = {}
         for name, value in list(variables.items()):
             if (
-                self._ids.get(name) != id(value)
+                self._ids.get(name) != _identity(value)
                 and not name.startswith("__")
                 and name not in self.function.settled
             ):
-                self._ids[name] = id(value)
+                self._ids[name] = _identity(value)
                 self._held.pop(name, None)
                 new.update(find(name, value))
         self._held.update(new)

@@ -1,9 +1,13 @@
-"""The hooks by which the observer sees a run: its calls, the files that it opens, and what it prints."""
+"""The hooks by which the observer sees a run: its calls, the files that it opens, and what it prints.
+
+`id()` and `frame.f_code` each call the audit hook, so the busy paths avoid them.
+"""
 
 import os
 import re
 import sys
 import threading
+from importlib.machinery import PathFinder
 
 from .calls import Call, Function
 from .journal import Journal
@@ -24,7 +28,7 @@ _OPENING = ("make_fid", "load", "loadtxt", "loadmat", "save", "savez", "savemat"
 _LOADER_WORKER = os.path.join("torch", "utils", "data", "_utils", "worker.py")
 _DATA = re.compile(r"\.(mat|h5|hdf5|np[yz]|jsonl?|gz|[ct]sv|txt|log|out|md|tex|ya?ml)$", re.IGNORECASE)
 _DECIMAL = re.compile(r"\d\.\d")
-_GENERATOR = 0x20
+_LARGE_PACKAGES = ("numpy", "scipy", "pandas", "matplotlib", "h5py", "cv2", "torch", "torchvision")
 _MONITOR = 4  # A tool id that Python has not given to debuggers, coverage or profilers.
 
 
@@ -33,9 +37,9 @@ class Observer:
         self._journal = journal
         self._libraries: set[str] = set()
         self._functions: dict[tuple[str, int, str], Function] = {}
-        self._calls: dict[int, Call] = {}
+        self._calls: dict[FrameType, Call] = {}
         self._files: set[tuple[str, bool]] = set()
-        self._is_loader = False
+        self._is_loader = self._is_importing = False
 
     def entered(self, frame: "FrameType") -> "Call | bool":
         """The call, if it is to be followed. Otherwise, whether later calls of this code may matter."""
@@ -46,15 +50,15 @@ class Observer:
         function = self._functions.get(key) or self._functions.setdefault(key, Function(code))
         if not function.wants_calls or code.co_name.endswith(("comp>", "expr>")):
             return False
-        call = self._calls[id(frame)] = Call(self._journal, function, frame)
-        if not code.co_flags & _GENERATOR:
+        call = self._calls[frame] = Call(self._journal, function, frame)
+        if not function.is_generator:
             _quietly(call.entered, frame)
         return call
 
     def left(self, frame: "FrameType", result: "Any") -> None:
-        call = self._calls.pop(id(frame), None)
+        call = self._calls.pop(frame, None)
         if call:
-            if not frame.f_code.co_flags & _GENERATOR:
+            if not call.function.is_generator:
                 _quietly(call.paused, frame)
             _quietly(call.gave, frame, result)
 
@@ -66,7 +70,9 @@ class Observer:
                 self._is_loader = True
                 sys.settrace(None)
         elif not _OPENING_MODULE.search(code.co_filename):
-            self._libraries.add(code.co_filename)
+            module = frame.f_globals.get("__file__")
+            if isinstance(module, str) and not _is_project(module) and not _OPENING_MODULE.search(module):
+                self._libraries.add(module)
         elif code.co_name in _OPENING:
             path = frame.f_locals.get(code.co_varnames[code.co_name == "dump"])
             _quietly(
@@ -76,7 +82,7 @@ class Observer:
         return False
 
     def trace(self, frame: "FrameType", event: str, _: "Any") -> "Any":
-        if frame.f_code.co_filename in self._libraries:
+        if frame.f_globals.get("__file__") in self._libraries:
             return None
         call = self.entered(frame)
         return self._trace_within if isinstance(call, Call) else None
@@ -89,8 +95,8 @@ class Observer:
         return self._trace_within
 
     def _stepped(self, frame: "FrameType") -> bool:
-        call = self._calls.get(id(frame))
-        if not call or not call.function.wants_lines or frame.f_code.co_flags & _GENERATOR:
+        call = self._calls.get(frame)
+        if not call or not call.function.wants_lines:
             return False
         _quietly(call.stepped, frame)
         return True
@@ -119,6 +125,18 @@ class Observer:
     def audit(self, event: str, arguments: "Any") -> None:
         if event == "open":
             _quietly(self._opened, arguments[0], bool(arguments[2] & os.O_APPEND))
+        elif event == "import" and not self._is_importing and sys.version_info < (3, 12):
+            self._import_untraced(arguments[0])
+
+    def _import_untraced(self, name: str) -> None:
+        """Nothing is traced inside a hook, so here an import takes half as long as it would right after."""
+        package = name.partition(".")[0]
+        if package in _LARGE_PACKAGES and PathFinder.find_spec(package):
+            self._is_importing = True
+            try:
+                __import__(name)
+            finally:
+                self._is_importing = False
 
     def _opened(self, path: "Any", appends: bool) -> None:
         is_path = isinstance(path, (str, bytes, os.PathLike))
@@ -145,9 +163,8 @@ class Observer:
     def _printed(self, frame: "FrameType | None", line: str) -> None:
         while frame and not _is_project(frame.f_code.co_filename):
             frame = frame.f_back
-        call = self._calls.get(id(frame))
-        if frame and call:
-            _quietly(call.paused, frame)
+        if frame in self._calls:
+            _quietly(self._calls[frame].paused, frame)
         place = {"file": os.path.abspath(frame.f_code.co_filename), "line": frame.f_lineno} if frame else {}
         self._journal.write(dict(place, kind="Printed", text=line))
 
