@@ -35,8 +35,9 @@ class _ReportPrinter(Printer):
         for status, sentence in opening(report):
             self.line(sentence, STYLES.get(status, ""), indent=2)
         self.line(Text.assemble((report.title, "bold"), " ", wording.verdict(report)), gap=True)
-        for note in wording.notes(report):
-            self.line(note, "dim")
+        found, *others = wording.notes(report) or [""]
+        for paragraph in (found, " ".join(others)):
+            self.line(paragraph, "dim")
         for task in wording.tasks(report):
             self.table(wording.table(report, task))
         self.line(wording.table_notes(report), "dim")
@@ -49,13 +50,15 @@ class _ReportPrinter(Printer):
         self._list(
             "Unexplained, smallest first:", [f"{c.id}: {wording.outcome(c)}" for c in report.unexplained]
         )
+        steps = []
         if self._details:
             unexplained = {case.id for case in report.unexplained}
             failing = [case for case in report.cases if case.failed and case.id not in unexplained]
             self._list("Explained failures:", [f"{case.id}: {wording.outcome(case)}" for case in failing])
         elif any(case.failed for case in report.cases):
-            self.line(_next_step(report), gap=True)
-        for place, line in enumerate(wording.remedies(report)):
+            steps = [_next_step(report)]
+        steps += wording.remedies(report)
+        for place, line in enumerate(steps if report.patch else [" ".join(steps)]):
             self.line(line, gap=not place)
         if gate := report.gate:
             self.line(wording.gate_verdict(report), "bold green" if gate.passed else "bold red", gap=True)
@@ -64,8 +67,10 @@ class _ReportPrinter(Printer):
 
     def _cause(self, place: int, cause: Cause, in_full: bool) -> None:
         name = Text.assemble((cause.id, "bold"), f" ({cause.rule}) {wording.says(cause)}")
+        if cause.equally and not in_full:
+            name.append(f" Or, fitting equally well: {', '.join(cause.equally)}.")
         self.line(name, indent=3, gap=not place, mark=f"{place + 1}. ")
-        for line in wording.details(cause)[: None if in_full else len(cause.equally)]:
+        for line in wording.details(cause) if in_full else ():
             self.line(line, indent=3)
 
     def _list(self, title: str, lines: list[str]) -> None:

@@ -1,6 +1,7 @@
 """`mpii check` as a user runs it."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -79,7 +80,8 @@ def test_a_cause_that_the_files_cannot_show_is_not_passed_off_as_measured(mpii, 
     (tmp_path / "both.py").write_text(xywh.replace('"head": (8, 9)', '"head": (9, 9)'))
     without_boxes = data / "val/valid.json", data / "val/predictions/newell.h5"
     result = mpii("check", "alone.py:single", "both.py:single", "--data", *without_boxes, cwd=tmp_path)
-    assert result.stdout.count("They cannot show head-box-as-xywh") == 1
+    costs = re.findall(r"head-box-as-xywh \(C1\).*\n +Cost on (.*?):", result.stdout)
+    assert costs == ["public predictions"] * 2
     assert "as the evaluator itself gave it" not in result.stdout
     assert "too high on newell" not in result.stdout
 

@@ -1,6 +1,7 @@
 """Which values a report calls equal to the toolkit's, and what it says of state between calls."""
 
 import json
+import re
 import threading
 
 import numpy as np
@@ -46,7 +47,7 @@ def test_every_format_leads_with_total_and_then_what_is_off(tmp_path):
             text.index(words) for words in ("Total equals the toolkit", "Head is 0.", "does not conform")
         ]
         assert places == sorted(places)
-    assert '<td class="equal">equal*</td>' in files["html"].read_text()
+    assert re.search(r'<td class="equal"><a [^>]*>equal\*</a></td>', files["html"].read_text())
 
 
 @pytest.mark.slow
