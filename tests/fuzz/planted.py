@@ -11,7 +11,7 @@ from tests import plain_evaluator as plain
 
 
 def logged(gt, pred, head_box):
-    with Path("asked.log").open("a") as log:
+    with Path(os.environ["ASKED_LOG"]).open("a") as log:
         print(hashlib.sha256(np.concatenate([gt, pred, head_box], axis=None)).hexdigest(), file=log)
     return plain.single(gt, pred, head_box)
 

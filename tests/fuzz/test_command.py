@@ -37,8 +37,9 @@ def saved(tmp_path):
 @pytest.mark.slow(weight=2)
 def test_a_seed_gives_the_same_scenes_and_the_count_bounds_them(fuzz, tmp_path):
     def asked(seed, **env):
-        # A confined evaluator's log would go with its scratch folder.
-        ran = fuzz(planted("logged"), "--count", 25, "--seed", seed, MPII_UNCONFINED=1, **env)
+        # The evaluator runs in a copy of its folder, and a confined one could write nowhere else.
+        env |= {"MPII_UNCONFINED": 1, "ASKED_LOG": tmp_path / "asked.log"}
+        ran = fuzz(planted("logged"), "--count", 25, "--seed", seed, **env)
         assert (ran.returncode, ran.stderr) == (0, "")
         assert f"no disagreement with the reference in 25 scenes (seed {seed}, " in ran.stdout
         [log] = tmp_path.iterdir()  # No case file, and no folder of Hypothesis's.
