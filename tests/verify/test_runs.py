@@ -359,3 +359,10 @@ def test_the_multi_person_task(data, tmp_path, monkeypatch):
         for printed in (79.3, 80.3)
     ]
     assert statuses == ["official", "off"]
+
+
+def test_a_large_package_is_imported_once_and_fails_as_it_does_alone(run, folder, capfd):
+    (folder / "pandas.py").write_text("print('importing')\nraise ImportError('broken')")
+    rows = run("try:\n    import pandas\nexcept ImportError as error:\n    print(error)\n" + TOTAL)
+    assert capfd.readouterr().out.splitlines()[:-1] == ["importing", "broken"]
+    assert total_of(rows).status == "official"
