@@ -17,7 +17,7 @@ from mpii_ref.io import cache
 from mpii_ref.io.containers.npy import PICKLE_REFUSAL
 from mpii_ref.io.faults import blaming
 from mpii_ref.io.isolation import decode_isolated
-from mpii_ref.io.limits import require_file_size, require_unpacked_size
+from mpii_ref.io.limits import require_size
 from mpii_ref.io.tables import with_poses
 from mpii_ref.io.variables import Arrays
 
@@ -64,7 +64,7 @@ def _unpacked(stored: IO[bytes]) -> Iterator[IO[bytes]]:
     with tempfile.TemporaryFile(buffering=0) if is_packed else nullcontext(stored) as source:
         with blaming(), gzip.open(stored) as packed:
             while is_packed and (block := packed.read(2**20)):
-                require_unpacked_size(source.tell() + source.write(block))
+                require_size(source.tell() + source.write(block))
         source.seek(0)
         yield source
 
@@ -88,7 +88,7 @@ def _opened(path: Path) -> IO[bytes]:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             raise InputError("it is a folder, pipe or device. Give the path of a file.")
-        require_file_size(status.st_size)
+        require_size(status.st_size, "is larger")
         if not status.st_size:
             raise InputError("it is empty. Copy or save it again.")
         return path.open("rb", buffering=0)  # A child moves the position, of which a buffer would not know.

@@ -27,10 +27,8 @@ def blaming() -> Iterator[None]:
     except (InputError, MemoryError):
         raise
     except Exception as error:
-        frames = [
-            (frame.f_globals.get("__name__", ""), line)
-            for frame, line in traceback.walk_tb(error.__traceback__)
-        ]
+        stack = traceback.walk_tb(error.__traceback__)
+        frames = [(frame.f_globals.get("__name__", ""), line) for frame, line in stack]
         module, line = [frame for frame in frames if frame[0].startswith(("mpii_ref.", *_PARSERS))][-1]
         if module.startswith(_PARSERS) or isinstance(error, zlib.error):
             raise damaged(printable(error)[:120] or type(error).__name__) from error

@@ -24,7 +24,7 @@ from typing import IO, NoReturn
 
 from mpii_ref.errors import InputError
 from mpii_ref.io.faults import DecoderError, blaming, damaged
-from mpii_ref.io.limits import require_unpacked_size
+from mpii_ref.io.limits import require_size
 from mpii_ref.io.variables import Arrays
 
 _BASE_SECONDS, _BYTES_PER_SECOND = 3, 2**19
@@ -126,7 +126,7 @@ class Monitor:
 
     def admit(self, unpacked_bytes: int) -> None:
         """Call it before that much data is unpacked. Raises if it is too much."""
-        require_unpacked_size(unpacked_bytes)
+        require_size(unpacked_bytes)
         seconds = _BASE_SECONDS + unpacked_bytes // _BYTES_PER_SECOND
         if sys.platform == "win32":
             faulthandler.dump_traceback_later(_SLOWDOWN * seconds, file=2, exit=True)

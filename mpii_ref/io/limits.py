@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from mpii_ref.arrays import Ints
 from mpii_ref.errors import InputError
 
-MAX_FILE_BYTES = 512 * 2**20
-MAX_UNPACKED_BYTES = 512 * 2**20
+MAX_BYTES = 512 * 2**20  # Of a file, and of its unpacked data.
 MAX_ARRAY_ELEMENTS = 50_000_000
 MAX_POSES_PER_GROUP = 10_000
 MAX_PAIRS = 2_000_000
@@ -15,14 +14,9 @@ MAX_PAIRS = 2_000_000
 _REMEDY = "Save only the joint coordinates, without images or heatmaps."
 
 
-def require_file_size(size: int) -> None:
-    if size > MAX_FILE_BYTES:
-        raise InputError(f"it is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB. {_REMEDY}")
-
-
-def require_unpacked_size(size: int) -> None:
-    if size > MAX_UNPACKED_BYTES:
-        raise InputError(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES // 2**20} MiB. {_REMEDY}")
+def require_size(size: int, verb: str = "unpacks to more") -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"it {verb} than the limit of {MAX_BYTES // 2**20} MiB. {_REMEDY}")
 
 
 def require_array_size(name: str, shape: Iterable[int]) -> None:

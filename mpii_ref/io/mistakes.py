@@ -68,24 +68,22 @@ def is_unfilled(pred: Floats) -> Bools:
     return blank
 
 
-def unfilled_rows(blank: Bools, noun: str) -> Iterator[Problem]:
+def unfilled_rows(blank: Bools, noun: str, more: str = "") -> Iterator[Problem]:
     if blank.any():
         yield Problem(
             "unfilled-rows",
             f"{blank.sum():,} of {counted(len(blank), noun)} look left at zero, with every joint in the "
-            f"image's corner. The first is {noun} {blank.argmax() + 1:,}. Check that every batch was stored.",
+            f"image's corner. The first is {noun} {blank.argmax() + 1:,}. Check that every batch was stored."
+            f"{more}",
         )
 
 
 def _unfilled(data: Scored) -> Iterator[Problem]:
-    for problem in unfilled_rows(
-        blank := is_unfilled(data.pred), "pose" if isinstance(data, Groups) else "row"
-    ):
-        message = problem.message
-        if isinstance(data, People) and len(others := np.flatnonzero(~blank)):
-            totals = f"{_total(_take(data, others)):.2f}, not {_total(data):.2f}"
-            message += f" The other rows alone give PCKh@0.5 {totals}."
-        yield replace(problem, message=message)
+    blank, others = is_unfilled(data.pred), ""
+    if isinstance(data, People) and 0 < blank.sum() < len(blank):
+        totals = f"{_total(_take(data, np.flatnonzero(~blank))):.2f}, not {_total(data):.2f}"
+        others = f" The other rows alone give PCKh@0.5 {totals}."
+    return unfilled_rows(blank, "pose" if isinstance(data, Groups) else "row", others)
 
 
 def _crop(labels: GroundTruth, data: Scored) -> _Mistake | None:
@@ -104,13 +102,10 @@ def _crop(labels: GroundTruth, data: Scored) -> _Mistake | None:
     strict = replace(data, head_size=data.head_size / 2)  # A small shift shows only at a small threshold.
     if fit and any(_mends(each, replace(each, pred=fit[1])) for each in (data, strict)):
         undone = replace(data, pred=fit[1])
-        partly = "mends only some poses, and " if _lost(undone).mean() > _LOST else ""
+        lost = _per_row(data, _hits(undone)) <= _LOST * _per_row(data, is_present(data.gt))
+        partly = "mends only some poses, and " if lost.mean() > _LOST else ""
         return _Mistake("crop-transform", fit[0], undone, f"Undoing that {partly}gives roughly")
     return None
-
-
-def _lost(data: Scored) -> Bools:
-    return _per_row(data, _hits(data)) <= _LOST * _per_row(data, is_present(data.gt))
 
 
 def _mends(data: Scored, undone: Scored) -> bool:

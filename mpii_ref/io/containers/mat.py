@@ -18,7 +18,7 @@ from mpii_ref.io.containers.mat_structs import has_cells, misfits, without_cells
 from mpii_ref.io.containers.nested import flattened
 from mpii_ref.io.faults import damaged
 from mpii_ref.io.isolation import Monitor
-from mpii_ref.io.limits import MAX_UNPACKED_BYTES, require_array_size
+from mpii_ref.io.limits import MAX_BYTES, require_array_size
 from mpii_ref.io.variables import Arrays, Extras, note, record_to_arrays
 from mpii_ref.official import MatValue, parse_annolist, parse_groups, parse_release
 
@@ -132,13 +132,13 @@ def _variables(source: IO[bytes], size: int) -> Iterator[_Variable]:
         raise InputError("it is cut off in its header. Copy or save it again.")
     order = "<" if source.read(_HEADER_BYTES).endswith(b"IM") else ">"
     at, total = _HEADER_BYTES, 0
-    while at < size and total <= MAX_UNPACKED_BYTES:
+    while at < size and total <= MAX_BYTES:
         source.seek(at)
         kind, length = struct.unpack(order + "II", source.read(8).ljust(8, b"\0"))
         if (at := at + 8 + length) > size:
             raise InputError("it is cut off in the middle of a variable. Copy or save it again.")
         if kind == _COMPRESSED:
-            start, unpacked = _inflate(source, length, MAX_UNPACKED_BYTES - total)
+            start, unpacked = _inflate(source, length, MAX_BYTES - total)
         else:
             start, unpacked = source.read(min(length, _BLOCK)), length
         total += unpacked

@@ -8,7 +8,7 @@ from typing import IO
 from numpy.lib import format as npy
 
 from mpii_ref.errors import InputError
-from mpii_ref.io.limits import require_array_size, require_unpacked_size
+from mpii_ref.io.limits import require_array_size, require_size
 from mpii_ref.io.variables import Arrays, is_note, note
 
 PICKLE_REFUSAL = (
@@ -35,7 +35,7 @@ def _members(source: IO[bytes]) -> Arrays:
             raise InputError("it is an Office document. Save the sheet as CSV.")
         if not members and not any(name.endswith(".pkl") for name in archive.namelist()):
             raise InputError("it is a zip archive with no NumPy arrays. Unpack it, and give the file inside.")
-        require_unpacked_size(sum(member.file_size for member in members))
+        require_size(sum(member.file_size for member in members))
         arrays: Arrays = {}
         for member in members:
             with archive.open(member) as stream:
@@ -49,9 +49,7 @@ def _member(name: str, stream: IO[bytes], size: int) -> Arrays:
     if dtype.hasobject:
         return {name: note("pickled")}
     require_array_size(name, shape)
-    needed = math.prod(shape) * dtype.itemsize
-    require_unpacked_size(needed)
-    if needed > size - stream.tell():
+    if math.prod(shape) * dtype.itemsize > size - stream.tell():  # `size` is within the limit.
         raise InputError("it is cut off in the middle of an array. Copy or save it again.")
     stream.seek(0)
     array = npy.read_array(stream, allow_pickle=False)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mpii_ref.arrays import Bools, Floats, Ints, is_present, ranges
+from mpii_ref.arrays import Ints, is_present, ranges
 from mpii_ref.errors import InputError
 from mpii_ref.io.keys import image_keys
 from mpii_ref.io.layouts.flat_truth import flat_truth
@@ -75,18 +75,12 @@ def find_people(people: Annolist, annolist: Annolist) -> Ints:
 
     ours, theirs = people.points[person], annolist.points[row]
     compared = is_present(ours) & is_present(theirs)
-    same_joints = compared.any(axis=1) & (_near(ours, theirs, _SAME_PLACE).all(axis=2) | ~compared).all(
-        axis=1
-    )
-    same_position = _near(people.position[person], annolist.position[row], _SAME_PLACE / 2).all(axis=1)
-    same_scale = _near(people.scale[person], annolist.scale[row], _SAME_SCALE)
-    likeness = 4.0 * same_joints + 2 * same_position + same_scale
+    near = np.isclose(ours, theirs, 0, _SAME_PLACE).all(axis=2)
+    same_joints = compared.any(axis=1) & (near | ~compared).all(axis=1)
+    same_spot = np.isclose(people.position[person], annolist.position[row], 0, _SAME_PLACE / 2).all(axis=1)
+    same_scale = np.isclose(people.scale[person], annolist.scale[row], 0, _SAME_SCALE)
+    likeness = 4.0 * same_joints + 2 * same_spot + same_scale
     best = best_for_each(person, likeness, np.flatnonzero(likeness))
     rows = np.full(len(names), -1)
     rows[person[best]] = row[best]
     return rows
-
-
-def _near(first: Floats, second: Floats, tolerance: float) -> Bools:
-    with np.errstate(all="ignore"):
-        return np.abs(first - second) <= tolerance
