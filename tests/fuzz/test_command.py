@@ -125,7 +125,7 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
     pty = pytest.importorskip("pty")
     screen, terminal = pty.openpty()
     command = [sys.executable, "-m", "conformance", "fuzz", "tests.fuzz.planted:logged", "--count", "10"]
-    env = os.environ | {"TERM": "xterm", "COLUMNS": "120", "PYTHONPATH": str(ROOT)}
+    env = os.environ | {"TERM": "xterm", "COLUMNS": "120", "PYTHONPATH": str(ROOT), "ASKED_LOG": os.devnull}
     with subprocess.Popen(command, cwd=tmp_path, env=env, stdout=subprocess.PIPE, stderr=terminal) as child:
         shown = b""
         while b"90%" not in shown and select.select([screen], [], [], 60)[0]:
