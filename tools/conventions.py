@@ -3,11 +3,12 @@
 import msgspec
 
 from conformance.answers import Answer, key_names
+from conformance.cases.figures import figure
 from conformance.checking import check_cases
 from conformance.evaluators import Evaluator
 from conformance.scoring.conventions import Stored
 from conformance.selection import Selection
-from tools.drafts.figures import each_alone, figure, people
+from tools.drafts.scenes import each_alone, people
 
 
 def checked_convention(evaluator: Evaluator) -> Stored | None:

@@ -1,6 +1,7 @@
 """Cases: the record, its file format, and the recording of the toolkit's answers."""
 
 from conformance.cases.case import TIERS, Case, Draft, Raises, Tier
+from conformance.cases.figures import ABSENT, BODY, EXACT, HIT, MISS, Error, Figure, figure, group
 from conformance.cases.generated import Generator, Recipe, digest, fresh_scene
 from conformance.cases.recording import (
     MANIFEST,

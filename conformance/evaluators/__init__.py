@@ -3,7 +3,7 @@
 from conformance.evaluators.builtin import BUILTINS
 from conformance.evaluators.checkouts import checkout_version
 from conformance.evaluators.declining import Declined
-from conformance.evaluators.fixes import edits_for, source_lines
+from conformance.evaluators.fixes import MENDABLE, edits_for, source_lines
 from conformance.evaluators.interface import Evaluator, Identity, Launch, ScorerSource
 from conformance.evaluators.official import reference_reply
 from conformance.evaluators.opening import BUILTIN_NAMES, dry_run, is_builtin, open_command, open_evaluator

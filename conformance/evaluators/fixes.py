@@ -26,6 +26,7 @@ _EDITS = {
         ),
     },
 }
+MENDABLE = frozenset(_EDITS[".py"])
 
 
 def source_lines(file: Path) -> list[str]:

@@ -9,32 +9,31 @@ or with a lone group, does not hide all else. An `edge` scene may lack that, and
 """
 
 import random
+from dataclasses import replace
 from functools import cache
 from math import hypot, inf, nan, prod
-from typing import NamedTuple
 
 import numpy as np
 from hypothesis import strategies as st
 
-from conformance.cases import MultiScene, Scene, SingleScene
+from conformance.cases import (
+    ABSENT,
+    BODY,
+    EXACT,
+    HIT,
+    MISS,
+    Error,
+    Figure,
+    MultiScene,
+    Scene,
+    SingleScene,
+    figure,
+    group,
+)
 from mpii_ref.arrays import Floats
 from mpii_ref.geometry import SC_BIAS
 from mpii_ref.inputs import Task
 
-Error = tuple[float, float]
-
-
-class _Person(NamedTuple):
-    gt: Floats
-    head_box: Floats
-    pred: Floats
-
-
-_EXACT, _HIT, _MISS, _ABSENT = (0.0, 0.0), (2.0, 1.0), (23.0, 67.0), (nan, nan)
-_X = [162, 168, 174, 226, 232, 238, 200, 200, 200, 200, 116, 134, 158, 242, 266, 284]
-_Y = [520, 430, 340, 340, 430, 520, 340, 212, 190, 150, 330, 272, 212, 212, 272, 330]
-_BODY = np.column_stack([_X, _Y]).astype(np.float64)
-_COMPLETE = _Person(_BODY, np.array([185.0, 150, 215, 190]), _BODY + _HIT)
 _GRID = 2.0**-40
 _JOINTS = st.integers(0, 15)
 _FAVOURITES = st.lists(_JOINTS, min_size=1, max_size=2)  # The joints on which the people of a scene meet.
@@ -61,7 +60,7 @@ def _errors(size: float, edge: bool) -> st.SearchStrategy[Error]:
 
     steps = st.sampled_from([50, 50, 50, 10, 25, 35, 41, 47]) | st.integers(0, 60)
     return st.one_of(
-        st.sampled_from([_EXACT, _ABSENT, _MISS, _HIT]),
+        st.sampled_from([EXACT, ABSENT, MISS, HIT]),
         st.builds(near_threshold, steps, st.sampled_from(_DIRECTIONS), st.sampled_from(_NUDGES)),
         st.sampled_from(_DEGENERATE_POINTS) if edge else st.nothing(),
     )
@@ -87,28 +86,28 @@ def _guesses(draw: st.DrawFn, body: Floats, head_box: Floats, chosen: list[int],
 
 
 @st.composite
-def _people(draw: st.DrawFn, edge: bool, favourites: list[int]) -> tuple[_Person, list[int]]:
+def _people(draw: st.DrawFn, edge: bool, favourites: list[int]) -> tuple[Figure, list[int]]:
     """A person whose `pred` is their whole body, annotated or not; and the joints that get attention."""
     heads = st.sampled_from(_HEADS) | st.tuples(st.integers(1, 120), st.integers(1, 120))
     head = draw(heads | st.sampled_from(_DEGENERATE_HEADS) if edge else heads)
     step = np.array(draw(st.sampled_from([(0, 0), (0, 0), (8, 0), (256, 0), (-200, -340), (0.375, 20.5)])))
-    body, corner = _BODY + step, _BODY[9] + step
+    body, corner = BODY + step, BODY[9] + step
     chosen = draw(st.lists(st.sampled_from(favourites) | _JOINTS, max_size=4, unique=True))
     rest = draw(st.sampled_from(["none", "all", "all", "most"]))
     annotated = _uniform(draw(_SEEDS), 16) < 0.7 if rest == "most" else np.full(16, rest == "all")
     gt = np.where(annotated[:, None], body, nan)
     for joint in chosen:
-        places = [body[joint]] * 6 + [_ABSENT, (0, 0), (1, 1), (-1, -1), (0, body[joint, 1])]
+        places = [body[joint]] * 6 + [ABSENT, (0, 0), (1, 1), (-1, -1), (0, body[joint, 1])]
         gt[joint] = draw(st.sampled_from(places + _DEGENERATE_POINTS[:5] * edge))
     body = np.where(np.isfinite(gt), gt, body)
-    return _Person(gt, np.concatenate([corner, corner + head]), body), chosen
+    return Figure(gt, np.concatenate([corner, corner + head]), body), chosen
 
 
 @st.composite
 def _single_scenes(draw: st.DrawFn, edge: bool) -> SingleScene:
     people = draw(st.lists(_predicted(edge, draw(_FAVOURITES)), min_size=1, max_size=5))
     if not edge or draw(st.booleans()):
-        people.append(_COMPLETE)
+        people.append(figure())
     return SingleScene(
         gt=_one_at_each_spot(np.array([each.gt for each in people]), set()),
         pred=np.array([each.pred for each in people]),
@@ -117,18 +116,18 @@ def _single_scenes(draw: st.DrawFn, edge: bool) -> SingleScene:
 
 
 @st.composite
-def _predicted(draw: st.DrawFn, edge: bool, favourites: list[int]) -> _Person:
+def _predicted(draw: st.DrawFn, edge: bool, favourites: list[int]) -> Figure:
     person, chosen = draw(_people(edge, favourites))
-    return person._replace(pred=draw(_guesses(person.pred, person.head_box, chosen, edge)))
+    return replace(person, pred=draw(_guesses(person.pred, person.head_box, chosen, edge)))
 
 
 @st.composite
 def _multi_scenes(draw: st.DrawFn, edge: bool) -> MultiScene:
     drawn = draw(st.lists(_groups(edge, draw(_FAVOURITES)), min_size=1, max_size=3))
     taken: set[float] = set()
-    drawn = [group | {"gt": _one_at_each_spot(group["gt"], taken)} for group in drawn]
+    drawn = [each | {"gt": _one_at_each_spot(each["gt"], taken)} for each in drawn]
     if not edge or draw(st.booleans()):
-        drawn.append(_group([_COMPLETE], [_pose(_COMPLETE.pred, 1 / 16)]))
+        drawn.append(group([figure()], figure().pose(1 / 16)))
     return MultiScene(drawn)
 
 
@@ -138,22 +137,15 @@ def _groups(draw: st.DrawFn, edge: bool, favourites: list[int]) -> dict[str, Flo
     poses = draw(st.lists(_poses(members, edge), max_size=4))
     if poses and draw(st.integers(0, 3)) == 3:  # A tie in fit, which the scores tell apart.
         poses.append(draw(st.sampled_from(poses)) * [1, 1, draw(st.sampled_from([1, 2, 0.5]))])
-    return _group([person for person, _ in members], poses)
-
-
-def _group(people: list[_Person], poses: list[Floats]) -> dict[str, Floats]:
-    return {
-        "gt": _whole_points(np.array([person.gt for person in people])),
-        "head_box": np.array([person.head_box for person in people]),
-        "pred": _whole_points(np.array(poses).reshape(-1, 16, 3)),
-    }
+    drawn = group([person for person, _ in members], *poses)
+    return drawn | {key: _whole_points(drawn[key]) for key in ("gt", "pred")}
 
 
 def _one_at_each_spot(gt: Floats, taken: set[float]) -> Floats:
     """Two joints at a spot such as (0, 0) look like placeholders, which an evaluator may rightly refuse."""
     for person, joint in np.argwhere((gt[..., 0] == gt[..., 1]) & (gt[..., 0] <= 1)):
         if (spot := gt[person, joint, 0]) in taken:
-            gt[person, joint] = _ABSENT
+            gt[person, joint] = ABSENT
         taken.add(spot)
     return gt
 
@@ -164,17 +156,13 @@ def _whole_points(points: Floats) -> Floats:
 
 
 @st.composite
-def _poses(draw: st.DrawFn, members: list[tuple[_Person, list[int]]], edge: bool) -> Floats:
+def _poses(draw: st.DrawFn, members: list[tuple[Figure, list[int]]], edge: bool) -> Floats:
     person, chosen = draw(st.sampled_from(members))
     points = draw(_guesses(person.pred, person.head_box, chosen, edge))
     for joint in draw(st.lists(_JOINTS, max_size=2)):  # Mixed up with a neighbour.
         points[joint] = draw(st.sampled_from(members))[0].pred[joint]
     scores = st.sampled_from(_SCORES + _DEGENERATE_SCORES * edge)
-    return _pose(points, draw(scores | _SEEDS.map(_joint_scores)))
-
-
-def _pose(points: Floats, scores: float | Floats) -> Floats:
-    return np.column_stack([points, np.broadcast_to(scores, 16)])
+    return replace(person, pred=points).pose(draw(scores | _SEEDS.map(_joint_scores)))
 
 
 def _joint_scores(seed: int) -> Floats:

@@ -159,10 +159,10 @@ class _Case:
         computed = self.official.values[key] if self.official else None
         if computed is not None and np.isnan(computed):
             return VerifiedOutput(number.value, "unknown", decimals=number.decimals)
-        if self._needs_fractions(key) and self.official and self._is_close(key) and not is_tainted:
-            return VerifiedOutput(number.value, "unknown", computed=computed, decimals=number.decimals)
-        status: Status = "official" if self.official and self._is_close(key) and not is_tainted else "off"
-        official = computed if self.labels.is_known and not self._needs_fractions(key) else None
+        agrees = computed is not None and self._is_close(key) and not is_tainted
+        is_inexact = self._needs_fractions(key)
+        status: Status = ("unknown" if is_inexact else "official") if agrees else "off"
+        official = computed if self.labels.is_known and not is_inexact else None
         return VerifiedOutput(number.value, status, official, None, computed, number.decimals)
 
     def _selection(self) -> Iterator[VerifiedCause]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from conformance.evaluators import MENDABLE
 from conformance.reports import STYLES, Printer, markdown_bullets, markdown_rows, render_page
 from conformance.text import for_markdown, heading
 from conformance.verifying.model import FORMAT_VERSION, Verification, VerifiedOutput
@@ -15,7 +16,6 @@ _LIMITS = {
     "predictions": "Nothing was run, so this shows neither who was scored nor how they were predicted.",
     "row": "A row can only be consistent. Only its run or its predictions can show that it is official.",
 }
-_PATCHED = ("head-top-only", "at-next-threshold", "total-mean-of-joints")
 _MOST_IN_FULL = 5
 _WORDS = {"official": "official", "off": "not official", "consistent": "pooled", "unknown": "not judged"}
 
@@ -40,7 +40,7 @@ def sections(subject: str, rows: Sequence[Verification]) -> Iterator[Section]:
         if row.labels:
             known = f"the {row.labels.known} set" if row.labels.known else "not a set that we know"
             details.append(f"Labels: {row.labels.file}, which is {known}.")
-        if any(each.id in _PATCHED for each in row.causes):
+        if any(each.id in MENDABLE for each in row.causes):
             details.append("To confirm a cause in the formula, and mend it: mpii check FOLDER --patch FILE")
         title = row.name if names[row.name] == 1 else f"{row.name} (row {place} of {len(rows)})"
         # A training log has hundreds of rows, of which the first and the last are shown in full.

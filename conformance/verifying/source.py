@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from conformance.verifying.record import Look
@@ -23,13 +24,17 @@ def _subtractions(look: Look) -> list[tuple[set[str], set[str]]]:
     try:
         if Path(look.file).stat().st_mtime > look.time:
             return []
-        tree = ast.parse(Path(look.file).read_bytes())
+        return _subtractions_in(Path(look.file).read_bytes(), look.function)
     except (OSError, SyntaxError, ValueError):
         return []
+
+
+@lru_cache
+def _subtractions_in(source: bytes, function: str) -> list[tuple[set[str], set[str]]]:
     return [
         (_names(node.left), _names(node.right))
-        for function, node in _nodes(tree, "<module>")
-        if function == look.function and isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub)
+        for owner, node in _nodes(ast.parse(source), "<module>")
+        if owner == function and isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub)
     ]
 
 

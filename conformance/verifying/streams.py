@@ -108,7 +108,7 @@ def scorings_in(streams: Streams, labels: Labels, directory: Directory) -> list[
         pairings += [(each, None) for each in _unpaired(series, indices[place[:3]], labels)]
         pairings += [pair for each in beside[place[:3]] for pair in _indexed(series, each, labels)]
         for number, (pred, gt) in enumerate(pairings):
-            groups[place[2:], number] += [(place, each) for each in _passes(pred, gt, place.name)]
+            groups[place[2:], number] += [(place, each) for each in _passes(pred, gt)]
     found = [each for group in groups.values() for each in _with_unions(group, labels)]
     return [each for each in found if follows(each.held, labels.people.gt[each.persons])]
 
@@ -154,10 +154,8 @@ def _indexed(whole: _Series, gt: _Series, labels: Labels) -> Iterator[tuple[_Ser
         latest = np.searchsorted([look.time for look in whole.looks], [look.time for look in gt.looks]) - 1
         if (latest >= 0).all():
             persons = np.split(gt.persons, gt.starts[1:])
-            yield (
-                gt._replace(parts=[whole.parts[at][rows] for at, rows in zip(latest, persons, strict=True)]),
-                gt,
-            )
+            parts = [whole.parts[at][rows] for at, rows in zip(latest, persons, strict=True)]
+            yield gt._replace(parts=parts, name=whole.name), gt
 
 
 def _unpaired(series: _Series, indices: list[list[Batch]], labels: Labels) -> Iterator[_Series]:
@@ -177,7 +175,7 @@ def _unpaired(series: _Series, indices: list[list[Batch]], labels: Labels) -> It
             yield series._replace(persons=order.take(rows.astype(np.intp), mode="wrap"), offset=0)
 
 
-def _passes(pred: _Series, gt: _Series | None, name: str) -> Iterator[Scoring]:
+def _passes(pred: _Series, gt: _Series | None) -> Iterator[Scoring]:
     """A pass ends before a batch in which most people have come before."""
     by_person = np.argsort(pred.persons, kind="stable")
     again = np.flatnonzero(np.diff(pred.persons[by_person]) == 0)
@@ -198,7 +196,7 @@ def _passes(pred: _Series, gt: _Series | None, name: str) -> Iterator[Scoring]:
             -pred.offset,
             gt.rows(first, end) if gt else None,
             tuple(pred.looks[first:end]),
-            name,
+            pred.name,
             int(sizes[0]),
             time,
             gt_name=gt.name if gt else "",

@@ -6,9 +6,9 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from conformance.cases.figures import BODY
 from conformance.fuzz.arrays import array_scenes
 from mpii_ref import average_precision, head_size, pckh
-from tools.drafts.figures import BODY
 
 SCORED = [0, 1, 2, 3, 4, 5, 10, 11, 12, 13, 14, 15, 8, 9]
 SINGLE, MULTI = (array_scenes(task, edge=False) for task in ("single", "multi"))

@@ -8,13 +8,14 @@ import pytest
 
 from conformance.answers import SLOTS, parse_reply
 from conformance.cases.case import Draft
+from conformance.cases.figures import INF, NAN, figure
 from conformance.cases.recording import answered
 from conformance.cases.storage import read_cases, recorded_cases
 from conformance.evaluators.interface import Identity
 from conformance.evaluators.official import reference_reply
 from conformance.verdicts import judge
 from tests import plain_evaluator as plain
-from tools.drafts.figures import INF, NAN, figure, people
+from tools.drafts.scenes import people
 
 
 def outcomes(case):

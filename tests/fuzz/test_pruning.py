@@ -4,12 +4,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from conformance.cases.case import TIERS
+from conformance.cases.figures import figure
 from conformance.cases.scene import as_files, point_count
 from conformance.cases.storage import scene_text
 from conformance.fuzz.pruning import pruned
 from conformance.fuzz.search import drafts
 from mpii_ref.inputs import TASKS
-from tools.drafts.figures import but, figure, people
+from tools.drafts.scenes import but, people
 
 
 @settings(max_examples=20)

@@ -11,10 +11,11 @@ from dataclasses import replace
 import psutil
 import pytest
 
+from conformance.cases.figures import figure
 from conformance.cases.scene import as_files
 from matlab_eval import Oracle, ToolkitFailure, oracle, toolkit
 from mpii_ref import InputError
-from tools.drafts.figures import each_alone, figure, people
+from tools.drafts.scenes import each_alone, people
 
 pytestmark = pytest.mark.live
 

@@ -7,6 +7,7 @@ import pytest
 from scipy.io import savemat
 
 from conformance.cases import read_scene
+from conformance.cases.figures import figure
 from conformance.deviations import Run
 from conformance.deviations.catalogue import CATALOGUE, for_task
 from conformance.deviations.mutant import start_of
@@ -27,7 +28,7 @@ from mpii_ref.inputs import TASKS
 from tools.costs.experiments import _confident_half, _segment_gain
 from tools.costs.measuring import as_text, measure_catalogue
 from tools.costs.public_files import PublicFiles
-from tools.drafts.figures import each_alone, figure, people
+from tools.drafts.scenes import each_alone, people
 
 SAMPLE = PATH.parents[2] / "examples/sample"
 

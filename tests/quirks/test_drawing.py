@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 
 from conformance.cases.case import Raises
+from conformance.cases.figures import figure, group
 from conformance.cases.scene import MultiScene, SingleScene, as_files
 from conformance.cases.storage import all_recorded_cases
 from conformance.deviations.catalogue import CATALOGUE
 from conformance.reports.drawing import draw
-from tools.drafts.figures import figure, group, people
+from tools.drafts.scenes import people
 
 SVG = "{http://www.w3.org/2000/svg}"
 CROSS, DIAMOND, TRIANGLE = "l6 6m0-6l-6 6", "l7-7 7 7-7 7z", "h8l-4-7z"

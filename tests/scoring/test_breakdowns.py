@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 import mpii_ref
+from conformance.cases.figures import BODY
 from conformance.scoring import BREAKDOWNS
 from mpii_ref.io import load_truth, read_predictions, scoring_input
 from tests.scoring import files
 from tests.scoring.files import SAMPLE
-from tools.drafts.figures import BODY
 
 OF_PEOPLE = ["truncation", "occlusion", "foreshortening", "pose", "viewpoint", "size"]
 

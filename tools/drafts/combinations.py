@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from conformance.cases.case import Draft
+from conformance.cases.figures import figure, group
 from conformance.cases.scene import MultiScene
-from tools.drafts.figures import but, core, edge, figure, group, people
+from tools.drafts.scenes import but, core, edge, people
 
 
 def drafts() -> Iterator[Draft]:

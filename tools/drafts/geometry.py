@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from conformance.cases.case import Draft, Tier
-from tools.drafts.figures import ALL, EXACT, HIT, INF, NAN, Figure, draft, each_alone, figure, people
+from conformance.cases.figures import ALL, EXACT, HIT, INF, NAN, Figure, figure
+from tools.drafts.scenes import draft, each_alone, people
 
 _Row = tuple[Tier, str, str, str, Figure]
 _HAIR = 2.0**-26  # Far above float64's last bit at these coordinates, and far below float32's.

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from conformance.cases.case import Draft
+from conformance.cases.figures import ALL, BODY, HIT, Error, Figure, figure, group
 from conformance.cases.scene import MultiScene, Scene
 from mpii_ref.arrays import Floats
-from tools.drafts.figures import ALL, BODY, HIT, Error, Figure, core, edge, figure, group, people
+from tools.drafts.scenes import core, edge, people
 
 _PEOPLE = 16
 _ENLARGEMENT = 128  # On a figure this many times larger, an offset or rounding of a pixel does not show.

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 
 from conformance.cases.case import Draft
+from conformance.cases.figures import ALL, INF, NAN, Figure, figure, group
 from conformance.cases.scene import MultiScene
 from mpii_ref.arrays import Floats
 from mpii_ref.joints import SCORED
-from tools.drafts.figures import ALL, INF, NAN, Figure, but, core, each_alone, edge, figure, group, groups
+from tools.drafts.scenes import but, core, each_alone, edge, groups
 
 _APART = 120  # Far enough that no joint of one neighbour matches the same joint of the other.
 LEFT, RIGHT = figure(), figure().moved(_APART)

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from conformance.cases.case import Draft
+from conformance.cases.figures import BODY, NAN, Figure, group
 from mpii_ref.arrays import Floats
-from tools.drafts.figures import BODY, NAN, Figure, core, group, groups, people
+from tools.drafts.scenes import core, groups, people
 
 
 def drafts() -> Iterator[Draft]:

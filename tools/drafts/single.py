@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from conformance.cases.case import Draft
+from conformance.cases.figures import ALL, EXACT, INF, NAN, figure
 from conformance.cases.scene import SingleScene
 from mpii_ref.joints import COLUMNS, JOINT_NAMES
-from tools.drafts.figures import ALL, EXACT, INF, NAN, but, core, edge, figure, people
+from tools.drafts.scenes import but, core, edge, people
 
 
 def drafts() -> Iterator[Draft]:

@@ -26,12 +26,16 @@ class Number(NamedTuple):
     def decimals(self) -> int:
         return max(0, -round(math.log10(self.step)))
 
+    @property
+    def slack(self) -> float:
+        """How far a value may be from this one and be printed so, allowing for single precision."""
+        return self.step / 2 + _SINGLE_PRECISION
+
     def fits(self, value: float) -> bool:
-        return bool(self.fitting(np.array(value)))
+        return bool(abs(self.value - value) <= self.slack)
 
     def fitting(self, values: Floats) -> Bools:
-        """The values that would be printed so, allowing for single precision."""
-        return np.abs(self.value - values) <= self.step / 2 + _SINGLE_PRECISION
+        return np.abs(self.value - values) <= self.slack
 
     def agrees(self, other: "Number") -> bool:
         return self.fits(other.value) or other.fits(self.value)
