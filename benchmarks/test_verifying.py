@@ -44,7 +44,7 @@ def test_observing_and_judging(command, in_turns, report, tmp_path_factory):
 
     def observe():
         records.append(tmp_path_factory.mktemp("record"))
-        assert run_observed(command, records[-1], output_to_stderr=False) == 0
+        assert run_observed(command, records[-1]) == 0
 
     ours, alone = in_turns(observe, lambda: timed(run, command)[0], 3)
     report("Observing a run: time over the run's alone", against(ours, alone), ours / alone, "at most", 1.1)

@@ -5,7 +5,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from conformance import glue
-    from conformance.api import Case, DeviationEntry, QuirkEntry, Report, RuleEntry, check, load_cases, lookup
+    from conformance.api import check, load_cases, lookup
+    from conformance.cases import Case
+    from conformance.reports import Report
+    from conformance.spec import DeviationEntry, QuirkEntry, RuleEntry
     from conformance.verifying import Verification, verify
 
 __all__ = [

@@ -4,6 +4,7 @@ import inspect
 import shlex
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
+from copy import copy
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -17,7 +18,7 @@ from conformance.evaluators import Evaluator, open_command, open_evaluator
 from conformance.gate import Gatekeeper
 from conformance.impact import UserData, load_user_data, measure_impact
 from conformance.label_files import audit_label_files
-from conformance.options import Options, Settings, settings_of
+from conformance.options import Options, Settings
 from conformance.patching import write_patch
 from conformance.reports import Report, report_of, write_reports
 from conformance.selection import Selection
@@ -30,7 +31,6 @@ from mpii_ref.io import AnyPath
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-__all__ = ["Case", "DeviationEntry", "QuirkEntry", "Report", "RuleEntry", "check", "load_cases", "lookup"]
 
 AnyEvaluator = Callable[..., object] | AnyPath
 
@@ -77,7 +77,8 @@ def find_cases(pattern: str) -> Sequence[Case]:
 
 def check_each(evaluators: Sequence[AnyEvaluator], commands: Sequence[str], options: Options) -> list[Report]:
     """Several evaluators share the data, the baseline and the report files."""
-    settings = settings_of(options, own_files(evaluators, commands))
+    settings = Settings(options)
+    settings.require_no_loss(own_files(evaluators, commands))
     openings: list[AbstractContextManager[Evaluator]] = [
         *(open_evaluator(each if callable(each) else str(each), settings.launch) for each in evaluators),
         *(open_command(each, settings.launch) for each in commands),
@@ -139,8 +140,9 @@ def check_opened(openings: Sequence[AbstractContextManager[Evaluator]], settings
 
 
 def _check_copy(settings: Settings, spec: str) -> Report:
-    opening = open_evaluator(spec, replace(settings.launch, source=None))
-    return check_opened([opening], replace(settings, baseline=None, report_files={}, patch=None))[0]
+    plain = copy(settings)
+    plain.baseline, plain.report_files, plain.patch = None, {}, None
+    return check_opened([open_evaluator(spec, replace(settings.launch, source=None))], plain)[0]
 
 
 def _user_data(settings: Settings, task: Task) -> UserData | None:

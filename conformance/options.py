@@ -1,7 +1,6 @@
 """The options of a check, under the names that the command gives them."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypedDict
@@ -39,23 +38,34 @@ class Options(TypedDict, total=False):
     force: bool
 
 
-@dataclass(frozen=True)
 class Settings:
     """The options, once they are known to make sense together."""
 
-    launch: Launch
-    selection: Selection
-    baseline: Path | None
-    update: bool
-    data: list[Path]
-    """The ground truth, and then the prediction files."""
-    groups: Path | None
-    subset: Path | None
-    origin: int
-    report_files: dict[str, Path]
-    patch: Path | None
-    name: str | None
-    force: bool
+    def __init__(self, options: Options) -> None:
+        if unknown := sorted(options.keys() - Options.__annotations__.keys()):
+            raise TypeError(f"{unknown[0]!r} is no option. Choose from {', '.join(Options.__annotations__)}.")
+        given: Callable[..., Any] = options.get
+        saved = [each if isinstance(each, Case) else Path(each) for each in _listed(given("cases"))]
+        if not saved and given("cases") is not None:
+            raise InputError("cases is empty. Leave it out to run the whole corpus.")
+        source, python = _path(given("source")), _path(given("python"))
+        self.launch = Launch(given("task"), source, python, given("timeout", Launch.timeout))
+        tiers, outputs, patterns = map(_listed, (given("tier"), given("output"), given("case")))
+        self.selection = Selection(tiers, outputs, patterns, saved)
+        self.baseline, self.update = _path(given("baseline")), given("update", False)
+        self.data = list(map(Path, _listed(given("data"))))
+        """The ground truth, and then the prediction files."""
+        self.groups, self.subset = _path(given("groups")), _path(given("subset"))
+        self.origin = given("origin", 1)
+        forms = {"html": given("html"), "markdown": given("markdown"), "junit": given("junit")}
+        self.report_files = {form: Path(path) for form, path in forms.items() if path}
+        self.patch, self.name, self.force = _path(given("patch")), given("name"), given("force", False)
+        if self.update and not self.baseline:
+            raise InputError("--update writes a baseline. Name its file with --baseline FILE.")
+        if len(self.data) == 1:
+            raise InputError("data is the ground truth's file, and then at least one file of predictions.")
+        if not self.data and (self.groups or self.subset or self.origin != 1):
+            raise InputError("--groups, --subset and --origin describe the files of --data. Give that too.")
 
     def require_no_loss(self, evaluator_files: Iterable[Path | None]) -> None:
         """Raises InputError if a file that the check would write is an input, or must be kept."""
@@ -69,54 +79,6 @@ class Settings:
             require_writable(path, [*read, baseline], force=self.force, report=True)
         if baseline and self.update:
             require_writable(baseline, read, force=True)  # Reading it refuses what is no baseline.
-
-
-def settings_of(options: Options, evaluator_files: Iterable[Path]) -> Settings:
-    if unknown := sorted(options.keys() - Options.__annotations__.keys()):
-        raise TypeError(f"{unknown[0]!r} is no option. Choose from {', '.join(Options.__annotations__)}.")
-    reports = {
-        "html": options.get("html"),
-        "markdown": options.get("markdown"),
-        "junit": options.get("junit"),
-    }
-    saved = [each if isinstance(each, Case) else Path(each) for each in _listed(options.get("cases"))]
-    if not saved and options.get("cases") is not None:
-        raise InputError("cases is empty. Leave it out to run the whole corpus.")
-    settings = Settings(
-        Launch(
-            options.get("task"),
-            _path(options.get("source")),
-            _path(options.get("python")),
-            options.get("timeout", Launch.timeout),
-        ),
-        Selection(
-            _listed(options.get("tier")), _listed(options.get("output")), _listed(options.get("case")), saved
-        ),
-        _path(options.get("baseline")),
-        options.get("update", False),
-        list(map(Path, _listed(options.get("data")))),
-        _path(options.get("groups")),
-        _path(options.get("subset")),
-        options.get("origin", 1),
-        {form: Path(path) for form, path in reports.items() if path},
-        _path(options.get("patch")),
-        options.get("name"),
-        options.get("force", False),
-    )
-    _require_sense(settings)
-    settings.require_no_loss(evaluator_files)
-    return settings
-
-
-def _require_sense(settings: Settings) -> None:
-    if settings.update and not settings.baseline:
-        raise InputError("--update writes a baseline. Name its file with --baseline FILE.")
-    if len(settings.data) == 1:
-        raise InputError("data is the ground truth's file, and then at least one file of predictions.")
-    if not settings.data and (settings.groups or settings.subset or settings.origin != 1):
-        raise InputError(
-            "--groups, --subset and --origin describe the files of --data GT PRED. Give that too."
-        )
 
 
 def _path(given: AnyPath | None) -> Path | None:

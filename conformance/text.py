@@ -1,5 +1,6 @@
 """Names, numbers and tables as text. What users wrote stays text in every format."""
 
+import json
 import math
 import re
 from collections import Counter
@@ -66,3 +67,10 @@ def method_names(files: list[Path], given: list[str]) -> list[str]:
         raise InputError(f"give --name once for each of the {len(files)} prediction files, or not at all.")
     stems = Counter(file.stem for file in files)
     return given or [file.stem if stems[file.stem] == 1 else str(file) for file in files]
+
+
+def json_text(value: object) -> str:
+    """Records, arrays and plain values as strict JSON in ASCII, with NaN as null."""
+    import msgspec  # Most runs of `mpii score` need none of it.
+
+    return json.dumps(msgspec.json.decode(msgspec.json.encode(value, enc_hook=lambda array: array.tolist())))

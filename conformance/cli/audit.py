@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from conformance.cli.file_options import GroupsOption, LabelsOption, SubsetOption
+from conformance.cli import options
 from conformance.scoring.audit import audit, audit_json, audit_text
 from conformance.terminal import show_progress
 from mpii_ref import InputError
@@ -15,18 +15,18 @@ from mpii_ref.io import GroundTruth, Truth, ground_truth, labels_at, load_truth
 
 
 def command(
-    gt: Annotated[Path, typer.Argument(metavar="GT", help="Ground truth, in any of the usual formats.")],
+    gt: options.Truth,
     against: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Compare with these labels, and not with a known set.")
+        Path | None, options.file("Compare with these labels, and not with a known set.")
     ] = None,
-    subset: SubsetOption = None,
-    labels: LabelsOption = None,
-    groups: GroupsOption = None,
+    subset: options.Subset = None,
+    labels: options.Labels = None,
+    groups: options.Groups = None,
     training: Annotated[
         bool,
         typer.Option("--training", help="These are training labels: look for validation people in them."),
     ] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print everything as JSON.")] = False,
+    as_json: options.Json = False,
 ) -> None:
     """Say which labels these are, and what is wrong with them.
 

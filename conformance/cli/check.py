@@ -6,16 +6,7 @@ from typing import Annotated
 import typer
 
 from conformance.api import check_each
-from conformance.cases import TIERS
-from conformance.cli.evaluator_options import (
-    PythonOption,
-    SourceOption,
-    TaskOption,
-    TimeoutOption,
-    split_commas,
-)
-from conformance.cli.file_options import GroupsOption, OriginOption
-from conformance.cli.force_option import ForceOption
+from conformance.cli import options
 from conformance.evaluators import BUILTIN_NAMES, Launch, dry_run
 from conformance.options import Options
 from conformance.reports import print_reports
@@ -27,14 +18,6 @@ _EVALUATORS = (
 )
 
 
-def _several(flag: str, metavar: str, help_: str) -> object:
-    return typer.Option(flag, metavar=metavar, help=f"{help_} Repeatable.")
-
-
-def _file(help_: str) -> object:
-    return typer.Option(metavar="FILE", help=help_)
-
-
 def _is_data_file(argument: str) -> bool:
     path = Path(argument)
     return path.suffix not in ("", ".py", ".m") and ":" not in argument and not path.is_dir()
@@ -43,43 +26,44 @@ def _is_data_file(argument: str) -> bool:
 def command(
     evaluators: Annotated[list[str] | None, typer.Argument(metavar="EVALUATOR...", help=_EVALUATORS)] = None,
     commands: Annotated[
-        list[str] | None, _several("--exec", "COMMAND", "A program that speaks the evaluator protocol.")
+        list[str] | None,
+        options.several("--exec", "COMMAND", "A program that speaks the evaluator protocol."),
     ] = None,
-    task: TaskOption = None,
-    source: SourceOption = None,
-    python: PythonOption = None,
-    timeout: TimeoutOption = Launch.timeout,
-    tiers: Annotated[list[str] | None, _several("--tier", "TIER", f"Only one of {', '.join(TIERS)}.")] = None,
-    outputs: Annotated[
-        list[str] | None, _several("--output", "NAME", "Only this output: total, head, columns, at.0.1, ...")
-    ] = None,
+    task: options.OneTask = None,
+    source: options.Source = None,
+    python: options.Python = None,
+    timeout: options.Timeout = Launch.timeout,
+    tiers: options.Tiers = None,
+    outputs: options.Outputs = None,
     patterns: Annotated[
-        list[str] | None, _several("--case", "ID", "Only this case, or those like 'single/head/*'.")
+        list[str] | None, options.several("--case", "ID", "Only this case, or those like 'single/head/*'.")
     ] = None,
     case_files: Annotated[
-        list[Path] | None, _several("--cases", "FILE", "Run saved cases, as from mpii fuzz.")
+        list[Path] | None, options.several("--cases", "FILE", "Run saved cases, as from mpii fuzz.")
     ] = None,
     baseline: Annotated[
-        Path | None, _file("Exit 0 unless something has changed since this baseline.")
+        Path | None, options.file("Exit 0 unless something has changed since this baseline.")
     ] = None,
     update: Annotated[bool, typer.Option("--update", help="Write the baseline.")] = False,
     data: Annotated[
         tuple[Path, Path] | None,
         typer.Option(metavar="GT PRED...", help="Measure costs on your files. Several are also ranked."),
     ] = None,
-    groups: GroupsOption = None,
-    subset: Annotated[Path | None, _file("For --data: pick people out of RELEASE, as valid.h5 does.")] = None,
-    origin: OriginOption = 1,
+    groups: options.Groups = None,
+    subset: options.Subset = None,
+    origin: options.Origin = 1,
     only_show: Annotated[
         bool, typer.Option("--dry-run", help="Show what would run, and run nothing.")
     ] = False,
     details: Annotated[bool, typer.Option("--details", help="Show every cause and failing case.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
-    html: Annotated[Path | None, _file("Also write a page with drawings.")] = None,
-    markdown: Annotated[Path | None, _file("Also write Markdown.")] = None,
-    junit: Annotated[Path | None, _file("Also write JUnit XML.")] = None,
-    patch: Annotated[Path | None, _file("Write a diff that mends the known causes, for git apply.")] = None,
-    force: ForceOption = False,
+    as_json: options.Json = False,
+    html: options.Html = None,
+    markdown: options.Markdown = None,
+    junit: Annotated[Path | None, options.file("Also write JUnit XML.")] = None,
+    patch: Annotated[
+        Path | None, options.file("Write a diff that mends the known causes, for git apply.")
+    ] = None,
+    force: options.Force = False,
 ) -> None:
     """Check evaluators against the toolkit's answers, and say why they differ.
 
@@ -95,13 +79,13 @@ def command(
         lines = [dry_run(each, Launch(task, source, python, timeout)) for each in specs]
         print("\n".join([*lines, *(f"would run: {each}" for each in commands or [])]))
         return
-    options = Options(
+    given = Options(
         task=task,
         source=source,
         python=python,
         timeout=timeout,
-        tier=split_commas(tiers),
-        output=split_commas(outputs),
+        tier=options.split_commas(tiers),
+        output=options.split_commas(outputs),
         case=patterns,
         cases=case_files or None,
         baseline=baseline,
@@ -116,6 +100,6 @@ def command(
         patch=patch,
         force=force,
     )
-    reports = check_each(specs, commands or [], options)
+    reports = check_each(specs, commands or [], given)
     print_reports(reports, as_json, details)
     raise typer.Exit(0 if all(report.accepted for report in reports) else 1)

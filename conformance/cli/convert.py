@@ -5,14 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from conformance.cli.file_options import GroupsOption, LabelsOption, OriginOption, SubsetOption
-from conformance.cli.force_option import ForceOption
+from conformance.cli import options
 from conformance.scoring.convert import LABEL_LAYOUTS, PREDICTION_LAYOUTS, convert_labels, convert_predictions
 from conformance.terminal import show_problems, show_progress
 from mpii_ref import InputError
 from mpii_ref.errors import WrongKindError, printable
 from mpii_ref.inputs import Task
-from mpii_ref.io import Split, load_truth, read_predictions, require_writable
+from mpii_ref.io import load_truth, read_predictions, require_writable
 
 if TYPE_CHECKING:
     Layout = str
@@ -29,17 +28,15 @@ def command(
             help="The new layout. Those that begin with gt- are for labels: gt-mat is that of gt_valid.mat."
         ),
     ],
-    split: Annotated[
-        Split | None, typer.Option(help="RELEASE's split. By default train, or test with --labels.")
-    ] = None,
-    subset: SubsetOption = None,
-    labels: LabelsOption = None,
-    groups: GroupsOption = None,
+    split: options.Split = None,
+    subset: options.Subset = None,
+    labels: options.Labels = None,
+    groups: options.Groups = None,
     task: Annotated[
         Task, typer.Option(help="With multi, the entries of a submission are groups.")
     ] = "single",
-    origin: OriginOption = 1,
-    force: ForceOption = False,
+    origin: options.Origin = 1,
+    force: options.Force = False,
 ) -> None:
     """Rewrite labels or predictions in another layout, and say what is lost or missing."""
 

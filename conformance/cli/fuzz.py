@@ -9,15 +9,7 @@ from typing import Annotated
 import typer
 
 from conformance.api import own_files
-from conformance.cases import TIERS
-from conformance.cli.evaluator_options import (
-    PythonOption,
-    SourceOption,
-    TaskOption,
-    TimeoutOption,
-    split_commas,
-)
-from conformance.cli.force_option import ForceOption
+from conformance.cli import options
 from conformance.evaluators import Launch, open_command, open_evaluator
 from conformance.fuzz import Bound, Fuzzing, unused_name
 from conformance.selection import Selection
@@ -33,18 +25,12 @@ def command(
         str | None,
         typer.Option("--exec", metavar="COMMAND", help="A program that speaks the evaluator protocol."),
     ] = None,
-    task: TaskOption = None,
-    source: SourceOption = None,
-    python: PythonOption = None,
-    timeout: TimeoutOption = Launch.timeout,
-    tiers: Annotated[
-        list[str] | None,
-        typer.Option("--tier", metavar="TIER", help=f"Only one of {', '.join(TIERS)}. Repeatable."),
-    ] = None,
-    outputs: Annotated[
-        list[str] | None,
-        typer.Option("--output", metavar="NAME", help="Only this output, such as total. Repeatable."),
-    ] = None,
+    task: options.OneTask = None,
+    source: options.Source = None,
+    python: options.Python = None,
+    timeout: options.Timeout = Launch.timeout,
+    tiers: options.Tiers = None,
+    outputs: options.Outputs = None,
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same scenes.")] = 0,
     count: Annotated[
         int | None,
@@ -60,10 +46,8 @@ def command(
         bool,
         typer.Option("--skip-known", help="Diagnose first, and look past what those deviations reproduce."),
     ] = False,
-    save: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Where to save a finding. Default: fuzz-case.json.")
-    ] = None,
-    force: ForceOption = False,
+    save: Annotated[Path | None, options.file("Where to save a finding. Default: fuzz-case.json.")] = None,
+    force: options.Force = False,
 ) -> None:
     """Search for a scene on which an evaluator disagrees with the reference, shrink it, and save it."""
 
@@ -77,14 +61,14 @@ def command(
     require_writable(save or unused_name(), inputs, force=force)
     launch = Launch(task, source, python, timeout)
     bound = Bound(count or (math.inf if seconds else _DEFAULT_COUNT), seconds or math.inf)
-    selection = Selection(split_commas(tiers), split_commas(outputs))
+    selection = Selection(options.split_commas(tiers), options.split_commas(outputs))
     opening = open_command(program or "", launch) if evaluator is None else open_evaluator(evaluator, launch)
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Hypothesis would shrink a SystemExit.
     if saved := Fuzzing(selection, seed, bound, live, skip_known, save).run(opening):
         words = ["--exec", program or ""] if evaluator is None else [evaluator]
         patience = None if timeout == Launch.timeout else timeout
-        options = {"--task": launch.task, "--source": source, "--python": python, "--timeout": patience}
-        words += [word for flag, value in options.items() if value for word in (flag, str(value))]
+        given = {"--task": launch.task, "--source": source, "--python": python, "--timeout": patience}
+        words += [word for flag, value in given.items() if value for word in (flag, str(value))]
         print(f"Saved. Replay it with: mpii check {shlex.join([*words, '--cases', str(saved)])}")
         raise typer.Exit(1)

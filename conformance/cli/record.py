@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from conformance.cases import FIXTURES, MANIFEST, Case, cases_in, corpus_files, drift, record, recorded_octave
-from conformance.cli.force_option import ForceOption
+from conformance.cli import options
 from conformance.terminal import track
 from matlab_eval import Oracle
 from mpii_ref import InputError
@@ -22,7 +22,7 @@ def command(
     export: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Only write the recorded cases there, in full.")
     ] = None,
-    force: ForceOption = False,
+    force: options.Force = False,
 ) -> None:
     """Record the live toolkit's answers to the package's cases."""
 

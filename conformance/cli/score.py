@@ -8,9 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from conformance.cli.file_options import GroupsOption, LabelsOption, OriginOption, SubsetOption, TaskOption
-from conformance.cli.force_option import ForceOption
-from conformance.cli.joints_option import JointsOption, joint_ids
+from conformance.cli import options
 from conformance.scoring import (
     BREAKDOWNS,
     METRICS,
@@ -26,7 +24,7 @@ from conformance.terminal import show_problems, show_progress
 from conformance.text import method_names
 from mpii_ref import InputError
 from mpii_ref.errors import printable
-from mpii_ref.io import Split, load_truth
+from mpii_ref.io import load_truth
 
 if TYPE_CHECKING:
     Breakdown = Enum
@@ -34,23 +32,20 @@ if TYPE_CHECKING:
     TableFormat = str
 else:  # Typer lists the members of a Literal in the help, and these come from the registries.
     MetricName, TableFormat = Literal[tuple(METRICS)], Literal[tuple(TABLE_FORMATS)]
-    Breakdown = Enum(
-        "Breakdown", {name: name for name in BREAKDOWNS}, type=str
-    )  # Typer has no list of Literals.
+    # Typer has no list of Literals.
+    Breakdown = Enum("Breakdown", {name: name for name in BREAKDOWNS}, type=str)
 
 
 def command(
-    gt: Annotated[Path, typer.Argument(metavar="GT", help="Ground truth, in any of the usual formats.")],
+    gt: options.Truth,
     pred: Annotated[list[Path], typer.Argument(metavar="PRED", help="Predictions, one file a method.")],
-    task: TaskOption = "single",
-    groups: GroupsOption = None,
-    split: Annotated[
-        Split | None, typer.Option(help="RELEASE's split. By default, the one that the predictions fit.")
-    ] = None,
-    subset: SubsetOption = None,
-    labels: LabelsOption = None,
-    origin: OriginOption = 1,
-    joints: JointsOption = None,
+    task: options.Task = "single",
+    groups: options.Groups = None,
+    split: options.Split = None,
+    subset: options.Subset = None,
+    labels: options.Labels = None,
+    origin: options.Origin = 1,
+    joints: options.Joints = None,
     metric: Annotated[
         MetricName | None, typer.Option(help="A paper's metric in place of the toolkit's pckh.")
     ] = None,
@@ -61,19 +56,10 @@ def command(
         ),
     ] = None,
     evaluators: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--as",
-            metavar="EVALUATOR",
-            help="Add the row that this evaluator or repository gives. Repeatable.",
-        ),
+        list[str] | None, options.several("--as", "EVALUATOR", "Add the row that this evaluator gives.")
     ] = None,
-    source: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="The checkout of the built-in evaluator in --as.")
-    ] = None,
-    python: Annotated[
-        Path | None, typer.Option(metavar="PATH", help="The interpreter for the evaluators in --as.")
-    ] = None,
+    source: options.Source = None,
+    python: options.Python = None,
     by: Annotated[list[Breakdown] | None, typer.Option(help="Add a row for each subset. Repeatable.")] = None,
     worst: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="List the N people who are predicted worst.")
@@ -93,10 +79,10 @@ def command(
         int,
         typer.Option(metavar="N", min=0, max=12, help="The table's decimals. CSV and JSON are unrounded."),
     ] = 1,
-    as_json: Annotated[bool, typer.Option("--json", help="Print every value as JSON.")] = False,
+    as_json: options.Json = False,
     plots: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Write the plots there.")] = None,
     plot_format: Annotated[Literal["png", "pdf", "svg"], typer.Option(help="The plots' format.")] = "png",
-    force: ForceOption = False,
+    force: options.Force = False,
     min_total: Annotated[
         float | None, typer.Option(metavar="X", help="Exit 1 if a Total is below X percent, or NaN.")
     ] = None,
@@ -117,7 +103,7 @@ def command(
     if min_total is not None and not 0 <= min_total <= 100:
         raise InputError(f"--min-total is in percent. Give a number from 0 to 100, not {min_total}.")
     thresholds, breakdowns = list(dict.fromkeys(threshold or [])), [each.value for each in by or []]
-    settings = Settings(task, split, origin, joint_ids(joints), metric, thresholds, breakdowns, worst)
+    settings = Settings(task, split, origin, options.joint_ids(joints), metric, thresholds, breakdowns, worst)
     names = method_names(pred, name or [])
 
     truth = load_truth(gt, labels=labels, subset=subset, groups=groups, progress=show_progress)

@@ -5,9 +5,7 @@ from typing import Annotated
 
 import typer
 
-from conformance.cli.file_options import GroupsOption, OriginOption, TaskOption
-from conformance.cli.force_option import ForceOption
-from conformance.cli.joints_option import JointsOption, joint_ids
+from conformance.cli import options
 from conformance.scoring import in_groups, submissions
 from conformance.scoring.submission_file import write_submission
 from conformance.terminal import show_problems, show_progress
@@ -26,20 +24,18 @@ def command(
     pred: Annotated[
         Path | None, typer.Argument(metavar="PRED", help="Test-set predictions, or a submission to check.")
     ] = None,
-    task: TaskOption = "single",
-    groups: GroupsOption = None,
-    origin: OriginOption = 1,
-    joints: JointsOption = None,
-    output: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Where to write. By default, the official name.")
-    ] = None,
+    task: options.Task = "single",
+    groups: options.Groups = None,
+    origin: options.Origin = 1,
+    joints: options.Joints = None,
+    output: Annotated[Path | None, options.file("Where to write. By default, the official name.")] = None,
     check: Annotated[
         bool, typer.Option("--check", help="Check an existing submission. Exit 1 if there is any warning.")
     ] = False,
     export_groups: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Only write each test group's box and scale, as CSV.")
+        Path | None, options.file("Only write each test group's box and scale, as CSV.")
     ] = None,
-    force: ForceOption = False,
+    force: options.Force = False,
 ) -> None:
     """Make or check a submission file for the test set. Poses that miss their people need --force."""
     if export_groups and (pred or check or output):
@@ -59,7 +55,7 @@ def command(
         print(printable(f"wrote {target}: {counted(count, 'group')}"))
         return
 
-    predictions = read_predictions(pred, origin, show_progress, joint_ids(joints))
+    predictions = read_predictions(pred, origin, show_progress, options.joint_ids(joints))
     with about(pred):
         if check and predictions.form != "submission" and truth.release:
             raise InputError(

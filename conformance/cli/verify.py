@@ -1,14 +1,16 @@
 """`mpii verify`"""
 
+import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from conformance.cli.evaluator_options import split_commas
-from conformance.cli.force_option import ForceOption
-from conformance.verifying import Request, exit_status, show, verified
+from conformance.cli import options
+from conformance.text import json_text
+from conformance.verifying import Verification, exit_status, show, subject_text, verify
 from mpii_ref import InputError
 
 _SUBJECT = "After --, the evaluation command. Or else a log, a table, - for standard input, or a kept record."
@@ -20,51 +22,45 @@ def command(
         Path | None, typer.Option(metavar="GT", help="The labels, if the run opens none that we know.")
     ] = None,
     data: Annotated[
-        tuple[Path, Path] | None,
-        typer.Option(metavar="GT PRED", help="Judge FILE against these predictions."),
+        tuple[Path, Path] | None, typer.Option(metavar="GT PRED", help="Judge FILE by these files.")
     ] = None,
     origin: Annotated[
         int | None,
         typer.Option(metavar="0|1", help="For --data: the number of the predictions' first pixel."),
     ] = None,
-    outputs: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--output", metavar="NAME", help="Only this output: total, head, at.0.1, ... Repeatable."
-        ),
-    ] = None,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print JSON. The command's own output goes to standard error.")
-    ] = False,
-    markdown: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write Markdown.")] = None,
-    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a page.")] = None,
-    force: ForceOption = False,
+    outputs: options.Outputs = None,
+    as_json: options.Json = False,
+    markdown: options.Markdown = None,
+    html: options.Html = None,
+    force: options.Force = False,
 ) -> None:
     """Say whether the numbers that a command prints, or those in a log or a table, are the official ones.
 
     Exit status: 1 if a number is off, or else 2 if a Total could not be judged or the command failed.
+    With --json, the command's own output goes to standard error.
     """
     is_command = "--" in sys.argv
     if not words or (len(words) > 1 and not is_command):
         raise InputError("give one file, or put -- before the command: mpii verify -- python test.py")
-    request = Request(
-        command=words if is_command else (),
-        file=None if is_command else Path(words[0]),
-        truth=truth,
-        data=data,
-        origin=origin,
-        outputs=split_commas(outputs) or (),
-        markdown=markdown,
-        html=html,
-        force=force,
-        output_to_stderr=as_json,
-    )
-    rows = []
-    try:
-        rows = verified(request)
-    finally:
+    subject = words if is_command else Path(words[0])
+    rows: Sequence[Verification] = ()
+    with os.fdopen(os.dup(1), "w") as output:
         if as_json:
-            print(f"[{', '.join(row.to_json() for row in rows)}]")
+            os.dup2(2, 1)  # The command's own output must not get into the JSON.
+        try:
+            rows = verify(
+                subject,
+                truth=truth,
+                data=data,
+                origin=origin,
+                output=options.split_commas(outputs),
+                markdown=markdown,
+                html=html,
+                force=force,
+            )
+        finally:
+            if as_json:
+                print(json_text(rows), file=output)
     if not as_json:
-        show(request.subject, rows)
+        show(subject_text(subject), rows)
     raise typer.Exit(exit_status(rows, narrowed=bool(outputs)))

@@ -1,7 +1,6 @@
 """A report on one evaluator. Its fields are the JSON format, so they can be added to but never changed."""
 
 import html
-import json
 from importlib import import_module
 from typing import Any, Literal
 
@@ -10,6 +9,7 @@ import msgspec
 from conformance.cases import Tier
 from conformance.gate import Gate
 from conformance.impact import Cost, Impact, Safety, Standing
+from conformance.text import json_text
 from conformance.verdicts import FAILURES, Outcome, WrongValue
 from mpii_ref.inputs import Task
 
@@ -149,7 +149,7 @@ class Report(msgspec.Struct, frozen=True):
 
     def to_json(self) -> str:
         """As `mpii check --json` prints it: in ASCII, with NaN as null."""
-        return json.dumps(msgspec.json.decode(msgspec.json.encode(self)))
+        return json_text(self)
 
     def __repr__(self) -> str:
         return str(import_module(f"{__package__}.terminal").as_text(self))

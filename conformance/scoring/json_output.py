@@ -1,19 +1,15 @@
 """Scores as one strict JSON array. A field of an option that was not given is left out."""
 
-import json
-import math
-from dataclasses import asdict
 from typing import Any
 
-import numpy as np
-
 from conformance.scoring.records import FORMAT_VERSION, Convention, Score, Subset
+from conformance.text import json_text
 
 _SUBSET_FIELDS = ("joints", "parts", "columns", "upper_body", "total", "auc")
 
 
 def render_json(scores: list[Score]) -> str:
-    return json.dumps([_plain(_fields(score)) for score in scores], allow_nan=False)
+    return json_text(list(map(_fields, scores)))
 
 
 def _fields(score: Score) -> dict[str, Any]:
@@ -27,7 +23,7 @@ def _fields(score: Score) -> dict[str, Any]:
         "count": evaluation.whole.count,
         **vars(evaluation.whole.result),
         "subsets": list(map(_subset, evaluation.subsets)),
-        "difference": score.difference and asdict(score.difference),
+        "difference": score.difference,
         "signature": score.signature,
         "warnings": [
             {"code": each.code, "message": each.message} for each in score.truth_problems + score.problems
@@ -37,7 +33,7 @@ def _fields(score: Score) -> dict[str, Any]:
     if score.conventions:
         fields["as"] = list(map(_convention, score.conventions))
     if score.worst is not None:
-        fields["worst"] = list(map(asdict, score.worst))
+        fields["worst"] = score.worst
     return fields
 
 
@@ -58,13 +54,3 @@ def _asked_for(subset: Subset) -> dict[str, Any]:
 def _convention(convention: Convention) -> dict[str, Any]:
     about = {field: value for field, value in vars(convention).items() if field != "outputs"}
     return about | convention.outputs
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, np.ndarray):
-        return _plain(value.tolist())
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -4,6 +4,6 @@
 in that, and `scorings` the predictions. `choice` pairs them, and `judge` gives each row its verdict.
 """
 
-from conformance.verifying.model import LabelsUsed, Verification, VerifiedCause, VerifiedOutput, exit_status
+from conformance.verifying.model import Verification, exit_status
 from conformance.verifying.report import show
-from conformance.verifying.request import Request, verified, verify
+from conformance.verifying.request import subject_text, verify

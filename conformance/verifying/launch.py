@@ -28,7 +28,7 @@ _LAST_WORDS = 2  # Seconds. What it left running in the background is not waited
 _CHUNK_BYTES, _SEGMENT_BYTES, _LONGEST_LINE = 1 << 16, 1 << 22, 1 << 16
 
 
-def run_observed(command: list[str], record: Path, output_to_stderr: bool) -> int:
+def run_observed(command: list[str], record: Path) -> int:
     """Fill the folder `record`, and return the command's exit status, which is negative after a signal."""
     watch = FolderWatch(command)
     started = record.stat().st_mtime  # By the clock of files, which lags.
@@ -37,7 +37,7 @@ def run_observed(command: list[str], record: Path, output_to_stderr: bool) -> in
     sys.stdout.flush()
     error = _Channel(2, record)
     # One channel for both keeps their order.
-    output = error if output_to_stderr or os.path.sameopenfile(1, 2) else _Channel(1, record)
+    output = error if os.path.sameopenfile(1, 2) else _Channel(1, record)
     try:
         process = subprocess.Popen(
             command, env=environment, stdout=output.inlet, stderr=error.inlet, close_fds=False

@@ -1,10 +1,11 @@
 """The verdict on one printed row. Its fields are the JSON format, so none may ever change."""
 
-import json
 from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
+
+from conformance.text import json_text
 
 FORMAT_VERSION = 1
 Status = Literal["official", "off", "consistent", "unknown"]
@@ -50,7 +51,7 @@ class Verification(msgspec.Struct, frozen=True, kw_only=True):
     notes: tuple[str, ...] = ()
 
     def to_json(self) -> str:
-        return json.dumps(msgspec.to_builtins(self))
+        return json_text(self)
 
 
 def exit_status(rows: Sequence[Verification], narrowed: bool) -> int:

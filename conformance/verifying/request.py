@@ -8,7 +8,7 @@ import signal
 import sys
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from itertools import compress
 from os import PathLike
 from pathlib import Path
 
@@ -31,25 +31,6 @@ _NOTHING = (
 )
 
 
-@dataclass(frozen=True)
-class Request:
-    command: Sequence[str] = ()
-    file: Path | None = None
-    """A log or a table, - for standard input, or the kept record of a run."""
-    truth: Path | None = None
-    data: tuple[Path, Path] | None = None
-    origin: int | None = None
-    outputs: Sequence[str] = ()
-    markdown: Path | None = None
-    html: Path | None = None
-    force: bool = False
-    output_to_stderr: bool = False
-
-    @property
-    def subject(self) -> str:
-        return shlex.join(self.command) if self.command else str(self.file)
-
-
 def verify(
     subject: Sequence[AnyPath] | AnyPath,
     *,
@@ -67,66 +48,48 @@ def verify(
     """
     if data is not None and (isinstance(data, str) or len(data) != 2):
         raise InputError("data takes two files: the ground truth, and then the predictions.")
-    request = Request(
-        truth=Path(truth) if truth else None,
-        data=(Path(data[0]), Path(data[1])) if data else None,
-        origin=origin,
-        outputs=[output] if isinstance(output, str) else output,
-        markdown=Path(markdown) if markdown else None,
-        html=Path(html) if html else None,
-        force=force,
-    )
-    if isinstance(subject, str | PathLike):
-        return tuple(verified(replace(request, file=Path(subject))))
-    if not subject:
-        raise InputError("the command is an empty list.")
-    return tuple(verified(replace(request, command=[str(word) for word in subject])))
-
-
-def verified(request: Request) -> list[Verification]:
-    """Raises InputError if there is nothing to judge."""
-    wanted = {key for key, chosen in zip(KEYS, named_keys(request.outputs), strict=True) if chosen}
-    reports = {
-        path: render
-        for path, render in ((request.markdown, report.markdown), (request.html, report.html))
-        if path
-    }
+    file = Path(subject) if isinstance(subject, str | PathLike) else None
+    given = list(map(Path, data or ([truth] if truth else [])))
+    outputs = [output] if isinstance(output, str) else output
+    wanted = set(compress(KEYS, named_keys(outputs)))
+    reports = {Path(to): form for to, form in ((markdown, report.markdown), (html, report.html)) if to}
     for path in reports:
-        require_writable(
-            path, [request.file, request.truth, *(request.data or ())], force=request.force, report=True
-        )
-    is_run = request.file is None or request.file.is_dir()
-    if (is_run and (request.data or request.origin is not None)) or (not is_run and request.truth):
+        require_writable(path, [file, *given], force=force, report=True)
+    is_run = file is None or file.is_dir()
+    if (is_run and (data or origin is not None)) or (not is_run and truth):
         raise InputError(
             "--truth goes with a command, and --data GT PRED and --origin go with a log or a table."
         )
-    truth_path = request.data[0] if request.data else request.truth
-    truth = read_label_file(load_truth(truth_path)) if truth_path else None
-    if request.file is None:
-        rows = _of_command(request, truth)
+    labels = read_label_file(load_truth(given[0])) if given else None
+    if not isinstance(subject, str | PathLike):
+        rows = _of_command(list(map(str, subject)), labels)
+    elif is_run:
+        rows = judge_run(read_record(Path(subject)), labels)
     else:
-        rows = (
-            judge_run(read_record(request.file), truth) if is_run else _of_file(request.file, request, truth)
-        )
+        rows = _of_file(Path(subject), labels, given[1] if data else None, origin)
     if wanted:
         rows = [narrowed for row in rows if (narrowed := _narrowed(row, wanted)).outputs]
+    name = subject_text(subject)
     if not rows:
-        raise InputError(
-            f"no {' or '.join(request.outputs) or 'result'} was found in {request.subject}. {_NOTHING}"
-        )
-    for path, render in reports.items():
-        write_text(path, render(request.subject, rows))
-    return rows
+        raise InputError(f"no {' or '.join(outputs) or 'result'} was found in {name}. {_NOTHING}")
+    for path, form in reports.items():
+        write_text(path, form(name, rows))
+    return tuple(rows)
 
 
-def _of_command(request: Request, truth: LabelFile | None) -> list[Verification]:
+def subject_text(subject: Sequence[AnyPath] | AnyPath) -> str:
+    return str(subject) if isinstance(subject, str | PathLike) else shlex.join(map(str, subject))
+
+
+def _of_command(command: list[str], truth: LabelFile | None) -> list[Verification]:
     from conformance.verifying.launch import run_observed  # It needs a POSIX system, and the rest does not.
 
+    if not command:
+        raise InputError("the command is an empty list.")
     record = Path(tempfile.mkdtemp(prefix="mpii-record-"))
     is_kept = False
     try:
-        status = run_observed(list(request.command), record, request.output_to_stderr)
-        if status:
+        if status := run_observed(command, record):
             ending = f"exit status {status}" if status > 0 else f"the signal {signal.Signals(-status).name}"
             raise InputError(f"the command failed with {ending}, so there is no verdict.")
         is_kept = True
@@ -135,18 +98,20 @@ def _of_command(request: Request, truth: LabelFile | None) -> list[Verification]
         return rows
     finally:
         if is_kept:
-            again = shlex.join(["mpii", "verify", str(record), "--truth", str(request.truth or "GT")])
+            again = shlex.join(["mpii", "verify", str(record), "--truth", str(truth.path if truth else "GT")])
             note(f"The run's record is kept. To judge it again: {again}")
         else:
             shutil.rmtree(record, ignore_errors=True)
 
 
-def _of_file(file: Path, request: Request, truth: LabelFile | None) -> list[Verification]:
+def _of_file(
+    file: Path, truth: LabelFile | None, pred: Path | None, origin: int | None
+) -> list[Verification]:
     content = sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes()
     lines = io.StringIO(content.decode(json.detect_encoding(content), "replace"), None).read().split("\n")
     rows = read_rows(lines)
-    if truth and request.data:
-        verdicts = judge_log(rows, truth, request.data[1], request.origin)
+    if truth and pred:
+        verdicts = judge_log(rows, truth, pred, origin)
     else:  # A paper's other tables, as for COCO, have no columns of ours.
         others = other_data_sets(lines, [*{row.table for row in rows if row.table is not None}])
         rows = [row for row in rows if columns_of(row)] or rows

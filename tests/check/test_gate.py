@@ -10,7 +10,7 @@ from conformance.answers import NoAnswer
 from conformance.api import check_opened
 from conformance.diagnosis.findings import Diagnosis
 from conformance.gate.baseline import read_baseline, write_baseline
-from conformance.options import settings_of
+from conformance.options import Settings
 from conformance.selection import Selection
 from mpii_ref import InputError
 from tests.check.conftest import ROOT, InProcess
@@ -34,7 +34,7 @@ def gate(tmp_path, monkeypatch):
 
     def run(*evaluators, update=False, patterns=(CASE,), outputs=(), tiers=()):
         options = {"case": patterns, "output": outputs, "tier": tiers, "baseline": run.path, "update": update}
-        return check_opened(list(map(nullcontext, evaluators)), settings_of(options, []))[0].gate
+        return check_opened(list(map(nullcontext, evaluators)), Settings(options))[0].gate
 
     run.path = tmp_path / "baseline.json"
     return run

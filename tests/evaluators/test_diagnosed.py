@@ -10,7 +10,7 @@ from conformance.cases import as_scene
 from conformance.deviations.catalogue import CATALOGUE
 from conformance.deviations.mutant import Mutant
 from conformance.deviations.record import ConcreteDeviation
-from conformance.options import settings_of
+from conformance.options import Settings
 from tests.evaluators.scenes import ask
 from tools.costs.public_files import read_public_files
 
@@ -54,7 +54,7 @@ public_files, REPORTS = cache(read_public_files), {}
 def report_on(evaluator):
     name = evaluator.identity.name
     if name not in REPORTS:
-        (REPORTS[name],) = check_opened([nullcontext(evaluator)], settings_of({}, []))
+        (REPORTS[name],) = check_opened([nullcontext(evaluator)], Settings({}))
     return REPORTS[name]
 
 

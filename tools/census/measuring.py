@@ -23,7 +23,7 @@ from conformance.evaluators import (
     open_evaluator,
     reference_reply,
 )
-from conformance.options import settings_of
+from conformance.options import Settings
 from mpii_ref import InputError
 from mpii_ref.inputs import Task
 from tools.census.records import Patched, Repository, Scorer
@@ -97,7 +97,7 @@ def _identify(evaluator: Evaluator, scenes: Mapping[Task, Scene], known: dict[st
     real, *replies = evaluator.ask([scenes[task], *(scene for scene in arrays if row_count(scene) <= _SMALL)])
     answers = hashlib.sha256(repr([task, *map(_rounded, [real, *replies])]).encode()).hexdigest()[:12]
     if answers not in known:
-        (report,) = check_opened([nullcontext(evaluator)], settings_of({}, []))
+        (report,) = check_opened([nullcontext(evaluator)], Settings({}))
         official = reference_reply(scenes[task])
         assert isinstance(official, Answer)
         known[answers] = Scorer(

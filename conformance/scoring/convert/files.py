@@ -1,6 +1,5 @@
 """Writing named fields into each kind of file."""
 
-import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from conformance.scoring.tables import csv_lines
+from conformance.text import json_text
 
 Fields = dict[str, Any]
 Writer = Callable[[Path, Fields], None]
@@ -27,12 +27,5 @@ def write_csv(path: Path, fields: Fields) -> None:
 
 
 def write_records(path: Path, fields: Fields) -> None:
-    rows = zip(*map(with_nulls, fields.values()), strict=True)
-    path.write_text(json.dumps([dict(zip(fields, row, strict=True)) for row in rows]), encoding="utf-8")
-
-
-def with_nulls(array: Any) -> Any:
-    """Nested lists for JSON, which has no NaN and no infinity."""
-    return (
-        np.where(np.isfinite(array), array, np.array(None)) if array.dtype.kind == "f" else array
-    ).tolist()
+    rows = zip(*(column.tolist() for column in fields.values()), strict=True)
+    path.write_text(json_text([dict(zip(fields, row, strict=True)) for row in rows]), encoding="utf-8")

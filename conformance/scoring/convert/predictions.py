@@ -1,6 +1,5 @@
 """Predictions in each layout. The keys that say whom a row belongs to are copied where they have a place."""
 
-import json
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -9,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from conformance.scoring.convert.changes import Conversion, differences, known, missing
-from conformance.scoring.convert.files import Fields, Writer, with_nulls, write_csv, write_hdf5, write_records
+from conformance.scoring.convert.files import Fields, Writer, write_csv, write_hdf5, write_records
+from conformance.text import json_text
 from matlab_eval.mat_file import write_mat
 from mpii_ref.arrays import Floats, Ints, is_present
 from mpii_ref.errors import InputError, about, counted
@@ -158,7 +158,7 @@ def _write_lists(path: Path, fields: Fields) -> None:
     lists = fields["preds"]
     if "poses_per_group" in fields:
         lists = np.split(lists, fields["poses_per_group"].cumsum())[:-1]
-    path.write_text(json.dumps(list(map(with_nulls, lists))), encoding="utf-8")
+    path.write_text(json_text(lists), encoding="utf-8")
 
 
 PREDICTION_LAYOUTS: dict[str, tuple[Callable[[_Poses], Fields], Writer]] = {
