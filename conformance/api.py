@@ -23,7 +23,6 @@ from conformance.patching import write_patch
 from conformance.reports import Report, report_of, write_reports
 from conformance.selection import Selection
 from conformance.spec import DeviationEntry, QuirkEntry, RuleEntry, look_up
-from conformance.terminal import show_problems
 from mpii_ref import InputError
 from mpii_ref.inputs import TASKS, Task, require_task
 from mpii_ref.io import AnyPath
@@ -149,7 +148,4 @@ def _user_data(settings: Settings, task: Task) -> UserData | None:
     if not settings.data:
         return None
     gt, *preds = settings.data
-    data = load_user_data(gt, preds, task, settings.groups, settings.subset, settings.origin)
-    for path, problems in data.problems:
-        show_problems(path, problems)
-    return data
+    return load_user_data(gt, preds, task, settings.groups, settings.subset, settings.origin)

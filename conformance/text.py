@@ -36,11 +36,12 @@ def for_csv(text: str) -> str:
     return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def heading(column: str) -> str:
-    output, _, part = column.partition(".")
-    if part:
-        return f"Total@{part}" if output == "at" else heading(part)
-    return {"upper_body": "UBody", "auc": "AUC"}.get(column, column.replace("_", " ").capitalize())
+def heading(key: str) -> str:
+    """The name of an output, or of one of its values."""
+    output, _, part = key.partition(".")
+    if output == "at" or (output == "curve" and part):
+        return f"PCKh@{part or 't'}" if output == "at" else f"Curve at {part}"
+    return {"upper_body": "UBody", "auc": "AUC"}.get(key, (part or key).replace("_", " ").capitalize())
 
 
 def aligned(rows: list[list[str]]) -> list[list[str]]:

@@ -11,11 +11,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.io import savemat
 from stick_figures import POSES, Floats, photograph
 
+from matlab_eval.mat_file import write_mat
 from mpii_ref import read_truth
-from mpii_ref.official import to_matlab
 
 SINGLE_IMAGES, GROUP_IMAGES = 120, 24
 # Each joint's typical error, in statures: wrists and ankles are the hardest.
@@ -70,8 +69,8 @@ def main(folder: Path) -> None:
     groups = tuple((list(range(1, size + 1)),) if size > 1 else None for size in sizes)
 
     folder.mkdir(parents=True, exist_ok=True)
-    savemat(folder / "release.mat", {"RELEASE": to_matlab(release)}, do_compression=True)
-    savemat(folder / "groups.mat", {"groups": to_matlab(groups)}, do_compression=True)
+    write_mat(folder / "release.mat", {"RELEASE": release})
+    write_mat(folder / "groups.mat", {"groups": groups})
     labels = read_truth(folder / "release.mat", split="test")
     records = [
         {

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from matlab_eval.mat_file import write_mat
+from matlab_eval.mat_file import mat_bytes
 from mpii_ref.arrays import Bools, Floats, is_present
 from mpii_ref.inputs import Task
 from mpii_ref.io import require_writable
-from mpii_ref.official import HEAD_FIELDS, MatValue, to_matlab
+from mpii_ref.official import HEAD_FIELDS, MatValue
 
 Record = dict[str, Any]
 
@@ -33,7 +34,7 @@ FILE_NAMES = {
 
 @dataclass(frozen=True, eq=False)
 class OfficialFiles:
-    """Ground truth and a submission, as plain trees that `to_matlab` converts. Indices are 1-based."""
+    """Ground truth and a submission, as plain trees that `mat_file` describes. Indices are 1-based."""
 
     task: Task
     annolist: list[Record]
@@ -43,23 +44,26 @@ class OfficialFiles:
     groups: list[list[list[int]]] = field(default_factory=list)
 
     def variables(self) -> dict[str, MatValue]:
-        return {name: to_matlab(tree) for name, tree in self._trees().items()}
+        """As SciPy reads them from the very files that the toolkit gets."""
+        from scipy.io import loadmat
+
+        return {name: loadmat(BytesIO(file), mat_dtype=True)[name] for name, file in self._files().items()}
 
     def write(self, folder: Path, force: bool = False) -> None:
         """Write the files into `folder`, under their official names. Existing ones need `force`."""
         for file in FILE_NAMES[self.task].values():
             require_writable(folder / file, [], force=force)
-        for name, tree in self._trees().items():
-            write_mat(folder / FILE_NAMES[self.task][name], {name: tree}, compress=False)
+        for name, content in self._files().items():
+            (folder / FILE_NAMES[self.task][name]).write_bytes(content)
 
-    def _trees(self) -> dict[str, Any]:
+    def _files(self) -> dict[str, bytes]:
         release = {
             "img_train": np.array([self.img_train], dtype=np.float64),
             "single_person": tuple(self.single_person),
         }
         groups = tuple(tuple(of_image) or None for of_image in self.groups)
         trees = {"annolist": self.annolist, "RELEASE": release, "groups": groups, "pred": self.pred}
-        return {name: trees[name] for name in FILE_NAMES[self.task]}
+        return {name: mat_bytes(name, trees[name]) for name in FILE_NAMES[self.task]}
 
 
 def single_files(gt: Floats, pred: Floats, head_box: Floats) -> OfficialFiles:

@@ -1,4 +1,8 @@
-"""Writing a tree of plain values as a MAT 5 file, with the meaning that `to_matlab` gives it.
+"""Trees of plain values as MAT 5 files.
+
+A dict is a struct, and a list of dicts a 1xN struct array in which a field that one lacks is `[]`. A tuple is
+a cell column. None and an empty list are `[]`. Python numbers are doubles, NumPy's values and bools keep
+their class, and a list of numbers is a column of doubles.
 
 SciPy takes over a minute for the million small arrays of a test set. So the common values are packed here,
 and only the rare ones are left to SciPy.
@@ -6,27 +10,49 @@ and only the rare ones are left to SciPy.
 
 import struct
 import zlib
+from dataclasses import dataclass
 from functools import cache
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-from mpii_ref.official import MatValue, to_matlab
+import numpy as np
 
 _INT8, _INT32, _UINT32, _DOUBLE, _MATRIX, _COMPRESSED, _UTF8 = 1, 5, 6, 9, 14, 15, 16
 _CELL_CLASS, _STRUCT_CLASS, _CHAR_CLASS, _DOUBLE_CLASS = 1, 2, 4, 6
-_FILE_HEADER, _CELL_HEADER = 128, 48
+_FILE_HEADER, _STRUCT_HEADER = 128, 64
 
 
-def write_mat(path: Path, variables: dict[str, Any], compress: bool = True) -> None:
-    with path.open("wb") as file:
-        file.write(_by_scipy({}))
-        for name, tree in variables.items():
-            packed = _container(tree, name) or _by_scipy({name: to_matlab(tree)})[_FILE_HEADER:]
-            if compress:
-                packed = zlib.compress(packed)
-                file.write(struct.pack("=II", _COMPRESSED, len(packed)))
-            file.write(packed)
+@dataclass(frozen=True)
+class EmptyStruct:
+    """A 0x0 struct array, which unlike `[]` has fields."""
+
+    fields: tuple[str, ...]
+
+
+def write_mat(path: Path, variables: dict[str, Any]) -> None:
+    packed = (zlib.compress(_variable(name, tree)) for name, tree in variables.items())
+    parts = [struct.pack("=II", _COMPRESSED, len(each)) + each for each in packed]
+    path.write_bytes(b"".join([_by_scipy({}), *parts]))
+
+
+def mat_bytes(name: str, tree: Any) -> bytes:
+    """A whole file with one variable, not compressed."""
+    return _by_scipy({}) + _variable(name, tree)
+
+
+def _variable(name: str, tree: Any) -> bytes:
+    return _container(tree, name) or _by_scipy({name: _plain(tree)})[_FILE_HEADER:]
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, EmptyStruct):
+        return np.empty((0, 0), dtype=[(field, object) for field in value.fields])
+    if isinstance(value, tuple):
+        return np.empty((0, 1), dtype=object)
+    if isinstance(value, list | dict):
+        return np.array(value, dtype=np.float64)[:, None] if value and value[0] != {} else np.empty((0, 0))
+    return value
 
 
 def _packed(value: Any) -> bytes:
@@ -39,7 +65,7 @@ def _packed(value: Any) -> bytes:
     if type(value) is list and all(type(item) is int for item in value):
         numbers = struct.pack(f"={len(value)}d", *value)
         return _matrix(_DOUBLE_CLASS, len(value), min(len(value), 1), "", _element(_DOUBLE, numbers))
-    return _container(value) or _by_scipy({"cell": to_matlab((value,))})[_FILE_HEADER + _CELL_HEADER :]
+    return _container(value) or _by_scipy({"in": {"a": _plain(value)}})[_FILE_HEADER + _STRUCT_HEADER :]
 
 
 def _container(value: Any, name: str = "") -> bytes | None:
@@ -71,7 +97,7 @@ def _element(type_: int, content: bytes) -> bytes:
     return struct.pack("=II", type_, len(content)) + content + bytes(-len(content) % 8)
 
 
-def _by_scipy(variables: dict[str, MatValue]) -> bytes:
+def _by_scipy(variables: dict[str, Any]) -> bytes:
     from scipy.io import savemat
 
     savemat(file := BytesIO(), variables)

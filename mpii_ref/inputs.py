@@ -72,6 +72,9 @@ class Groups:
     single_class: SingleClass | None = None
 
 
+Scored = People | Groups
+
+
 def pack_groups(groups: Iterable[Mapping[str, ArrayLike]]) -> Groups:
     """Pack [{"gt": (G, 16, 2), "head_box": (G, 4), "pred": (P, 16, 3)}], where NaN means absent."""
     people, boxes, poses = [np.empty((0, 16, 2))], [np.empty((0, 4))], [np.empty((0, 16, 3))]
@@ -124,18 +127,38 @@ def join_groups(batches: list[Groups]) -> Groups:
     return Groups(**joined, single_class=single)
 
 
-def take_groups(groups: Groups, places: Ints) -> Groups:
-    """A copy of the groups at these places."""
-    people, poses = (
-        ranges((sizes.cumsum() - sizes)[places], sizes[places])
-        for sizes in (groups.people_per_group, groups.poses_per_group)
-    )
-    rows = dict.fromkeys(("people_per_group", "poses_per_group"), places)
-    rows |= dict.fromkeys(("gt", "annotated", "head_box", "head_size"), people)
+def row_sizes(scored: Scored) -> tuple[Ints, Ints]:
+    """The people and the poses of each row. A row is a group, or one person with one pose."""
+    if isinstance(scored, Groups):
+        return scored.people_per_group, scored.poses_per_group
+    ones = np.ones(len(scored.gt), dtype=np.intp)
+    return ones, ones
+
+
+def take(scored: Scored, truth: Ints, pred: Ints | None = None) -> Scored:
+    """A copy with the people of the rows `truth`, and the poses of the rows `pred` or else of the same."""
+    pred = truth if pred is None else pred
+    if isinstance(scored, People):
+        rows = dict.fromkeys(vars(scored), truth) | {"pred": pred}
+        return replace(scored, **{name: getattr(scored, name)[at] for name, at in rows.items()})
+    people, poses = row_sizes(scored)
+    taken = with_members(scored, members(people, truth), members(poses, pred))
+    return replace(taken, people_per_group=people[truth], poses_per_group=poses[pred])
+
+
+def members(per_group: Ints, groups: Ints | slice, most: int | None = None) -> Ints:
+    return ranges((np.cumsum(per_group) - per_group)[groups], per_group[groups].clip(0, most))
+
+
+def with_members(groups: Groups, people: Ints, poses: Ints) -> Groups:
+    """The sizes of the groups are left to the caller."""
+    rows = dict.fromkeys(("gt", "annotated", "head_box", "head_size"), people)
     rows |= dict.fromkeys(("pred", "predicted", "scores"), poses)
     single = groups.single_class
     single = single and SingleClass(single.gt[people], single.head_box[people], single.pred[poses])
-    return Groups(**{name: getattr(groups, name)[at] for name, at in rows.items()}, single_class=single)
+    return replace(
+        groups, **{name: getattr(groups, name)[at] for name, at in rows.items()}, single_class=single
+    )
 
 
 def _all_double(groups: Groups) -> SingleClass:

@@ -5,6 +5,7 @@ A meter keeps counts and poses, never percentages, so its result does not depend
 
 import zlib
 from collections.abc import Iterable, Mapping
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +13,7 @@ from numpy.typing import ArrayLike
 from mpii_ref.arrays import Floats, as_array, as_lengths, as_paired_points, require_origin, require_threshold
 from mpii_ref.errors import InputError
 from mpii_ref.geometry import THRESHOLD
-from mpii_ref.inputs import Groups, as_groups, join_groups, take_groups
+from mpii_ref.inputs import Groups, as_groups, join_groups, take
 from mpii_ref.multi import APResult, average_precision
 from mpii_ref.placeholders import Spots
 from mpii_ref.single import PCKhResult, Tally, count_all, distances, summarise
@@ -150,8 +151,8 @@ class APMeter(_Meter):
                 first_place.setdefault(id_, place)
         order = [first_place[id_] for id_ in sorted(first_place, key=lambda id_: (isinstance(id_, str), id_))]
         order += [place for place, id_ in enumerate(self._ids) if id_ is None]
-        groups = take_groups(join_groups(self._batches), np.array(order, dtype=np.intp))
-        return average_precision(groups, self._threshold)
+        groups = take(join_groups(self._batches), np.array(order, dtype=np.intp))
+        return average_precision(cast(Groups, groups), self._threshold)
 
 
 def _add(first: Tally, second: Tally) -> Tally:

@@ -58,10 +58,10 @@ def comparison(task: Task) -> list[Row]:
         return float(run_with(task, [concrete], start).values[TOTAL] - official)
 
     return [
-        Row(id_, figure.value, figure.cost.total, cost(ConcreteDeviation(CATALOGUE[id_], figure.value)))
+        Row(id_, value, math.nan if total is None else total, cost(ConcreteDeviation(CATALOGUE[id_], value)))
         for id_, figures in stored_costs().tasks[task].figures.items()
-        for figure in figures
-        if not abs(figure.cost.total) < LEAST_COST
+        for value, total, *_ in figures
+        if total is None or abs(total) >= LEAST_COST
     ]
 
 

@@ -15,10 +15,9 @@ from conformance.spec import (
     Witness,
     both_values,
     cost_text,
-    output_name,
     quirk_entry,
 )
-from conformance.text import for_markdown
+from conformance.text import for_markdown, heading
 from mpii_ref.io import write_text
 from mpii_ref.joints import COLUMNS, JOINT_NAMES, SCORED
 from tools.sightings import by_sighting
@@ -83,7 +82,7 @@ def _templates() -> jinja2.Environment:
         "text": _as_markdown,
         "both_values": both_values,
         "cost_text": cost_text,
-        "output_name": output_name,
+        "heading": heading,
     }
     return templates
 

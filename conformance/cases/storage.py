@@ -17,11 +17,11 @@ from conformance.cases.case import Case, Raises, Tier, unique
 from conformance.cases.generated import Generator, Recipe, digest
 from conformance.cases.scene import FileScene, MultiScene, Scene, SingleScene
 from conformance.stored import read_stored
+from matlab_eval.mat_file import EmptyStruct
 from mpii_ref.arrays import Floats
 from mpii_ref.errors import InputError
 from mpii_ref.inputs import TASKS, Task
 from mpii_ref.joints import COLUMNS
-from mpii_ref.official import EmptyStruct
 
 # A wheel carries the fixtures inside the package. A checkout has them at its top.
 _PACKAGED = Path(__file__).parents[1] / "fixtures"

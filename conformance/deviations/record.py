@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from conformance.deviations.pipeline import Pipeline, Stage, Step, reference_pipeline
+from mpii_ref.arrays import Floats
 from mpii_ref.inputs import TASKS, Task
 
 SINGLE: tuple[Task, ...] = ("single",)
@@ -149,3 +150,10 @@ def altered(pipeline: Pipeline, deviations: Sequence[ConcreteDeviation]) -> Pipe
         if each.deviation.then and (stage := each.deviation.stage) in pipeline:
             pipeline[stage] = each.wrapping(each.deviation.then, pipeline[stage])
     return pipeline
+
+
+def changing(
+    stage: Stage[Floats], id_: str, says: str, change: Callable[[Floats], Floats], fix: str, **more: Any
+) -> Deviation:
+    """A deviation that needs nothing but the stage's result."""
+    return Deviation(id_, says, fix, stage, then=lambda result, run: change(result), **more)

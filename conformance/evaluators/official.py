@@ -1,24 +1,20 @@
 """The two evaluators that are held to the last bit: the reference, and the live toolkit."""
 
 import subprocess
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import mpii_ref
 from conformance.answers import NoAnswer, Reply, result_reply
-from conformance.cases import FileScene, Scene, as_files, read_scene, toolkit_reply
+from conformance.cases import Scene, as_files, read_scene, toolkit_reply
 from conformance.evaluators.confinement import start_confined
 from conformance.evaluators.interface import Evaluator, Identity, Launch
 from conformance.evaluators.proof import proven_tasks
 from matlab_eval import Oracle
-from matlab_eval.files import FILE_NAMES
 from mpii_ref import single
-from mpii_ref.inputs import TASKS, Groups, People
-from mpii_ref.official import pair_tables, parse_variables
+from mpii_ref.inputs import TASKS, Groups
 
 
 @dataclass
@@ -63,20 +59,9 @@ def open_toolkit(launch: Launch) -> Iterator[Evaluator]:
 
 def reference_reply(scene: Scene) -> Reply:
     try:
-        scored = _read_from_disk(scene) if isinstance(scene, FileScene) else read_scene(scene)
+        scored = read_scene(scene)
     except mpii_ref.InputError as error:
         return NoAnswer("crash", str(error))
     if isinstance(scored, Groups):
         return result_reply(mpii_ref.average_precision(scored))
     return result_reply(single.score(scored.gt, scored.pred, scored.head_size))
-
-
-def _read_from_disk(scene: FileScene) -> People | Groups:
-    """Read the very files that the toolkit would get."""
-    from scipy.io import loadmat
-
-    with tempfile.TemporaryDirectory(prefix="mpii-") as folder:
-        scene.write(Path(folder))
-        files = FILE_NAMES[scene.task].items()
-        variables = {name: loadmat(Path(folder, file), mat_dtype=True)[name] for name, file in files}
-    return pair_tables(parse_variables(variables))

@@ -14,8 +14,9 @@ from hypothesis import strategies as st
 from conformance.cases import FileScene, as_files
 from conformance.fuzz.arrays import array_scenes
 from matlab_eval.files import Record
+from matlab_eval.mat_file import EmptyStruct
 from mpii_ref.inputs import Task
-from mpii_ref.official import HEAD_FIELDS, EmptyStruct
+from mpii_ref.official import HEAD_FIELDS
 
 Change = Callable[[st.DrawFn, FileScene], None]
 _CLASSES = [np.float32, np.float32, np.float32, np.int32, np.uint8, np.int16, np.int64]

@@ -5,7 +5,6 @@ from conformance.impact.cost import (
     FORMAT,
     VERSION,
     Cost,
-    Figure,
     StoredCosts,
     TaskCosts,
     difference,

@@ -76,29 +76,11 @@ FORMAT, VERSION = "mpii-costs", 1
 COMMAND = "python -m tools.regenerate"
 
 
-class Figure(msgspec.Struct, array_like=True):
-    """A parameter's value and the fields of a `Cost`, with None for NaN."""
-
-    value: Any
-    total: float | None
-    worst_column: str
-    column: float | None
-    other_output: str
-    other: float | None
-
-    @property
-    def cost(self) -> Cost:
-        total, column, other = (
-            math.nan if it is None else it for it in (self.total, self.column, self.other)
-        )
-        return Cost(total, self.worst_column, column, self.other_output, other)
-
-
 class TaskCosts(msgspec.Struct):
     label: str
     official_total: float
-    figures: dict[str, list[Figure]]
-    """By deviation id. The first is at the parameter's example."""
+    figures: dict[str, list[list[Any]]]
+    """By deviation id: a parameter's value, and the fields of its `Cost`. The first is at the example."""
     reasons: dict[str, str]
     """Why a deviation has no figure."""
 
@@ -122,8 +104,11 @@ def stored_label(task: Task) -> str:
 
 def stored_cost(task: Task, concrete: ConcreteDeviation) -> Cost | None:
     """None unless it was measured at this very value of the parameter."""
-    figures = stored_costs().tasks[task].figures.get(concrete.deviation.id, [])
-    return next((each.cost for each in figures if np.array_equal(each.value, concrete.value)), None)
+    for value, *stored in stored_costs().tasks[task].figures.get(concrete.deviation.id, []):
+        if np.array_equal(value, concrete.value):
+            fields: list[Any] = [math.nan if each is None else each for each in stored]
+            return Cost(*fields)
+    return None
 
 
 def why_no_figure(task: Task, deviation: Deviation) -> str:

@@ -11,10 +11,9 @@ import numpy as np
 from conformance.answers import TOTAL
 from conformance.deviations import READING, ConcreteDeviation, Run, run_with
 from conformance.impact.cost import Cost, difference
-from conformance.terminal import show_progress
+from conformance.terminal import show_problems, show_progress
 from conformance.text import method_names
 from mpii_ref.arrays import Floats, Ints
-from mpii_ref.errors import Problem
 from mpii_ref.inputs import Groups, People, Task
 from mpii_ref.io import load_truth, read_predictions, scoring_input
 
@@ -34,8 +33,6 @@ class UserData:
     task: Task
     names: list[str]
     scored: list[People | Groups]
-    problems: list[tuple[Path, list[Problem]]]
-    """What `mpii score` would warn of, for each file."""
 
     def cost(self, concrete: ConcreteDeviation) -> Cost | None:
         """Of the prediction file that moves most. None if these files cannot show it."""
@@ -88,14 +85,15 @@ def load_user_data(
     subset: Path | None = None,
     origin: int = 1,
 ) -> UserData:
-    """The last three are the options of `mpii score`."""
+    """The last three are the options of `mpii score`. It warns as that does."""
     truth = load_truth(gt, subset=subset, groups=groups, progress=show_progress)
     loaded = [
         scoring_input(truth, read_predictions(file, origin, show_progress), task, None) for file in files
     ]
-    problems = [(gt, loaded[0].truth_problems)]
-    problems += [(file, each.problems) for file, each in zip(files, loaded, strict=True)]
-    return UserData(task, method_names(files, []), [each.data for each in loaded], problems)
+    show_problems(gt, loaded[0].truth_problems)
+    for file, each in zip(files, loaded, strict=True):
+        show_problems(file, each.problems)
+    return UserData(task, method_names(files, []), [each.data for each in loaded])
 
 
 def _completed(scored: People | Groups) -> People | Groups:

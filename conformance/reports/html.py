@@ -17,7 +17,7 @@ from conformance.reports.drawing import draw
 from conformance.reports.formats import render_page
 from conformance.reports.model import FORMAT_VERSION, Report
 from conformance.spec import RULES
-from conformance.text import number
+from conformance.text import heading, number
 
 _DRAWN = 12  # Of the unexplained cases; the rest are listed.
 
@@ -31,6 +31,7 @@ def render(reports: Sequence[Report], checks: Sequence[Check]) -> str:
         format_version=FORMAT_VERSION,
         evaluators=[_evaluator(*each) for each in zip(reports, checks, strict=True)],
         outputs=[output for output in OUTPUT_KEYS if output in outputs],
+        heading=heading,
         rules=RULES,
         safety_of=_safety_of,
     )
@@ -61,7 +62,7 @@ def _witness(finding: Finding, check: Check) -> dict[str, str]:
         replies = [Mutant(case.task, each).reply(start_of(case.scene)) for each in (given, [*given, cause])]
         shown = [number(each.values[KEYS.index(key)]) for each in replies if isinstance(each, Answer)]
         if len(set(shown)) == 2:
-            effect = f"{setting}, this cause moves {wording.label(key)} from {shown[0]} to {shown[1]}."
+            effect = f"{setting}, this cause moves {heading(key)} from {shown[0]} to {shown[1]}."
             return _figure(case, [cause], given=given, key=key) | {"effect": effect}
     return _figure(case, [cause])
 

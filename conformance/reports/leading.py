@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from conformance.impact import BENCHMARK, Safety
 from conformance.reports.model import Report
-from conformance.reports.wording import altered, joined, label, points
+from conformance.reports.wording import altered, joined, points
+from conformance.text import heading
 
 NOT_RUN = (
     "This checks the scorer's arithmetic, and not a real run with its loader, settings and printing. "
@@ -58,13 +59,13 @@ def _sentences(report: Report, outputs: list[Safety]) -> Iterator[tuple[str, str
     in_full = len(off) if len(off) <= _OFF_IN_FULL else 1
     yield from (("off", _off(report, each)) for each in off[:in_full])
     if rest := off[in_full:]:
-        yield "off", f"Also off: {', '.join(f'{label(each.output)} {cell(each)}' for each in rest)}."
+        yield "off", f"Also off: {', '.join(f'{heading(each.output)} {cell(each)}' for each in rest)}."
     yield from (_alike(group, said) for group in groups)
 
 
 def _alike(outputs: list[Safety], said: list[str]) -> tuple[str, str]:
     """`said` collects the rare inputs that have been named, so that none is named twice."""
-    first, names = outputs[0], joined([label(each.output) for each in outputs])
+    first, names = outputs[0], joined([heading(each.output) for each in outputs])
     is_, equals, differs = ("is", "equals", "differs") if len(outputs) == 1 else ("are", "equal", "differ")
     if first.status == "unknown":
         return first.status, f"{names} {is_} not known to equal the toolkit's: {first.reason.rstrip('.')}."
@@ -91,7 +92,7 @@ def _off(report: Report, safety: Safety) -> str:
     causes = [id_ + f" (or {', or '.join(rivals[id_])})" * bool(rivals[id_]) for id_ in safety.causes]
     why = f"because of {joined(causes)}" if safety.causes else "for no confirmed reason"
     values = f"{safety.observed:.{decimals}f}, not {safety.official:.{decimals}f}".replace("nan", "NaN")
-    return f"{label(safety.output)} is {amount} on {where} ({values}), {why}."
+    return f"{heading(safety.output)} is {amount} on {where} ({values}), {why}."
 
 
 def _difference(safety: Safety) -> float:

@@ -14,16 +14,6 @@ RESULT_KEYS = "total, joints, columns, upper_body, auc, curve and at"
 _UNANSWERED = {"crash": "Crashes", "timeout": "Timeouts", "not_reported": "Empty answers"}
 
 
-def label(key: str) -> str:
-    """The name of an output, or of one of its values."""
-    output, _, part = key.partition(".")
-    if output == "at":
-        return f"PCKh@{part or 't'}"
-    if part:
-        return f"the curve at {part}" if output == "curve" else part.replace("_", " ")
-    return heading(output)
-
-
 def joined(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
@@ -80,7 +70,7 @@ def details(cause: Cause) -> list[str]:
 def table(report: Report, task: str) -> list[list[str]]:
     """Failing cases, by tier and output."""
     outputs = [each for each in report.outputs if each.task == task and each.judged]
-    return [[task, "failing", *(label(each.output) for each in outputs)]] + [
+    return [[task, "failing", *(heading(each.output) for each in outputs)]] + [
         [tally.tier, _failing(tally), *(_cell(each, tally) for each in outputs)]
         for tally in report.tiers
         if tally.task == task
@@ -104,7 +94,7 @@ def table_notes(report: Report) -> str:
     notes = [f"{name}: {outcomes.count(each)}." for each, name in _UNANSWERED.items() if each in outcomes]
     has_curve = any(each.output == "curve" and each.judged for each in report.outputs)
     lacking = [each.output for each in report.outputs if not each.judged]
-    if absent := dict.fromkeys(label(output) for output in lacking if not (has_curve and output == "at")):
+    if absent := dict.fromkeys(heading(output) for output in lacking if not (has_curve and output == "at")):
         notes.append(f"Not reported: {', '.join(absent)}.")
     if report.ignored_keys:
         notes.append(f"Ignored keys: {', '.join(report.ignored_keys)}. The known ones are {RESULT_KEYS}.")
@@ -122,12 +112,12 @@ def outcome(case: CaseResult, most: int = 3) -> str:
 
 def _value(value: WrongValue) -> str:
     digits = next((n for n in (6, 12) if number(value.actual, n) != number(value.expected, n)), 17)
-    return f"{label(value.key)} is {number(value.actual, digits)}, not {number(value.expected, digits)}"
+    return f"{heading(value.key)} is {number(value.actual, digits)}, not {number(value.expected, digits)}"
 
 
 def affected(cause: Cause) -> str:
-    names = list(map(label, cause.outputs))
-    if len(columns := [label(output) for output in cause.outputs if output in COLUMNS]) > 2:
+    names = list(map(heading, cause.outputs))
+    if len(columns := [heading(output) for output in cause.outputs if output in COLUMNS]) > 2:
         names = list(dict.fromkeys("columns" if name in columns else name for name in names))
     return ", ".join(names) or "whether it answers at all"
 
@@ -136,7 +126,7 @@ def cost(cause: Cause) -> str:
     if not (measured := cause.cost):
         return "Cost: not measured"
     changes = measured.changes
-    text = ", ".join(f"{label(key)} {points(change)}" for key, change in changes.items() if key)
+    text = ", ".join(f"{heading(key)} {points(change)}" for key, change in changes.items() if key)
     text = text if set(map(points, changes.values())) != {"0"} else "none"
     data = cause.cost_data if cause.cost_data in (USER_DATA, BENCHMARK_DATA) else "public predictions"
     return f"Cost on {data}: {text}" + (", and it reorders your methods" if cause.reorders else "")
@@ -162,7 +152,7 @@ def remedies(report: Report) -> list[str]:
     """What became of the patch, or else what can be done."""
     patch, lines = report.patch, []
     if patch and patch.file and patch.folder:
-        left = [label(each.output) for each in patch.safety if each.status in ("off", "unknown")]
+        left = [heading(each.output) for each in patch.safety if each.status in ("off", "unknown")]
         lines = [
             f"Wrote a patch. On a patched copy, it mends {joined(patch.mends)}.",
             f"After it, the scorer is still off, or not known to be right, in {joined(left)}."
@@ -210,5 +200,5 @@ def gate_verdict(report: Report) -> str:
         failing = sum(case.failed for case in report.cases if case.id in new)
         text += f" {counted(len(new), 'new case')} ({failing} failing) not in the baseline: use --update."
     if gate.unpinned_outputs:
-        text += f" The baseline does not cover {', '.join(map(label, gate.unpinned_outputs))}."
+        text += f" The baseline does not cover {', '.join(map(heading, gate.unpinned_outputs))}."
     return text

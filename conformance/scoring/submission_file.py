@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from matlab_eval.mat_file import write_mat
+from matlab_eval.mat_file import EmptyStruct, write_mat
 from mpii_ref.inputs import Task
 from mpii_ref.io import Predictions, Truth, match_groups, match_people, replacing
-from mpii_ref.official import Annolist, EmptyStruct, split_images
+from mpii_ref.official import Annolist, split_images
 
 
 def write_submission(truth: Truth, predictions: Predictions, task: Task, path: Path) -> None:

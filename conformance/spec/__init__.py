@@ -4,4 +4,4 @@ from conformance.spec.entries import DeviationEntry, QuirkEntry, RuleEntry, Witn
 from conformance.spec.quirks import QUIRKS
 from conformance.spec.rules import RULES
 from conformance.spec.searching import search
-from conformance.spec.text import both_values, cost_text, describe, listing, output_name
+from conformance.spec.text import both_values, cost_text, describe, listing

@@ -8,9 +8,9 @@ from conformance.impact import Cost
 from conformance.spec.entries import Comparison, DeviationEntry, Entry, QuirkEntry, RuleEntry, Value, Witness
 from conformance.spec.rules import RULES
 from conformance.spec.searching import TEXTS
+from conformance.text import heading
 
 Rows = list[tuple[str, str]]
-_NAMES = {"auc": "AUC", "upper_body": "UBody"}
 
 
 def listing(ids: list[str]) -> str:
@@ -68,7 +68,7 @@ def _numbers(comparison: Comparison) -> Rows:
         toolkit, other = both_values(witness)
         rows += [
             ("Witness", f"{witness.case}: {witness.why}"),
-            (output_name(witness.output), f"toolkit {toolkit}, otherwise {other}"),
+            (heading(witness.output), f"toolkit {toolkit}, otherwise {other}"),
         ]
     if comparison.cost:
         return [*rows, ("Cost", f"{cost_text(comparison.cost)} on real {comparison.task}-person data")]
@@ -102,13 +102,6 @@ def _wrapped(text: str, label: str = "") -> str:
     )
 
 
-def output_name(key: str) -> str:
-    output, _, part = key.partition(".")
-    if output in ("at", "curve"):
-        return f"PCKh@{part}"
-    return part.replace("_", " ") or _NAMES.get(output, output.capitalize())
-
-
 def both_values(witness: Witness) -> tuple[str, str]:
     """With as many decimals as it takes to tell them apart."""
     for decimals in range(2, 11):
@@ -123,7 +116,7 @@ def cost_text(cost: Cost) -> str:
     changes = {"total": cost.total, cost.worst_column: cost.column}
     moved = {key: change for key, change in changes.items() if change} or {cost.other_output: cost.other}
     return (
-        ", ".join(f"{output_name(key)} {_change(change)}" for key, change in moved.items() if change)
+        ", ".join(f"{heading(key)} {_change(change)}" for key, change in moved.items() if change)
         or "no change"
     )
 

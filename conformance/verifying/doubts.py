@@ -7,13 +7,13 @@ from functools import lru_cache
 import numpy as np
 
 from conformance.verifying.choice import Choice
-from conformance.verifying.labels import Labels, take_people
+from conformance.verifying.labels import Labels
 from conformance.verifying.model import Status
 from conformance.verifying.scorings import Scoring
 from mpii_ref import single
 from mpii_ref.arrays import is_present
 from mpii_ref.errors import Problem, counted
-from mpii_ref.io import pose_problems
+from mpii_ref.io import coordinate_problems, take_people
 from mpii_ref.joints import SCORED
 
 _MISPAIRED = ("shifted-rows", "wrong-order")
@@ -63,7 +63,7 @@ def doubts(scoring: Scoring, choice: Choice, labels: Labels) -> Iterator[tuple[S
 
 @lru_cache(1)
 def _problems(scoring: Scoring, labels: Labels) -> list[Problem]:
-    return pose_problems(take_people(labels.people, scoring.persons), scoring.pred)
+    return coordinate_problems(scoring.data(labels), take_people(labels.people, scoring.persons))
 
 
 def _has_added_pixel(scoring: Scoring, choice: Choice, labels: Labels) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from conformance.scoring.audit import KnownSet, audit, compare, fingerprints_of
 from mpii_ref.arrays import Ints
 from mpii_ref.errors import InputError
-from mpii_ref.io import GroundTruth, Truth, checked_labels, load_truth
+from mpii_ref.io import GroundTruth, Truth, checked_labels, load_truth, take_people
 
 # The other findings are about who is in a file, or about what the public copies have too.
 _ALTERATIONS = {
@@ -104,7 +104,3 @@ def choose_labels(opened: list[LabelFile], given: LabelFile | None) -> Labels | 
 def _rows_in(reference: GroundTruth, people: GroundTruth) -> Ints:
     comparison = compare(people, fingerprints_of(reference.gt, reference.head_size, reference.occluded))
     return comparison.source if comparison else np.full(len(people.gt), -1)
-
-
-def take_people(people: GroundTruth, rows: Ints) -> GroundTruth:
-    return GroundTruth(**{name: values[rows] for name, values in vars(people).items()})

@@ -14,7 +14,7 @@ from conformance.verifying.record import Look
 from mpii_ref.arrays import Floats, Ints
 from mpii_ref.errors import InputError
 from mpii_ref.inputs import Groups, People, Task
-from mpii_ref.io import read_predictions, scoring_input
+from mpii_ref.io import read_predictions, scoring_input, take_people, with_predictions
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,12 +73,7 @@ class Scoring:
         return replace(self, persons=self.persons[rows], held=self.held[rows], gt=gt)
 
     def data(self, labels: Labels) -> People | Groups:
-        if self.groups:
-            return self.groups
-        people, rows = labels.people, self.persons
-        return People(
-            people.gt[rows], self.pred, people.head_box[rows], people.head_size[rows], people.occluded[rows]
-        )
+        return self.groups or with_predictions(take_people(labels.people, self.persons), self.pred)
 
     def shift_to(self, other: "Scoring", labels: Labels) -> int | None:
         """None unless the other has the same poses for the people of both, but for a whole pixel."""

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from mpii_ref.arrays import Bools, Floats, Ints, take_rows
 from mpii_ref.errors import Problem
+from mpii_ref.inputs import People
 from mpii_ref.io.variables import Arrays
 from mpii_ref.official import Annolist, Flag, Release, head_sizes
 
@@ -81,3 +82,11 @@ def labels_at(truth: Truth, rows: Ints, per_group: Ints | None = None) -> Ground
         torso_rotation=rotations[:, 0],
         head_rotation=rotations[:, 1],
     )
+
+
+def take_people(labels: GroundTruth, rows: Ints | slice) -> GroundTruth:
+    return GroundTruth(**{name: values[rows] for name, values in vars(labels).items()})
+
+
+def with_predictions(labels: GroundTruth, pred: Floats) -> People:
+    return People(labels.gt, pred, labels.head_box, labels.head_size, labels.occluded)

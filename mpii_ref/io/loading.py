@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from mpii_ref.arrays import Bools, Ints, take_rows
 from mpii_ref.errors import InputError, InputWarning, Problem, about
 from mpii_ref.inputs import Groups, People, Task
-from mpii_ref.io.labels import GroundTruth, Truth, labels_at
+from mpii_ref.io.labels import GroundTruth, Truth, labels_at, with_predictions
 from mpii_ref.io.layouts.predictions import Predictions, read_predictions
 from mpii_ref.io.layouts.truth import load_truth
 from mpii_ref.io.matching import Split, chosen_people, match_groups, match_people
@@ -76,7 +76,7 @@ def scoring_input(truth: Truth, predictions: Predictions, task: Task, split: Spl
             labels, poses = labels.as_written(), poses.as_written()
         people, entries = labels_at(replace(truth, annolist=labels), rows), labels.entry_of_rect[rows]
         pred = take_rows(poses.points, pairing.pred_rows)
-        data = People(people.gt, pred, people.head_box, people.head_size, people.occluded)
+        data = with_predictions(people, pred)
         pairs = Pairs(*[np.arange(len(rows))] * 2)
         found = people_problems(truth, predictions, pairing, errors, pred)
     truth_problems = _truth_problems(truth, rows, people, errors)

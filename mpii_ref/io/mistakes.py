@@ -12,16 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from mpii_ref import multi, single
-from mpii_ref.arrays import Bools, Floats, Ints, blocks, is_present, ranges
+from mpii_ref.arrays import Bools, Floats, Ints, blocks, is_present
 from mpii_ref.crop import fitted_back
 from mpii_ref.errors import Problem, counted
 from mpii_ref.geometry import THRESHOLD
-from mpii_ref.inputs import Groups, People, take_groups
+from mpii_ref.inputs import Groups, People, Scored, row_sizes, take
 from mpii_ref.io.labels import GroundTruth
 from mpii_ref.io.layouts.flat_truth import HEAD_SIZE_PER_SCALE
 from mpii_ref.joints import COLUMNS, JOINT_NAMES, MIRRORED, SCORED
-
-Scored = People | Groups
 
 _SIDES = {column: list(pair) for column, pair in COLUMNS.items() if column != "head"}
 _LEAST_ODDS, _LEAST_SIGMAS = 2, 4
@@ -48,8 +46,8 @@ def usual_mistakes(data: Scored, labels: GroundTruth, joints: Sequence[int]) -> 
     yield from _unfilled(data)
     where = ""
     if len(data.pred) > _MOST_POSES:
-        rows = int(np.count_nonzero(_sizes(data)[1].cumsum() <= _MOST_POSES))
-        data, where = _take(data, np.arange(rows)), f"in its first {counted(rows, _noun(data))}, "
+        rows = int(np.count_nonzero(row_sizes(data)[1].cumsum() <= _MOST_POSES))
+        data, where = take(data, np.arange(rows)), f"in its first {counted(rows, _noun(data))}, "
     metric = "mAP" if isinstance(data, Groups) else "PCKh@0.5"
     searches: list[Callable[[Scored], _Mistake | None]]
     searches = [_axes, _order, partial(_joint_order, joints), _sides, partial(_crop, labels)]
@@ -81,7 +79,7 @@ def unfilled_rows(blank: Bools, noun: str, more: str = "") -> Iterator[Problem]:
 def _unfilled(data: Scored) -> Iterator[Problem]:
     blank, others = is_unfilled(data.pred), ""
     if isinstance(data, People) and 0 < blank.sum() < len(blank):
-        totals = f"{_total(_take(data, np.flatnonzero(~blank))):.2f}, not {_total(data):.2f}"
+        totals = f"{_total(take(data, np.flatnonzero(~blank))):.2f}, not {_total(data):.2f}"
         others = f" The other rows alone give PCKh@0.5 {totals}."
     return unfilled_rows(blank, "pose" if isinstance(data, Groups) else "row", others)
 
@@ -96,7 +94,7 @@ def _crop(labels: GroundTruth, data: Scored) -> _Mistake | None:
             position = np.where(np.isnan(position), middle, position)
         unit = np.where(scale > 0, HEAD_SIZE_PER_SCALE * scale, data.head_size)
         crop = position[:, None], unit[:, None, None]
-    poses, people = multi.pair_up(*_sizes(data))
+    poses, people = multi.pair_up(*row_sizes(data))
     some = slice(None, None, len(poses) // _FITTED_PAIRS + 1)
     fit = fitted_back(data.gt, data.pred, data.head_size, multi.Pairs(poses[some], people[some]), crop)
     strict = replace(data, head_size=data.head_size / 2)  # A small shift shows only at a small threshold.
@@ -133,14 +131,14 @@ def _joint_order(in_file: Sequence[int], data: Scored) -> _Mistake | None:
     right = np.empty((16, 16))  # How often each joint is found by each of the file's.
     for step in range(16):
         source = np.roll(joints, step)
-        right[joints, source] = _hits(_with_poses(tried, (slice(None), source))).sum(axis=0)
+        right[joints, source] = _hits(_with_joints(tried, source)).sum(axis=0)
     # Without a pelvis and a thorax in the file, those must not take the place of the hips or the neck.
     right[~np.isin(joints, in_file)] = 0
     source = joints.copy()
     for _ in range(16):  # The best fits choose first.
         joint, best = np.unravel_index(right.argmax(), right.shape)
         source[joint], right[joint], right[:, best] = best, -1, -1
-    after = _hits(_with_poses(tried, (slice(None), source)))
+    after = _hits(_with_joints(tried, source))
     gains = after.astype(np.intp) - before
     moved = [joint for joint in sorted(SCORED) if source[joint] != joint and annotated[joint]]
     # Every moved joint must gain, and most joints be right. An offset, or a weak model, would help only some.
@@ -149,12 +147,12 @@ def _joint_order(in_file: Sequence[int], data: Scored) -> _Mistake | None:
         return None
     places = ", ".join(f"{JOINT_NAMES[joint]} at {in_file.index(source[joint])}" for joint in moved)
     says = f"the joints look out of order. Counted from 0, the file seems to have {places}."
-    return _Mistake("joint-order", says, _with_poses(data, (slice(None), source)))
+    return _Mistake("joint-order", says, _with_joints(data, source))
 
 
 def _sides(data: Scored) -> _Mistake | None:
     tried = _spread(data)
-    before, after = _hits(tried), _hits(_with_poses(tried, (slice(None), np.array(MIRRORED))))
+    before, after = _hits(tried), _hits(_with_joints(tried, np.array(MIRRORED)))
     gains = after.astype(np.intp) - before
     if (before | after).sum() <= _LOST * is_present(tried.gt).sum():
         return None
@@ -165,7 +163,7 @@ def _sides(data: Scored) -> _Mistake | None:
     which = "all joints" if swapped == _SIDES else "the " + ", ".join(f"{column}s" for column in swapped)
     says = f"left and right look swapped for {which}. MPII's sides are the person's own."
     source = np.where(np.isin(range(16), list(swapped.values())), MIRRORED, range(16))
-    return _Mistake("left-right-swapped", says, _with_poses(data, (slice(None), source)))
+    return _Mistake("left-right-swapped", says, _with_joints(data, source))
 
 
 def _clearly_helps(gains: Ints | Floats, odds: int = _LEAST_ODDS) -> bool:
@@ -264,7 +262,7 @@ def _nearest_poses(data: Scored, people: Ints, poses: Ints, aside: float = 0) ->
 def _paired_by_fit(data: Scored) -> Scored:
     """Each row gets the poses that fit it. The best fits choose first, and each row is taken once."""
     row_of_person, row_of_pose = _rows(data)
-    source = np.arange(len(_sizes(data)[0]))
+    source = np.arange(len(row_sizes(data)[0]))
     served, taken = np.zeros((2, len(source)), dtype=bool)
     for least in _ROUNDS:
         people, poses = np.flatnonzero(~served[row_of_person]), np.flatnonzero(~taken[row_of_pose])
@@ -281,7 +279,7 @@ def _paired_by_fit(data: Scored) -> Scored:
 
 def _rows(data: Scored) -> tuple[Ints, Ints]:
     """The row of each person, and of each pose."""
-    people, poses = (np.repeat(np.arange(len(sizes)), sizes) for sizes in _sizes(data))
+    people, poses = (np.repeat(np.arange(len(sizes)), sizes) for sizes in row_sizes(data))
     return people, poses
 
 
@@ -306,7 +304,7 @@ def _hits(data: Scored) -> Bools:
 
 def _per_row(data: Scored, joints: Bools) -> Ints:
     """How many of the scored joints of each row's people are marked."""
-    counts = np.bincount(_rows(data)[0], joints[:, SCORED].sum(axis=1), len(_sizes(data)[0]))
+    counts = np.bincount(_rows(data)[0], joints[:, SCORED].sum(axis=1), len(row_sizes(data)[0]))
     return counts.astype(np.intp)
 
 
@@ -316,36 +314,21 @@ def _total(data: Scored) -> float:
     return single.score(data.gt, data.pred, data.head_size).total
 
 
-def _sizes(data: Scored) -> tuple[Ints, Ints]:
-    """The people and the poses of each row. A row is a group, or one person with one pose."""
-    if isinstance(data, Groups):
-        return data.people_per_group, data.poses_per_group
-    ones = np.ones(len(data.gt), dtype=np.intp)
-    return ones, ones
-
-
 def _spread(data: Scored) -> Scored:
     """Enough people to judge a mistake that all of them share."""
     if isinstance(data, Groups):
         return data
-    return _take(data, np.arange(0, len(data.gt), len(data.gt) // _TRIED_ROWS + 1))
-
-
-def _take(data: Scored, rows: Ints) -> Scored:
-    if isinstance(data, Groups):
-        return take_groups(data, rows)
-    return People(**{name: array[rows] for name, array in vars(data).items()})
+    return take(data, np.arange(0, len(data.gt), len(data.gt) // _TRIED_ROWS + 1))
 
 
 def _reordered(data: Scored, source: Ints) -> Scored:
     """Each row gets the poses of the row that `source` names."""
-    _, poses_in = _sizes(data)
-    moved = _with_poses(data, ranges((np.cumsum(poses_in) - poses_in)[source], poses_in[source]))
-    return replace(moved, poses_per_group=poses_in[source]) if isinstance(moved, Groups) else moved
+    return take(data, np.arange(len(source)), source)
 
 
-def _with_poses(data: Scored, index: Ints | tuple[slice, Ints]) -> Scored:
+def _with_joints(data: Scored, source: Ints) -> Scored:
+    """Each joint is predicted by the one that `source` names."""
     if isinstance(data, People):
-        return replace(data, pred=data.pred[index])
-    pred, predicted, scores = data.pred[index], data.predicted[index], data.scores[index]
+        return replace(data, pred=data.pred[:, source])
+    pred, predicted, scores = data.pred[:, source], data.predicted[:, source], data.scores[:, source]
     return replace(data, pred=pred, predicted=predicted, scores=scores, single_class=None)

@@ -105,12 +105,6 @@ def mixed_classes(annolist: Annolist, rows: Ints, points: Floats) -> Iterator[Pr
         )
 
 
-def pose_problems(labels: GroundTruth, pred: Floats) -> list[Problem]:
-    """The usual mistakes in (N, 16, 2) predictions for these people, in the labels' frame."""
-    people = People(labels.gt, pred, labels.head_box, labels.head_size, labels.occluded)
-    return coordinate_problems(people, labels)
-
-
 def coordinate_problems(
     data: People | Groups, labels: GroundTruth, joints: Sequence[int] = range(16)
 ) -> list[Problem]:

@@ -5,13 +5,13 @@ from mpii_ref.official.annolist import (
     ROTATION_FIELDS,
     Annolist,
     Flag,
+    MatValue,
     Release,
     annolist_of,
     parse_annolist,
     parse_groups,
     parse_release,
 )
-from mpii_ref.official.matlab import EmptyStruct, MatValue, to_matlab
 from mpii_ref.official.pairing import (
     Members,
     Pairing,

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from mpii_ref.arrays import Bools, Floats, Ints, is_present
 from mpii_ref.errors import InputError
 from mpii_ref.joints import SCORED
-from mpii_ref.official.matlab import MatValue
 
+MatValue = NDArray[Any]
 HEAD_FIELDS = ("x1", "y1", "x2", "y2")
 ROTATION_FIELDS = tuple(
     f"{part}_r{row}{column}" for part in ("torso", "head") for row in "123" for column in "123"

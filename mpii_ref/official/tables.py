@@ -6,8 +6,14 @@ from dataclasses import dataclass
 from mpii_ref.arrays import Ints
 from mpii_ref.errors import InputError, Problem
 from mpii_ref.inputs import Groups, People
-from mpii_ref.official.annolist import Annolist, Release, parse_annolist, parse_groups, parse_release
-from mpii_ref.official.matlab import MatValue
+from mpii_ref.official.annolist import (
+    Annolist,
+    MatValue,
+    Release,
+    parse_annolist,
+    parse_groups,
+    parse_release,
+)
 from mpii_ref.official.pairing import pair_single, paired_groups, paired_people, scored_groups
 from mpii_ref.official.problems import multi_toolkit_errors, single_toolkit_errors
 

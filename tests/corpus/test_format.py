@@ -13,9 +13,9 @@ from conformance.cases.recording import answered
 from conformance.cases.storage import cases_text, read_cases
 from conformance.evaluators.official import reference_reply
 from conformance.fuzz.search import drafts
+from matlab_eval.mat_file import EmptyStruct
 from mpii_ref import InputError
 from mpii_ref.inputs import TASKS
-from mpii_ref.official.matlab import EmptyStruct
 
 KEPT = Path(__file__).with_name("version_1.json")
 TEXT = KEPT.read_text(encoding="utf-8")

@@ -9,6 +9,7 @@ from scipy.io import loadmat, savemat
 from conformance.cases import all_recorded_cases
 from matlab_eval.files import FILE_NAMES
 from mpii_ref import InputError
+from tests.matlab import to_matlab
 
 
 def described(value):
@@ -27,8 +28,14 @@ def test_every_odd_structure_reads_back_as_from_scipy(tmp_path):
     assert len(scenes) > 100
     for scene in scenes:
         scene.write(tmp_path, force=True)
-        for name, value in scene.variables().items():
-            savemat(by_scipy := BytesIO(), {name: value})
+        release = {
+            "img_train": np.array([scene.img_train], float),
+            "single_person": tuple(scene.single_person),
+        }
+        groups = tuple(tuple(of_image) or None for of_image in scene.groups)
+        trees = {"annolist": scene.annolist, "RELEASE": release, "groups": groups, "pred": scene.pred}
+        for name in FILE_NAMES[scene.task]:
+            savemat(by_scipy := BytesIO(), {name: to_matlab(trees[name])})
             ours = tmp_path / FILE_NAMES[scene.task][name]
             first, second = (loadmat(each, mat_dtype=True)[name] for each in (ours, by_scipy))
             assert repr(described(first)) == repr(described(second))

@@ -137,7 +137,7 @@ def test_every_deviation_has_a_figure_or_a_reason(task):
     for each in for_task(task):
         found = stored_cost(task, each.example())
         assert (found is None) == (each.id in costs.reasons)
-        assert found is None or np.array_equal(costs.figures[each.id][0].value, each.example().value), COMMAND
+        assert found is None or np.array_equal(costs.figures[each.id][0][0], each.example().value), COMMAND
     assert ".mat" in stored_label(task)
 
 

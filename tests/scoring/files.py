@@ -7,7 +7,7 @@ import h5py
 import numpy as np
 from scipy.io import savemat
 
-from mpii_ref.official.matlab import to_matlab
+from tests.matlab import to_matlab
 
 SAMPLE = Path(__file__).parents[2] / "examples/sample"
 

@@ -120,7 +120,7 @@ def places(tree):
 def test_no_odd_field_is_called_our_bug(tmp_path, monkeypatch, odd):
     from scipy.io import savemat
 
-    from mpii_ref.official import matlab
+    from tests import matlab
 
     plain = matlab.to_matlab
     monkeypatch.setattr(

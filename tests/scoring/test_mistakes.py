@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import mpii_ref
-from mpii_ref.io import pose_problems, read_predictions
+from mpii_ref.io import coordinate_problems, read_predictions, with_predictions
 from mpii_ref.joints import JOINT_NAMES
 from tests.scoring import files
 from tests.scoring.files import SAMPLE
@@ -119,7 +119,9 @@ def test_one_scale_and_shift_is_named_and_nothing_else(scored, clean, paths, nam
     (warning,) = scored(pred)["warnings"]
     assert (warning["code"], words in warning["message"]) == ("crop-transform", True)
     assert estimate_in(warning) == pytest.approx(total(clean, clean.pred), abs=1)
-    assert [each.message for each in pose_problems(labels, pred)] == [warning["message"]]
+    assert [each.message for each in coordinate_problems(with_predictions(labels, pred), labels)] == [
+        warning["message"]
+    ]
 
 
 @pytest.mark.data
@@ -128,7 +130,9 @@ def test_one_cell_along_one_axis_whatever_the_model_s_own_bias(data, cells):
     labels = mpii_ref.read_truth(data / "val/valid.json")
     for path in (data / "val/predictions").iterdir():
         pred = read_predictions(path).annolist.points + 250 / 64 * labels.scale[:, None, None] * cells
-        assert [each.code for each in pose_problems(labels, pred)] == ["crop-transform"], path.name
+        assert [each.code for each in coordinate_problems(with_predictions(labels, pred), labels)] == [
+            "crop-transform"
+        ], path.name
 
 
 def test_a_transform_that_fits_only_some_poses_says_so(scored, clean):

@@ -14,7 +14,6 @@ from conformance.impact import (
     FORMAT,
     VERSION,
     Cost,
-    Figure,
     StoredCosts,
     TaskCosts,
     difference,
@@ -75,7 +74,7 @@ def without_measuring() -> StoredCosts:
         costs = tasks[task] = TaskCosts(stored.label, stored.official_total, {}, {})
         for deviation in sorted(for_task(task), key=lambda each: each.id):
             figures = stored.figures.get(deviation.id)
-            if figures and np.array_equal(figures[0].value, deviation.example().value):
+            if figures and np.array_equal(figures[0][0], deviation.example().value):
                 costs.figures[deviation.id] = figures
             else:
                 costs.reasons[deviation.id] = stored.reasons.get(
@@ -123,15 +122,15 @@ def _at_common_values(deviation: Deviation) -> list[ConcreteDeviation]:
     ]
 
 
-def _figure(concrete: ConcreteDeviation, cost: Cost) -> Figure:
+def _figure(concrete: ConcreteDeviation, cost: Cost) -> list[object]:
     total, column, other = (
         round(change, _DECIMALS) + 0.0 for change in (cost.total, cost.column, cost.other)
     )
-    return Figure(
+    return [
         concrete.value,
         total,
         cost.worst_column if column else "",
         column,
         cost.other_output if other else "",
         other,
-    )
+    ]

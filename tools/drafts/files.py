@@ -9,8 +9,8 @@ from conformance.cases.case import Draft
 from conformance.cases.figures import INF, NAN
 from conformance.cases.scene import FileScene
 from matlab_eval.files import Record
+from matlab_eval.mat_file import EmptyStruct
 from mpii_ref.inputs import TASKS, Task
-from mpii_ref.official import EmptyStruct
 from tools.drafts.scenes import draft
 
 _ON_TOP = 2.0**-30  # A step that single precision loses.

@@ -1,44 +1,29 @@
 """Changes to the coordinates before they are measured (C3, C4, S9)."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from conformance.deviations.pipeline import Run, Stage
-from conformance.deviations.record import Choice, Deviation, Offset, Permutation
+from conformance.deviations.pipeline import Run
+from conformance.deviations.record import Choice, Deviation, Offset, Permutation, changing
 from mpii_ref.arrays import Bools, Floats
 from mpii_ref.joints import MIRRORED
 
+_MARK = "Mark absent joints with a mask or NaN: zero and negative coordinates are real."
 _AS_GIVEN = "Use the coordinates as they are given, in float64."
 
 
-def _changing(
-    id_: str,
-    stage: Stage[Floats],
-    says: str,
-    change: Callable[[Floats], Floats],
-    rule: str = "C4",
-    rare_input: str = "",
-) -> Deviation:
-    return Deviation(
-        id_,
-        says,
-        _AS_GIVEN,
-        stage,
-        rule=rule,
-        then=lambda points, run: change(points),
-        rare_input=rare_input,
-    )
+_of_pred, _of_gt = partial(changing, Run.pred, fix=_AS_GIVEN), partial(changing, Run.gt, fix=_AS_GIVEN)
 
 
-def _dropping(
-    id_: str, stage: Stage[Floats], says: str, where: Callable[[Floats, Floats], Bools], rare_input: str = ""
-) -> Deviation:
-    def drop(points: Floats, run: Run) -> Floats:
-        return np.where(where(points[..., 0], points[..., 1])[..., None], np.nan, points)
+def _unannotated(id_: str, says: str, where: Callable[[Floats, Floats], Bools], **more: Any) -> Deviation:
+    return _of_gt(id_, f"A joint {says} is read as missing.", partial(_without, where), fix=_MARK, **more)
 
-    fix = "Mark absent joints with a mask or NaN: zero and negative coordinates are real."
-    return Deviation(id_, says, fix, stage, then=drop, rare_input=rare_input)
+
+def _without(where: Callable[[Floats, Floats], Bools], points: Floats) -> Floats:
+    return np.where(where(points[..., 0], points[..., 1])[..., None], np.nan, points)
 
 
 def _narrowed_to(kind: type[np.floating]) -> Callable[[Floats], Floats]:
@@ -46,73 +31,49 @@ def _narrowed_to(kind: type[np.floating]) -> Callable[[Floats], Floats]:
 
 
 DEVIATIONS = [
-    _dropping(
+    _unannotated(
         "origin-unannotated",
-        Run.gt,
-        "A joint annotated at (0, 0) is read as missing.",
+        "annotated at (0, 0)",
         lambda x, y: (x == 0) & (y == 0),
         rare_input="a label at (0, 0)",
     ),
-    _dropping(
-        "zero-x-unannotated",
-        Run.gt,
-        "A joint annotated at x = 0 is read as missing.",
-        lambda x, y: x == 0,
-        rare_input="a label at x = 0",
+    _unannotated(
+        "zero-x-unannotated", "annotated at x = 0", lambda x, y: x == 0, rare_input="a label at x = 0"
     ),
-    _dropping(
-        "negative-unannotated",
-        Run.gt,
-        "A joint with a negative coordinate is read as missing.",
-        lambda x, y: (x < 0) | (y < 0),
-    ),
-    _dropping(
-        "nonpositive-unannotated",
-        Run.gt,
-        "A joint with a coordinate <= 0 is read as missing.",
-        lambda x, y: (x <= 0) | (y <= 0),
-    ),
-    _dropping(
-        "up-to-one-unannotated",
-        Run.gt,
-        "A joint with a coordinate <= 1 is read as missing.",
-        lambda x, y: (x <= 1) | (y <= 1),
-    ),
-    _dropping(
+    _unannotated("negative-unannotated", "with a negative coordinate", lambda x, y: (x < 0) | (y < 0)),
+    _unannotated("nonpositive-unannotated", "with a coordinate <= 0", lambda x, y: (x <= 0) | (y <= 0)),
+    _unannotated("up-to-one-unannotated", "with a coordinate <= 1", lambda x, y: (x <= 1) | (y <= 1)),
+    _of_pred(
         "origin-unpredicted",
-        Run.pred,
         "A prediction at (0, 0) is read as missing.",
-        lambda x, y: (x == 0) & (y == 0),
+        partial(_without, lambda x, y: (x == 0) & (y == 0)),
+        fix=_MARK,
         rare_input="a prediction at (0, 0)",
     ),
-    _changing("predictions-rounded", Run.pred, "Predictions are rounded to whole pixels.", np.round),
-    _changing("predictions-truncated", Run.pred, "Predictions are cut to whole pixels.", np.trunc),
-    _changing(
+    _of_pred("predictions-rounded", "Predictions are rounded to whole pixels.", np.round),
+    _of_pred("predictions-truncated", "Predictions are cut to whole pixels.", np.trunc),
+    _of_pred(
         "predictions-clipped",
-        Run.pred,
         "Negative predicted coordinates are raised to 0.",
         lambda pred: np.maximum(pred, 0),
     ),
-    _changing("axes-swapped", Run.pred, "Predictions are read as (y, x).", lambda pred: pred[..., ::-1]),
-    _changing("truth-rounded", Run.gt, "Ground truth is rounded to whole pixels.", np.round),
-    _changing("truth-truncated", Run.gt, "Ground truth is cut to whole pixels.", np.trunc),
-    _changing(
+    _of_pred("axes-swapped", "Predictions are read as (y, x).", lambda pred: pred[..., ::-1]),
+    _of_gt("truth-rounded", "Ground truth is rounded to whole pixels.", np.round),
+    _of_gt("truth-truncated", "Ground truth is cut to whole pixels.", np.trunc),
+    _of_gt(
         "truth-clipped",
-        Run.gt,
         "Negative annotated coordinates are raised to 0.",
         lambda gt: np.maximum(gt, 0),
     ),
-    _changing(
+    _of_pred(
         "float32-coordinates",
-        Run.pred,
         "Coordinates are narrowed to float32.",
         _narrowed_to(np.float32),
         rule="S9",
         rare_input="a joint right on the threshold",
     ),
-    _changing(
+    _of_pred(
         "float16-predictions",
-        Run.pred,
         "Predictions are narrowed to float16.",
         _narrowed_to(np.float16),
         rule="S9",

@@ -1,11 +1,12 @@
 """Other thresholds for the curve, and other areas under it (S7, S8)."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from conformance.deviations.pipeline import Run, count
-from conformance.deviations.record import SINGLE, Choice, Deviation
+from conformance.deviations.record import SINGLE, Choice, Deviation, changing
 from mpii_ref import single
 from mpii_ref.arrays import Floats
 
@@ -15,8 +16,7 @@ def _area_as(id_: str, says: str, area: Callable[[Floats], float]) -> Deviation:
     return Deviation(id_, says, fix, Run.auc, instead=lambda run: area(run.curve))
 
 
-def _at_as(id_: str, says: str, fix: str, change: Callable[[Floats], Floats]) -> Deviation:
-    return Deviation(id_, says, fix, Run.at, then=lambda at, run: change(at))
+_at_as = partial(changing, Run.at)
 
 
 def _grid_as(id_: str, says: str, grid: Floats) -> Deviation:
@@ -59,14 +59,14 @@ DEVIATIONS = [
     _at_as(
         "at-running-mean",
         "The value given for a threshold is the mean of the curve up to there.",
-        _ONE_THRESHOLD,
         lambda at: at.cumsum() / np.arange(1, 52),
+        fix=_ONE_THRESHOLD,
     ),
     _at_as(
         "at-next-threshold",
         "A value given for a threshold is that of the next one: @0.1 is PCKh@0.11.",
-        _INDEX,
         lambda at: np.append(at[1:], at[-1]),
+        fix=_INDEX,
     ),
     Deviation(
         "one-at-next-threshold",
@@ -79,8 +79,8 @@ DEVIATIONS = [
     _at_as(
         "at-previous-threshold",
         "A value given for a threshold is that of the one before: @0.1 is PCKh@0.09.",
-        _INDEX,
         lambda at: np.append(at[0], at[:-1]),
+        fix=_INDEX,
     ),
     _grid_as(
         "grid-starts-late",

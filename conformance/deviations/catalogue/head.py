@@ -1,17 +1,18 @@
 """Other normalisers than 0.6 times the head box's diagonal (C1)."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from conformance.deviations.pipeline import Run, Stage, Step
-from conformance.deviations.record import Deviation, Radius
+from conformance.deviations.pipeline import Run, Step
+from conformance.deviations.record import Deviation, Radius, changing
 from mpii_ref.arrays import Floats, is_present
 from mpii_ref.geometry import SC_BIAS
 from mpii_ref.joints import HEAD_TOP, UPPER_NECK
 
-_Change = Callable[[Floats], Floats]
 _USE_DIAGONAL = "Use 0.6 * hypot(x2 - x1, y2 - y1) of the person's own ground-truth head box."
+_head_size_as = partial(Deviation, fix=_USE_DIAGONAL, stage=Run.head_size)
 
 
 def _sides(run: Run) -> Floats:
@@ -40,24 +41,15 @@ def _mean_size(size: Floats, run: Run) -> Floats:
 
 def _normaliser(id_: str, what: str, instead: Step) -> Deviation:
     says = f"Errors are divided by {what}, not by 0.6 times the head box's diagonal."
-    return Deviation(id_, says, _USE_DIAGONAL, Run.head_size, instead=instead)
+    return _head_size_as(id_, says, instead=instead)
 
 
-def _box_measure(id_: str, what: str, measure: _Change) -> Deviation:
+def _box_measure(id_: str, what: str, measure: Callable[[Floats], Floats]) -> Deviation:
     says = f"The head box is measured by its {what}, not by its diagonal."
-    return Deviation(
-        id_,
-        says,
-        _USE_DIAGONAL,
-        Run.head_size,
-        instead=lambda run: SC_BIAS * measure(_sides(run)),
-    )
+    return _head_size_as(id_, says, instead=lambda run: SC_BIAS * measure(_sides(run)))
 
 
-def _changing(
-    id_: str, stage: Stage[Floats], says: str, fix: str, change: _Change, rare_input: str = ""
-) -> Deviation:
-    return Deviation(id_, says, fix, stage, then=lambda value, run: change(value), rare_input=rare_input)
+_of_size, _of_box = partial(changing, Run.head_size), partial(changing, Run.head_box)
 
 
 DEVIATIONS = [
@@ -95,71 +87,56 @@ DEVIATIONS = [
         "the torso, from left shoulder to right hip (PCK@0.2)",
         lambda run: 0.4 * _span(run, 13, 2),
     ),
-    Deviation(
+    _head_size_as(
         "fixed-normaliser",
         "Errors are divided by {} px for everybody, as in a training-time accuracy on heatmaps.",
-        _USE_DIAGONAL,
-        Run.head_size,
         instead=lambda run, pixels: np.full(len(run.gt), pixels),
         parameter=Radius(6.4, 0.5, 5000),
     ),
-    Deviation(
-        "head-size-averaged",
-        "Everybody is measured by the mean head size.",
-        _USE_DIAGONAL,
-        Run.head_size,
-        then=_mean_size,
-    ),
-    _changing(
+    _head_size_as("head-size-averaged", "Everybody is measured by the mean head size.", then=_mean_size),
+    _of_size(
         "head-size-rounded",
-        Run.head_size,
         "Head size is rounded to whole pixels.",
-        "Keep it as a float.",
         np.round,
+        fix="Keep it as a float.",
     ),
-    _changing(
+    _of_size(
         "head-size-at-least-one",
-        Run.head_size,
         "A head size under one pixel is raised to 1.",
-        "Do not clamp it.",
         lambda size: np.maximum(size, 1),
+        fix="Do not clamp it.",
         rare_input="a head size under one pixel",
     ),
-    _changing(
+    _of_size(
         "head-size-epsilon",
-        Run.head_size,
         "An epsilon of about 1e-6 is added to head size.",
-        "Add nothing, and leave 0/0 out.",
         lambda size: size + 1e-6,
+        fix="Add nothing, and leave 0/0 out.",
         rare_input="a head box that is NaN or of size zero",
     ),
-    _changing(
+    _of_box(
         "head-box-inclusive",
-        Run.head_box,
         "A pixel is added to the head box's width and height.",
-        "Use x2 - x1 and y2 - y1.",
         lambda box: box + np.array([0, 0, 1, 1]),
+        fix="Use x2 - x1 and y2 - y1.",
     ),
-    _changing(
+    _of_box(
         "head-box-truncated",
-        Run.head_box,
         "The head box's corners are cut to whole pixels.",
-        "Keep them as floats.",
         np.trunc,
+        fix="Keep them as floats.",
     ),
-    _changing(
+    _of_box(
         "head-box-as-xywh",
-        Run.head_box,
         "The head box's second corner is read as its width and height.",
-        "The box is x1, y1, x2, y2.",
         lambda box: box * np.array([0, 0, 1, 1]),
+        fix="The box is x1, y1, x2, y2.",
     ),
-    _changing(
+    _of_box(
         "head-box-ordered",
-        Run.head_box,
         "A side of the head box is 0 if its corners come in the other order.",
-        "Square the differences without clipping them.",
         lambda box: np.hstack([box[:, :2], np.maximum(box[:, :2], box[:, 2:])]),
+        fix="Square the differences without clipping them.",
         rare_input="a head box with swapped corners",
     ),
 ]

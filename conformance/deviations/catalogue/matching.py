@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -120,16 +121,9 @@ _assigning = partial(Deviation, fix=_ASSIGN, stage=Run.chosen)
 _counting = partial(Deviation, fix=_COUNT, stage=Run.positives)
 
 
-def _ignoring(id_: str, says: str, where: Callable[[Run], Bools], rare_input: str = "") -> Deviation:
+def _ignoring(id_: str, says: str, where: Callable[[Run], Bools], **more: Any) -> Deviation:
     fix = "Make every predicted scored joint a detection, false unless its pose is matched and it matches."
-    return Deviation(
-        id_,
-        says,
-        fix,
-        Run.detected,
-        then=lambda detected, run: detected & ~where(run),
-        rare_input=rare_input,
-    )
+    return Deviation(id_, says, fix, Run.detected, then=lambda detected, run: detected & ~where(run), **more)
 
 
 DEVIATIONS = [

@@ -1,6 +1,7 @@
 """Other treatments of what is absent or undefined in the single-person task (S3, S4)."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,24 +25,12 @@ _DIVIDE = (
 
 
 def _treating(
-    id_: str,
-    rule: str,
-    says: str,
-    fix: str,
-    distance: float,
-    where: Callable[[Run], ArrayLike],
-    rare_input: str = "",
+    id_: str, rule: str, says: str, fix: str, distance: float, where: Callable[[Run], ArrayLike], **more: Any
 ) -> Deviation:
-    return Deviation(
-        id_,
-        says,
-        fix,
-        Run.distance,
-        tasks=SINGLE,
-        rule=rule,
-        then=lambda before, run: np.where(where(run), distance, before),
-        rare_input=rare_input,
-    )
+    def treat(before: Floats, run: Run) -> Floats:
+        return np.where(where(run), distance, before)
+
+    return Deviation(id_, says, fix, Run.distance, tasks=SINGLE, rule=rule, then=treat, **more)
 
 
 def _missing(run: Run) -> Bools:

@@ -7,7 +7,7 @@ import numpy as np
 
 from conformance.deviations.catalogue.sums import ap_of_each_batch
 from conformance.deviations.pipeline import Run, Step
-from conformance.deviations.record import Choice, Deviation
+from conformance.deviations.record import Choice, Deviation, changing
 from mpii_ref import multi
 from mpii_ref.arrays import Floats, Ints
 
@@ -84,15 +84,7 @@ def _mean_over_groups(run: Run) -> Floats:
     return np.asarray(aps.mean(axis=0)) if len(aps) else np.zeros(16)
 
 
-def _rescoring(id_: str, says: str, change: Callable[[Floats], Floats], rare_input: str = "") -> Deviation:
-    return Deviation(
-        id_,
-        says,
-        _STABLE,
-        Run.scores,
-        then=lambda scores, run: change(scores),
-        rare_input=rare_input,
-    )
+_rescoring = partial(changing, Run.scores, fix=_STABLE)
 
 
 _area_as = partial(Deviation, fix=_ALL_POINTS, stage=Run.ap)

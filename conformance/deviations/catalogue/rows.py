@@ -8,17 +8,15 @@ import numpy as np
 
 from conformance.deviations.pipeline import Run
 from conformance.deviations.record import MULTI, SINGLE, Choice, Count, Deviation
-from mpii_ref.arrays import Bools, Ints, ranges
-from mpii_ref.inputs import Groups, People
+from mpii_ref.arrays import Bools, Ints
+from mpii_ref.inputs import Groups, People, Scored, members, take, with_members
 from mpii_ref.joints import SCORED
 
-Scored = People | Groups
 _Rows = Callable[[int, Any], Ints]
 """From the number of rows and the parameter, to the rows that are taken."""
 
 _EVERY_ROW = "Score every person or group exactly once."
 _OWN_HEAD = "Use each person's own head box."
-_OF_PEOPLE = ("gt", "annotated", "head_box", "head_size")
 
 
 def row_total(scored: Scored) -> int:
@@ -26,28 +24,10 @@ def row_total(scored: Scored) -> int:
     return len(scored.gt) if isinstance(scored, People) else len(scored.people_per_group)
 
 
-def _with_members(groups: Groups, people: Ints, poses: Ints, **per_group: Any) -> Groups:
-    changes: dict[str, Any] = {name: getattr(groups, name)[people] for name in _OF_PEOPLE}
-    changes |= {name: getattr(groups, name)[poses] for name in ("pred", "predicted", "scores")}
-    return replace(groups, **changes, **per_group, single_class=None)
-
-
-def _members(per_group: Ints, groups: Ints | slice, most: int | None = None) -> Ints:
-    return ranges((np.cumsum(per_group) - per_group)[groups], per_group[groups].clip(0, most))
-
-
 def _paired(scored: Scored, truth: Ints, pred: Ints) -> Scored:
     """The same object if nothing moves, which tells the diagnosis that no later stage changes."""
-    if all(np.array_equal(rows, np.arange(row_total(scored))) for rows in (truth, pred)):
-        return scored
-    if isinstance(scored, People):
-        of_truth = {
-            name: getattr(scored, name)[truth] for name in ("gt", "head_box", "head_size", "occluded")
-        }
-        return replace(scored, pred=scored.pred[pred], **of_truth)
-    people, poses = scored.people_per_group, scored.poses_per_group
-    per_group = {"people_per_group": people[truth], "poses_per_group": poses[pred]}
-    return _with_members(scored, _members(people, truth), _members(poses, pred), **per_group)
+    is_same = all(np.array_equal(rows, np.arange(row_total(scored))) for rows in (truth, pred))
+    return scored if is_same else take(scored, truth, pred)
 
 
 def _taking(id_: str, says: str, example: int, rows: _Rows, on_few_rows: bool = False) -> Deviation:
@@ -134,9 +114,8 @@ def _first_people(groups: Groups, run: Run, most: int) -> Groups:
     if _most_people(groups) <= most:
         return groups
     people, poses = groups.people_per_group, np.arange(len(groups.pred))
-    return _with_members(
-        groups, _members(people, slice(None), most), poses, people_per_group=people.clip(0, most)
-    )
+    kept = with_members(groups, members(people, slice(None), most), poses)
+    return replace(kept, people_per_group=people.clip(0, most))
 
 
 def _capping_poses(
@@ -146,9 +125,11 @@ def _capping_poses(
         poses = groups.poses_per_group
         if _most_poses(groups) <= most and in_file_order:
             return groups
-        kept = order(groups)[_members(poses, slice(None), most)]
+        kept = order(groups)[members(poses, slice(None), most)]
         kept = np.sort(kept) if in_file_order else kept
-        return _with_members(groups, np.arange(len(groups.gt)), kept, poses_per_group=poses.clip(0, most))
+        return replace(
+            with_members(groups, np.arange(len(groups.gt)), kept), poses_per_group=poses.clip(0, most)
+        )
 
     return Deviation(
         id_,

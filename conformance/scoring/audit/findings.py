@@ -1,7 +1,7 @@
 """The checks of an audit. What is odd in MPII's own labels is a note, and any other fault is a finding."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -25,7 +25,7 @@ from conformance.scoring.audit.known import KnownSet, members, nearest_set, vali
 from conformance.scoring.breakdowns import limb_lengths
 from mpii_ref.arrays import Bools, Ints, is_present
 from mpii_ref.errors import Problem, counted
-from mpii_ref.io import GroundTruth
+from mpii_ref.io import GroundTruth, take_people
 from mpii_ref.joints import HEAD_TOP, SCORED
 
 _IS_SCORED = np.isin(np.arange(16), SCORED)
@@ -178,9 +178,8 @@ def name_and_warnings(labels: GroundTruth, given: Sequence[Problem]) -> tuple[st
     # Which people are scored, and in what order, is for the predictions to match.
     passed_over = {"other-order", "missing-people"}
     passed_over.update(*(_STATED_BY.get(each.code, ()) for each in given))
-    some = replace(labels, **{name: values[:_MOST_PEOPLE] for name, values in vars(labels).items()})
     where = f"of its first {_MOST_PEOPLE:,} people, " * (len(labels.gt) > _MOST_PEOPLE)
-    audited = audit(some)
+    audited = audit(take_people(labels, slice(_MOST_PEOPLE)))
     found = "; ".join(each.summary for each in audited.findings if each.code not in passed_over)
     warning = Problem("suspect-ground-truth", f"{where}{found}. For the details, run mpii audit.")
     return audited.name, [warning] if found else []

@@ -12,7 +12,7 @@ from conformance.evaluators.drivers.layouts import gt_h5_variables, gt_json_fiel
 from conformance.scoring.audit import members, validation_set
 from conformance.scoring.convert.changes import Conversion, differences, known, missing
 from conformance.scoring.convert.files import Fields, Writer, write_csv, write_hdf5, write_records
-from matlab_eval.mat_file import write_mat
+from matlab_eval.mat_file import EmptyStruct, write_mat
 from mpii_ref.arrays import Floats, Ints, is_present
 from mpii_ref.errors import InputError, about, counted
 from mpii_ref.geometry import SC_BIAS
@@ -30,7 +30,7 @@ from mpii_ref.io import (
     replacing,
 )
 from mpii_ref.joints import HEAD_TOP, JOINT_NAMES, PELVIS, THORAX, UPPER_NECK
-from mpii_ref.official import HEAD_FIELDS, ROTATION_FIELDS, EmptyStruct
+from mpii_ref.official import HEAD_FIELDS, ROTATION_FIELDS
 
 _PEOPLE = "person", "people"
 

@@ -1,22 +1,11 @@
-"""Plain Python values as the MATLAB values that `scipy.io.savemat` writes and `loadmat` returns."""
-
-from dataclasses import dataclass
-from typing import Any
+"""Plain values as SciPy saves them: a second way to a MAT file, beside `write_mat`."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-MatValue = NDArray[Any]
-
-
-@dataclass(frozen=True)
-class EmptyStruct:
-    """A 0x0 struct array, which unlike `[]` has fields."""
-
-    fields: tuple[str, ...]
+from matlab_eval.mat_file import EmptyStruct
 
 
-def to_matlab(value: Any) -> MatValue:
+def to_matlab(value):
     """Convert a tree of plain values.
 
     A dict is a struct, and a list of dicts a 1xN struct array in which a field that one lacks is `[]`.
@@ -47,7 +36,7 @@ def to_matlab(value: Any) -> MatValue:
     return np.array(value, dtype=np.float64)[:, None]
 
 
-def _struct_array(records: list[dict[str, Any]]) -> MatValue:
+def _struct_array(records):
     fields = list(dict.fromkeys(field for record in records for field in record))
     struct = np.empty((1, len(records)), dtype=[(field, object) for field in fields])
     for index, record in enumerate(records):
