@@ -40,6 +40,7 @@ def report_of(
 ) -> model.Report:
     identity, altered = check.identity, [each.file for each in label_files if each.status == "altered"]
     is_unnamed = Path(identity.name).name in ("", "..")
+    answers = [verdict.reply for verdict in check.verdicts if isinstance(verdict.reply, Answer)]
     reported = np.any([verdict.judged for verdict in check.verdicts], axis=0)
     by_task = {task: _reported_in(check, task) for task in check.benchmarks}
     causes = [_cause(each, measurements, data, reported, identity) for each in check.findings]
@@ -56,13 +57,13 @@ def report_of(
         repeatable=check.repeatable,
         safety=list(safety_of(check, measurements, by_task, altered)),
         impact=[row for each in measurements for row in each.rows(shown[each.task])],
-        cautions=_cautions(check.verdicts),
+        cautions=_cautions(answers),
         deviations=list(dict.fromkeys(cause.id for cause in causes)),
         causes=causes,
         unexplained=list(map(case_result, check.unexplained)),
         tiers=list(_tiers(check.verdicts)),
         outputs=list(_outputs(check.verdicts, wanted)),
-        ignored_keys=_ignored_keys(check.verdicts),
+        ignored_keys=_ignored_keys(answers),
         rules=list(_rules(check, reported)),
         ranking=_ranking(measurements, data),
         gate=gate and msgspec.structs.replace(gate, passed=gate.passed and not altered),
@@ -82,8 +83,7 @@ def _ranking(measurements: Sequence[Measurement], data: UserData | None) -> list
     return data.standings(np.array(totals)) if data and totals and None not in totals else []
 
 
-def _cautions(verdicts: Sequence[Verdict]) -> list[str]:
-    answers = (verdict.reply for verdict in verdicts if isinstance(verdict.reply, Answer))
+def _cautions(answers: Sequence[Answer]) -> list[str]:
     return [
         f"It changes the caller's {name} in place, so a second call on the same arrays may differ."
         for name in sorted({name for answer in answers for name in answer.changed})
@@ -180,8 +180,7 @@ def _outputs(verdicts: Sequence[Verdict], wanted: Bools) -> Iterator[model.Outpu
                 )
 
 
-def _ignored_keys(verdicts: Sequence[Verdict]) -> list[str]:
-    answers = (verdict.reply for verdict in verdicts if isinstance(verdict.reply, Answer))
+def _ignored_keys(answers: Sequence[Answer]) -> list[str]:
     keys = dict.fromkeys(key for answer in answers for key in answer.ignored)
     return [printable(key[:40]) for key in list(keys)[:12]]
 

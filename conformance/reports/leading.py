@@ -89,7 +89,7 @@ def _off(report: Report, safety: Safety) -> str:
     if not math.isfinite(difference) or abs(difference) < 0.00005:
         amount = "wrong" if not math.isfinite(difference) else "off in a late decimal"
     rivals = {cause.id: cause.equally for cause in report.causes if cause.task == safety.task}
-    causes = [id_ + f" (or {', or '.join(rivals[id_])})" * bool(rivals[id_]) for id_ in safety.causes]
+    causes = [f"{id_} (or {', or '.join(rivals[id_])})" if rivals[id_] else id_ for id_ in safety.causes]
     why = f"because of {joined(causes)}" if safety.causes else "for no confirmed reason"
     values = f"{safety.observed:.{decimals}f}, not {safety.official:.{decimals}f}".replace("nan", "NaN")
     return f"{heading(safety.output)} is {amount} on {where} ({values}), {why}."

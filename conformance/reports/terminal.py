@@ -14,7 +14,10 @@ _IN_FULL = 3
 _LISTED = 5
 
 
-def show(reports: Sequence[Report], details: bool) -> None:
+def print_reports(reports: Sequence[Report], as_json: bool, details: bool) -> None:
+    if as_json:
+        print(f"[{', '.join(report.to_json() for report in reports)}]")
+        return
     for place, report in enumerate(reports):
         _ReportPrinter(details).report(report, first=not place)
 
@@ -47,12 +50,10 @@ class _ReportPrinter(Printer):
         if report.ranking:
             self.line(wording.ranking_verdict(report), gap=True)
             self.table(wording.ranking(report), gap=False)
-        self._list(
-            "Unexplained, smallest first:", [f"{c.id}: {wording.outcome(c)}" for c in report.unexplained]
-        )
+        unexplained = {case.id: f"{case.id}: {wording.outcome(case)}" for case in report.unexplained}
+        self._list("Unexplained, smallest first:", list(unexplained.values()))
         steps = []
         if self._details:
-            unexplained = {case.id for case in report.unexplained}
             failing = [case for case in report.cases if case.failed and case.id not in unexplained]
             self._list("Explained failures:", [f"{case.id}: {wording.outcome(case)}" for case in failing])
         elif any(case.failed for case in report.cases):

@@ -70,10 +70,10 @@ def assert_tells_all(text):
 
 
 def test_terminal(report, capsys):
-    terminal.show([report], details=False)
+    terminal.print_reports([report], as_json=False, details=False)
     brief = capsys.readouterr().out
     assert_tells_all(brief)
-    terminal.show([report], details=True)
+    terminal.print_reports([report], as_json=False, details=True)
     failing, full = [case.id for case in report.cases if case.failed], capsys.readouterr().out
     assert [all(f"{case}:" in text for case in failing) for text in (brief, full)] == [False, True]
 
@@ -84,7 +84,7 @@ def test_a_narrow_terminal_loses_no_column_and_wraps_no_row(capsys, monkeypatch)
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     for name, value in {"COLUMNS": "60", "TERM": "xterm"}.items():
         monkeypatch.setenv(name, value)
-    terminal.show([report_on(checked)], details=False)
+    terminal.print_reports([report_on(checked)], as_json=False, details=False)
     lines = re.sub(r"\x1b\[[\d;]*m", "", capsys.readouterr().out).splitlines()
     assert max(map(len, lines)) <= 60
     headings = [word for line in lines if line.startswith("single ") for word in line.split()[1:]]
@@ -169,7 +169,7 @@ def test_the_broken_rule_is_one_of_the_evaluators_task(task, rule):
 def test_a_case_whose_answer_is_nan_is_not_listed_as_both_explained_and_unexplained(capsys):
     evaluator = InProcess(lambda result, scene: 7.0)
     report = report_on(check_cases(evaluator, Selection().cases_for(evaluator.identity)))
-    terminal.show([report], details=True)
+    terminal.print_reports([report], as_json=False, details=True)
     assert capsys.readouterr().out.count("single/missing/nothing-annotated: ") == 1
 
 
