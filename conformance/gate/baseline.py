@@ -1,35 +1,23 @@
-"""The baseline file: one line for each case."""
+"""The baseline file, with one line for each case, and its use by the evaluators of one run."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
 
 import msgspec
-import numpy as np
 
-from conformance.answers import KEYS, Answer, key_names, named_keys
+from conformance.answers import KEYS, named_keys
+from conformance.evaluators import Identity
+from conformance.gate.changes import Entry, Gate, compare, updated
+from conformance.selection import Selection
 from conformance.stored import read_stored
+from conformance.terminal import note
 from conformance.verdicts import Verdict
-from mpii_ref.arrays import Bools
-from mpii_ref.errors import InputError, about
+from mpii_ref.errors import InputError, about, counted
+from mpii_ref.inputs import TASKS, Task
 from mpii_ref.io import write_text
 
 FORMAT, VERSION = "mpii-baseline", 1
-_DECIMALS = 10  # Inside the tolerance, yet free of last-bit noise that would show in a diff.
-
-Value = float | Literal["NaN", "Infinity", "-Infinity", "not_reported"]
-Pin = Literal["pass", "wrong", "crash", "timeout", "not_reported"] | dict[str, Value]
-"""A case's outcome or, if it was answered, the values that were wrong or left out."""
-
-
-class Entry(msgspec.Struct):
-    """What is known of one evaluator."""
-
-    checked: list[str] = []
-    """The outputs that the baseline speaks for."""
-    reported: list[str] = []
-    """Those that the evaluator gave, so that it cannot pass by giving fewer."""
-    cases: dict[str, Pin] = {}
+_LOCK_SECONDS = 60
 
 
 class Baseline(msgspec.Struct):
@@ -49,16 +37,6 @@ def read_baseline(path: Path) -> Baseline:
     return baseline
 
 
-def entry_for(baseline: Baseline, name: str, alone: bool) -> Entry:
-    """One evaluator matches a baseline of one under any name, so that a file can move or be renamed."""
-    entries = baseline.evaluators
-    if name in entries or (alone and len(entries) == 1):
-        return entries.get(name) or next(iter(entries.values()))
-    raise InputError(
-        f"the baseline knows {', '.join(entries) or 'no evaluator'}, but not {name}. Add it with --update."
-    )
-
-
 def write_baseline(path: Path, baseline: Baseline) -> None:
     def line(value: object) -> str:
         return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
@@ -74,39 +52,62 @@ def write_baseline(path: Path, baseline: Baseline) -> None:
     write_text(path, head + ",\n".join(entries) + "\n }\n}\n")
 
 
-def pin_of(verdict: Verdict, due: Bools) -> Pin:
-    """`due` marks the values that the evaluator is expected to give."""
-    if not verdict.judged.any() or not isinstance(verdict.reply, Answer):
-        return "pass" if verdict.outcome == "unjudged" else verdict.outcome
-    values: dict[str, Value] = {each.key: _stored(each.actual) for each in verdict.wrong_values()}
-    for slot in np.flatnonzero(due & verdict.case.fair & ~verdict.reply.reported):
-        values[KEYS[slot]] = "not_reported"
-    return values or "pass"
+class Gatekeeper:
+    def __init__(
+        self, path: Path, update: bool, selection: Selection, task: Task | None, alone: bool
+    ) -> None:
+        self._path, self._update, self._alone, self._wanted = path, update, alone, selection.wanted
+        self._baseline = self._read()
+        self._selected = [case.id for case in selection.cases([task] if task else TASKS)]
+        self._judged: dict[str, Sequence[Verdict]] = {}
 
+    def entry_of(self, name: str) -> Entry:
+        if name in self._judged:
+            raise InputError(f"two evaluators are named {name}, so one baseline cannot serve")
+        entries = self._baseline.evaluators
+        if name in entries or self._update:
+            return entries.get(name, Entry())
+        # One evaluator matches a baseline of one under any name, so that a file can move or be renamed.
+        if self._alone and len(entries) == 1:
+            return next(iter(entries.values()))
+        known = ", ".join(entries) or "no evaluator"
+        raise InputError(f"the baseline knows {known}, but not {name}. Add it with --update.")
 
-def _stored(number: float) -> Value:
-    if np.isfinite(number):
-        return round(number, _DECIMALS)
-    return "NaN" if np.isnan(number) else "Infinity" if number > 0 else "-Infinity"
+    def judge(self, entry: Entry, identity: Identity, verdicts: Sequence[Verdict]) -> Gate:
+        name, judged = identity.name, (verdicts, self._wanted, identity.decimals, self._selected)
+        self._judged[name] = verdicts
+        answered = any(verdict.judged.any() for verdict in verdicts)
+        if not answered and entry.reported and not (named_keys(entry.reported) & self._wanted).any():
+            raise InputError(
+                f"{name} reports none of the chosen outputs. Its baseline has {', '.join(entry.reported)}."
+            )
+        gate = compare(entry, *judged)
+        if not self._update:
+            return gate
+        if gate.changes:
+            note(f"{name}: accepting {counted(len(gate.changes), 'changed case')}")
+        if not answered:
+            note(f"warning: {name} answered no case, so its baseline guards nothing.")
+        entry = updated(entry, verdicts, self._wanted, self._selected)
+        return msgspec.structs.replace(compare(entry, *judged), updated=True)
 
+    def save(self) -> None:
+        if not self._update:
+            return
+        from filelock import SoftFileLock  # Its import is slow.
 
-def updated(entry: Entry, verdicts: Sequence[Verdict], wanted: Bools, selected: Collection[str]) -> Entry:
-    """What the filters left out stays pinned. `selected` are the ids that they admit."""
-    reported = wanted & np.any([verdict.judged for verdict in verdicts], axis=0)
-    cases = {case: pin for case, pin in entry.cases.items() if case not in selected}
-    for verdict in verdicts:
-        before, pin = entry.cases.get(verdict.case.id), pin_of(verdict, reported)
-        if before and verdict.outcome == "unjudged":
-            pin = before
-        elif isinstance(before, dict) and (pin == "pass" or isinstance(pin, dict)):
-            pin = within(before, ~wanted) | (pin if isinstance(pin, dict) else {}) or "pass"
-        cases[verdict.case.id] = pin
-    return Entry(
-        checked=key_names(named_keys(entry.checked) | wanted),
-        reported=key_names(named_keys(entry.reported) & ~wanted | reported),
-        cases=cases,
-    )
+        # Another run may have written its own entries since the file was read. This lock leaves no file.
+        target = self._path.resolve()
+        with SoftFileLock(target.with_name(f".{target.name}.lock"), timeout=_LOCK_SECONDS):
+            baseline = self._read()
+            for name, verdicts in self._judged.items():
+                entry = baseline.evaluators.get(name, Entry())
+                baseline.evaluators[name] = updated(entry, verdicts, self._wanted, self._selected)
+            write_baseline(self._path, baseline)
+        note(f"Wrote {self._path}")
 
-
-def within(values: dict[str, Value], mask: Bools) -> dict[str, Value]:
-    return {key: value for key, value in values.items() if mask[KEYS.index(key)]}
+    def _read(self) -> Baseline:
+        # An empty file is what `touch` and `mktemp` leave, and holds nothing to lose.
+        if self._update and not (self._path.exists() and self._path.stat().st_size):
+            return Baseline({})
+        return read_baseline(self._path)

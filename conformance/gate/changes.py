@@ -1,13 +1,12 @@
-"""What has changed since a baseline."""
+"""What a baseline pins of one evaluator, and what has changed since."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Literal
 
 import msgspec
 import numpy as np
 
-from conformance.answers import KEYS, key_names, named_keys
-from conformance.gate.baseline import Entry, Pin, Value, pin_of, within
+from conformance.answers import KEYS, Answer, key_names, named_keys
 from conformance.text import number
 from conformance.verdicts import Verdict, differs, tolerance
 from mpii_ref.arrays import Bools
@@ -15,6 +14,21 @@ from mpii_ref.errors import printable
 
 Kind = Literal["new_failure", "changed_value", "unexpected_pass", "no_longer_run"]
 _BY_URGENCY: tuple[Kind, ...] = ("new_failure", "changed_value", "no_longer_run", "unexpected_pass")
+_DECIMALS = 10  # Inside the tolerance, yet free of last-bit noise that would show in a diff.
+
+Value = float | Literal["NaN", "Infinity", "-Infinity", "not_reported"]
+Pin = Literal["pass", "wrong", "crash", "timeout", "not_reported"] | dict[str, Value]
+"""A case's outcome or, if it was answered, the values that were wrong or left out."""
+
+
+class Entry(msgspec.Struct):
+    """What is known of one evaluator."""
+
+    checked: list[str] = []
+    """The outputs that the baseline speaks for."""
+    reported: list[str] = []
+    """Those that the evaluator gave, so that it cannot pass by giving fewer."""
+    cases: dict[str, Pin] = {}
 
 
 class Change(msgspec.Struct, frozen=True):
@@ -38,12 +52,46 @@ class Gate(msgspec.Struct, frozen=True):
     """This run wrote the baseline."""
 
 
+def _pin_of(verdict: Verdict, due: Bools) -> Pin:
+    """`due` marks the values that the evaluator is expected to give. A pass has no values."""
+    if not verdict.judged.any() or not isinstance(verdict.reply, Answer):
+        return {} if verdict.outcome in ("pass", "unjudged") else verdict.outcome
+    values: dict[str, Value] = {each.key: _stored(each.actual) for each in verdict.wrong_values()}
+    for slot in np.flatnonzero(due & verdict.case.fair & ~verdict.reply.reported):
+        values[KEYS[slot]] = "not_reported"
+    return values
+
+
+def _stored(number: float) -> Value:
+    if np.isfinite(number):
+        return round(number, _DECIMALS)
+    return "NaN" if np.isnan(number) else "Infinity" if number > 0 else "-Infinity"
+
+
+def updated(entry: Entry, verdicts: Sequence[Verdict], wanted: Bools, selected: Collection[str]) -> Entry:
+    """What the filters left out stays pinned. `selected` are the ids that they admit."""
+    reported = wanted & np.any([verdict.judged for verdict in verdicts], axis=0)
+    cases = {case: pin for case, pin in entry.cases.items() if case not in selected}
+    for verdict in verdicts:
+        before, pin = entry.cases.get(verdict.case.id), _pin_of(verdict, reported)
+        if before and verdict.outcome == "unjudged":
+            pin = before
+        elif isinstance(pin, dict) and isinstance(kept := _narrowed(before or {}, ~wanted), dict):
+            pin = kept | pin
+        cases[verdict.case.id] = pin or "pass"
+    return Entry(
+        checked=key_names(named_keys(entry.checked) | wanted),
+        reported=key_names(named_keys(entry.reported) & ~wanted | reported),
+        cases=cases,
+    )
+
+
 def compare(
     entry: Entry, verdicts: Sequence[Verdict], wanted: Bools, decimals: int | None, selected: Iterable[str]
 ) -> Gate:
     """`selected` are the ids that the filters admit, whether or not the evaluator took them."""
     known = [verdict for verdict in verdicts if verdict.case.id in entry.cases]
-    changes = [change for verdict in known if (change := change_in(entry, verdict, wanted, decimals))]
+    changes = [change for verdict in known if (change := _change_in(entry, verdict, wanted, decimals))]
     changed, run = {change.case for change in changes}, {verdict.case.id for verdict in verdicts}
     changes += [
         Change(printable(case), "no_longer_run", "the evaluator no longer takes this task or tier")
@@ -60,28 +108,28 @@ def compare(
     )
 
 
-def change_in(entry: Entry, verdict: Verdict, wanted: Bools, decimals: int | None) -> Change | None:
+def _change_in(entry: Entry, verdict: Verdict, wanted: Bools, decimals: int | None) -> Change | None:
     """For a case that the baseline knows. The most urgent change, if there are several."""
     if verdict.outcome == "unjudged":
         return None
     counted = wanted & named_keys(entry.checked)
     before = _narrowed(entry.cases[verdict.case.id], counted)
-    now = _narrowed(pin_of(verdict, named_keys(entry.reported)), counted)
+    now = _narrowed(_pin_of(verdict, named_keys(entry.reported)), counted)
     if isinstance(before, dict) and isinstance(now, dict):
         found = [_value_change(verdict, key, before.get(key), now.get(key), decimals) for key in before | now]
         return min(filter(None, found), key=lambda change: _BY_URGENCY.index(change.kind), default=None)
     if before == now:
         return None
     kind: Kind = "new_failure" if not before else "unexpected_pass" if not now else "changed_value"
-    detail = f"was {_summary(before)}, is {_summary(now)}" + (
-        f": {verdict.message}" if verdict.message else ""
-    )
-    return Change(printable(verdict.case.id), kind, printable(detail))
+    message = f": {printable(verdict.message)}" if verdict.message else ""
+    return Change(printable(verdict.case.id), kind, f"was {_summary(before)}, is {_summary(now)}{message}")
 
 
 def _narrowed(pin: Pin, counted: Bools) -> str | dict[str, Value]:
     """A pass is an answer with no wrong values."""
-    return within(pin, counted) if isinstance(pin, dict) else {} if pin == "pass" else pin
+    if isinstance(pin, dict):
+        return {key: value for key, value in pin.items() if counted[KEYS.index(key)]}
+    return {} if pin == "pass" else pin
 
 
 def _summary(pin: str | dict[str, Value]) -> str:
