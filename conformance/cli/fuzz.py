@@ -1,22 +1,34 @@
 """`mpii fuzz`"""
 
+import itertools
 import math
+import os
 import shlex
 import signal
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from conformance.api import own_files
+from conformance.cases import TIERS, Case, MultiScene, SingleScene, cases_text
+from conformance.checking import check_cases
 from conformance.cli import options
-from conformance.evaluators import Launch, open_command, open_evaluator
-from conformance.fuzz import Bound, Fuzzing, unused_name
+from conformance.diagnosis import Finding
+from conformance.evaluators import Evaluator, Launch, open_command, open_evaluator
+from conformance.fuzz import Search
 from conformance.selection import Selection
-from mpii_ref import InputError
-from mpii_ref.io import require_writable
+from conformance.terminal import progress_bar
+from conformance.text import number
+from conformance.verdicts import Verdict
+from matlab_eval import Oracle
+from mpii_ref.errors import InputError, counted
+from mpii_ref.io import require_writable, write_text
 
 _DEFAULT_COUNT = 1000
+_SHOWN = 4
 
 
 def command(
@@ -58,17 +70,71 @@ def command(
     if seconds is not None and not seconds > 0:
         raise InputError(f"--seconds must be above 0, not {seconds:g}.")
     inputs = own_files([evaluator] if evaluator else [], [program] if program else [])
-    require_writable(save or unused_name(), inputs, force=force)
+    require_writable(save or _unused_name(), inputs, force=force)
     launch = Launch(task, source, python, timeout)
-    bound = Bound(count or (math.inf if seconds else _DEFAULT_COUNT), seconds or math.inf)
+    most = count or (math.inf if seconds else _DEFAULT_COUNT)
     selection = Selection(options.split_commas(tiers), options.split_commas(outputs))
     opening = open_command(program or "", launch) if evaluator is None else open_evaluator(evaluator, launch)
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Hypothesis would shrink a SystemExit.
-    if saved := Fuzzing(selection, seed, bound, live, skip_known, save).run(opening):
-        words = ["--exec", program or ""] if evaluator is None else [evaluator]
-        patience = None if timeout == Launch.timeout else timeout
-        given = {"--task": launch.task, "--source": source, "--python": python, "--timeout": patience}
-        words += [word for flag, value in given.items() if value for word in (flag, str(value))]
-        print(f"Saved. Replay it with: mpii check {shlex.join([*words, '--cases', str(saved)])}")
-        raise typer.Exit(1)
+    with Oracle() if live else nullcontext() as oracle, opening as opened:
+        name = opened.identity.name
+        selection.cases_for(opened.identity)  # Refuses a tier that the evaluator cannot take.
+        known = _diagnose(opened) if skip_known else []
+        with progress_bar(f"Fuzzing {name}") as show:
+            search = Search(opened, oracle, selection.wanted, known, most, seconds or math.inf, show)
+            search.run(selection.tiers or TIERS, seed)
+
+    rival = "toolkit" if live else "reference"
+    skipped = f", {search.skipped:,} with known deviations" if known else ""
+    tally = f"{counted(search.tried, 'scene')} (seed {seed}, {search.unjudged:,} not judged{skipped})"
+    if not search.finding:
+        print(f"{name}: {'no new' if known else 'no'} disagreement with the {rival} in {tally}.")
+        return
+    print(f"{name} disagrees with the {rival}, after {tally}.", *_shown(search.finding), sep="\n")
+    why = f"Found by mpii fuzz with seed {seed}: {name} disagrees with the {rival}."
+    save = save or _unused_name()
+    write_text(save, cases_text([replace(search.finding.case, why=why)]))
+
+    words = ["--exec", program or ""] if evaluator is None else [evaluator]
+    patience = None if timeout == Launch.timeout else timeout
+    given = {"--task": launch.task, "--source": source, "--python": python, "--timeout": patience}
+    words += [word for flag, value in given.items() if value for word in (flag, str(value))]
+    print(f"Saved. Replay it with: mpii check {shlex.join([*words, '--cases', str(save)])}")
+    raise typer.Exit(1)
+
+
+def _diagnose(evaluator: Evaluator) -> list[Finding]:
+    """From the whole corpus: the more evidence, the surer the diagnosis."""
+    result = check_cases(evaluator, Selection().cases_for(evaluator.identity))
+    ids = dict.fromkeys(finding.concrete.deviation.id for finding in result.findings)
+    print(f"Looking past: {', '.join(ids) or 'nothing, since no deviation was diagnosed'}.", flush=True)
+    return result.findings
+
+
+def _shown(verdict: Verdict) -> list[str]:
+    case = verdict.case
+    lines = [
+        f"  {each.key}: expected {number(each.expected, 10)}, got {number(each.actual, 10)}"
+        for each in verdict.wrong_values()
+    ]
+    if len(lines) > _SHOWN:
+        lines[_SHOWN:] = [f"  and {len(lines) - _SHOWN} more"]
+    heading = f"Shrunk to {case.id}, tier {case.tier}, with {_extent(case)}:"
+    return [heading, *(lines or [f"  {verdict.outcome.replace('_', ' ')}: {verdict.message}"])]
+
+
+def _extent(case: Case) -> str:
+    scene, points = case.scene, counted(case.size, "point")
+    if isinstance(scene, SingleScene):
+        return f"{counted(len(scene.gt), 'person', 'people')} and {points}"
+    if not isinstance(scene, MultiScene):
+        return points
+    people, poses = (sum(len(group[side]) for group in scene.groups) for side in ("gt", "pred"))
+    parts = counted(len(scene.groups), "group"), counted(people, "person", "people"), counted(poses, "pose")
+    return f"{', '.join(parts)} and {points}"
+
+
+def _unused_name() -> Path:
+    names = (f"fuzz-case-{count}.json" if count > 1 else "fuzz-case.json" for count in itertools.count(1))
+    return Path(next(name for name in names if not os.path.lexists(name)))

@@ -98,7 +98,7 @@ def _people(draw: st.DrawFn, edge: bool, favourites: list[int]) -> tuple[Figure,
     gt = np.where(annotated[:, None], body, nan)
     for joint in chosen:
         places = [body[joint]] * 6 + [ABSENT, (0, 0), (1, 1), (-1, -1), (0, body[joint, 1])]
-        gt[joint] = draw(st.sampled_from(places + _DEGENERATE_POINTS[:5] * edge))
+        gt[joint] = draw(st.sampled_from(places + _DEGENERATE_POINTS[:5] if edge else places))
     body = np.where(np.isfinite(gt), gt, body)
     return Figure(gt, np.concatenate([corner, corner + head]), body), chosen
 
@@ -161,7 +161,7 @@ def _poses(draw: st.DrawFn, members: list[tuple[Figure, list[int]]], edge: bool)
     points = draw(_guesses(person.pred, person.head_box, chosen, edge))
     for joint in draw(st.lists(_JOINTS, max_size=2)):  # Mixed up with a neighbour.
         points[joint] = draw(st.sampled_from(members))[0].pred[joint]
-    scores = st.sampled_from(_SCORES + _DEGENERATE_SCORES * edge)
+    scores = st.sampled_from(_SCORES + _DEGENERATE_SCORES if edge else _SCORES)
     return replace(person, pred=points).pose(draw(scores | _SEEDS.map(_joint_scores)))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, product
 from math import inf, nan
 from typing import Any
 
@@ -90,33 +90,22 @@ Choice = Callable[[st.DrawFn, FileScene], list[Record]]
 
 
 def _setting(choose: Choice, field_sets: list[tuple[str, ...]], values: list[Any]) -> Change:
-    """Give some fields an odd value; `...` removes them."""
+    """Give some fields an odd value. `...` removes them, and a class stores their numbers in that class."""
 
     def change(draw: st.DrawFn, scene: FileScene) -> None:
         fields, value = draw(st.sampled_from(field_sets)), draw(st.sampled_from(values))
-        for record in choose(draw, scene):
-            for field in fields:
+        for record, field in product(choose(draw, scene), fields):
+            if value is ...:
+                record.pop(field, None)
+            elif not isinstance(value, type):
                 record[field] = deepcopy(value)
-                if value is ...:
-                    del record[field]
+            elif isinstance(record.get(field), int | float):
+                record[field] = _cast(record[field], value)
 
     return change
 
 
-def _casting(choose: Choice, field_sets: list[tuple[str, ...]]) -> Change:
-    """Store some numbers in another class."""
-
-    def change(draw: st.DrawFn, scene: FileScene) -> None:
-        fields, kind = draw(st.sampled_from(field_sets)), draw(st.sampled_from(_CLASSES))
-        for record in choose(draw, scene):
-            record.update({name: _cast(record[name], kind) for name in fields if name in record})
-
-    return change
-
-
-def _cast(value: Any, kind: Any) -> Any:
-    if not isinstance(value, int | float):
-        return value
+def _cast(value: float, kind: Any) -> Any:
     if kind is np.float32:
         return kind(value)
     lowest, highest = (0, 255) if kind is np.uint8 else (-9999, 9999)
@@ -127,10 +116,8 @@ def _rearrange(draw: st.DrawFn, items: list[Any]) -> None:
     """Reverse the items, or repeat or remove one."""
     if not items:
         return
-    change, place = (
-        draw(st.sampled_from(["reverse", "repeat", "remove"])),
-        draw(st.integers(0, len(items) - 1)),
-    )
+    change = draw(st.sampled_from(["reverse", "repeat", "remove"]))
+    place = draw(st.integers(0, len(items) - 1))
     if change == "reverse":
         items.reverse()
     elif change == "repeat":
@@ -211,10 +198,10 @@ _IRREGULARITIES: list[Change] = [
     _setting(_points, _FIELD_SETS, [nan, None, None, inf, ...]),
     _setting(_points, [("score",)], [nan, 0.5, None, ...]),
     _setting(_points, [("is_visible",)], [False, True, "0", "1", None]),
-    _casting(_points, _FIELD_SETS),
-    _casting(_points, [("id",), ("score",)]),
+    _setting(_points, _FIELD_SETS, _CLASSES),
+    _setting(_points, [("id",), ("score",)], _CLASSES),
     _setting(_rects, _HEAD_SETS, [None, None, nan, ...]),
-    _casting(_rects, _HEAD_SETS),
+    _setting(_rects, _HEAD_SETS, _CLASSES),
     _setting(_rects, [("objpos",)], [None, ..., {"x": nan, "y": None}]),
     _setting(_rects, [("annopoints",)], _NO_POINTS),
     _setting(_entries, [("image",)], [{"name": "other.jpg"}, {"name": None}, "1.jpg", None, ...]),

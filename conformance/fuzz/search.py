@@ -20,6 +20,7 @@ from hypothesis.errors import NoSuchExample
 
 from conformance.answers import NoAnswer
 from conformance.cases import (
+    TIERS,
     Draft,
     FileScene,
     Raises,
@@ -90,14 +91,6 @@ _ROUND = 500  # Hypothesis remembers every draw of a run, so a long search takes
 _LIVE_SIZE = 257  # The toolkit takes seconds for this many rows, and minutes for a test set.
 
 
-@dataclass(frozen=True)
-class Bound:
-    """The search ends at whichever comes first. Either may be infinite."""
-
-    count: float
-    seconds: float
-
-
 @dataclass(eq=False)
 class Search:
     evaluator: Evaluator
@@ -106,7 +99,9 @@ class Search:
     wanted: Bools
     known: Sequence[Finding]
     """What these reproduce is no finding."""
-    bound: Bound
+    count: float
+    seconds: float
+    """The search ends at whichever of the two comes first. Either may be infinite."""
     show_progress: Callable[[float], None]
 
     tried: int = 0
@@ -121,7 +116,10 @@ class Search:
     _large: Iterator[Recipe | None] = field(init=False)
     """For each scene to be tried, its recipe, or None if it is to be a small one."""
 
-    def run(self, tiers: Sequence[Tier], seed: int) -> None:
+    def run(self, chosen: Sequence[str], seed: int) -> None:
+        """Among the scenes of the `chosen` tiers that the evaluator can take."""
+        reads_files = self.evaluator.identity.reads_files
+        tiers = [tier for tier in TIERS if tier in chosen and (reads_files or tier != "file")]
         tasks, self._since = self.evaluator.identity.tasks, time.monotonic()
         limit = _LIVE_SIZE if self.oracle else math.inf
         self._large = schedule(tasks, seed, limit) if "core" in tiers else itertools.repeat(None)
@@ -189,7 +187,7 @@ class Search:
         if self.finding:
             done = elapsed / SHRINK_SECONDS
         else:
-            done = max(self.tried / self.bound.count, elapsed / self.bound.seconds) if self.tried else 0
+            done = max(self.tried / self.count, elapsed / self.seconds) if self.tried else 0
         if done >= 1:
             raise _Over
         self.show_progress(done)

@@ -8,14 +8,14 @@ import pytest
 import mpii_ref
 from conformance.cases import MultiScene
 from conformance.evaluators import Launch, open_evaluator
-from conformance.fuzz.search import Bound, Search
+from conformance.fuzz.search import Search
 from conformance.verdicts import EVERYTHING
 from tests.corpus import size_faults as faults
 
 
 def search(function, tiers=("core",), count=60):
     with open_evaluator(function, Launch()) as evaluator:
-        found = Search(evaluator, None, EVERYTHING, [], Bound(count, math.inf), lambda done: None)
+        found = Search(evaluator, None, EVERYTHING, [], count, math.inf, lambda done: None)
         found.run(tiers, seed=0)
     return found
 
