@@ -2,7 +2,7 @@
 
 from conformance.cases.case import TIERS, Case, Draft, Raises, Tier
 from conformance.cases.figures import ABSENT, BODY, EXACT, HIT, MISS, Error, Figure, figure, group
-from conformance.cases.generated import Generator, Recipe, digest, fresh_scene
+from conformance.cases.generated.recipe import Generator, Recipe, digest, fresh_scene
 from conformance.cases.recording import (
     MANIFEST,
     answered,

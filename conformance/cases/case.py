@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 
 from conformance.answers import KEYS, SLOTS, Answer
-from conformance.cases.generated import Recipe
+from conformance.cases.generated.recipe import Recipe
 from conformance.cases.scene import Scene, SingleScene, point_count, row_count
 from mpii_ref.arrays import Bools, is_present
 from mpii_ref.errors import InputError

@@ -6,7 +6,8 @@ so that a case answers to the mistake that it is about, and to few others.
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from copy import deepcopy
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -42,7 +43,10 @@ class Figure:
 
     def placing(self, joint: int, gt: Error | None = None, pred: Error | None = None) -> "Figure":
         """Set a joint's coordinates outright."""
-        return replace(self, gt=_with(self.gt, joint, gt), pred=_with(self.pred, joint, pred))
+        placed = deepcopy(self)
+        placed.gt[joint] = self.gt[joint] if gt is None else gt
+        placed.pred[joint] = self.pred[joint] if pred is None else pred
+        return placed
 
     def pose(self, score: float | Iterable[float] = 0.5) -> Floats:
         """The prediction as a pose, with one score for all joints or one for each."""
@@ -50,13 +54,6 @@ class Figure:
         return np.where(
             np.isnan(self.pred).all(axis=1, keepdims=True), NAN, np.column_stack([self.pred, scores])
         )
-
-
-def _with(points: Floats, joint: int, point: Error | None) -> Floats:
-    changed = points.copy()
-    if point is not None:
-        changed[joint] = point
-    return changed
 
 
 def figure(

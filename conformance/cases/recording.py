@@ -40,10 +40,9 @@ def toolkit_reply(result: ToolkitResult | ToolkitFailure) -> Reply:
 
 
 def answered(draft: Draft, reply: Reply, source: Literal["toolkit", "reference"]) -> Case:
-    raises = isinstance(reply, NoAnswer)
     expected = Raises(reply.message) if isinstance(reply, NoAnswer) else with_thresholds(reply)
     last_bit: tuple[int, ...] = ()
-    if not raises:
+    if not isinstance(expected, Raises):
         with suppress(InputError):  # A case that shows the reference to be wrong is worth keeping.
             last_bit = last_bit_steps(read_scene(draft.scene))
     return Case(draft.id, draft.tier, draft.rules, draft.why, draft.given, expected, last_bit, source)

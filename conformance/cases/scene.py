@@ -1,12 +1,13 @@
 """What an evaluator is asked to score. A scene holds inputs only, never an expected value."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, ClassVar
 
 import numpy as np
 
 from matlab_eval.files import OfficialFiles, multi_files, single_files
-from mpii_ref.arrays import Floats
+from mpii_ref.arrays import Floats, Ints
 from mpii_ref.geometry import SC_BIAS, scaled_diagonal
 from mpii_ref.inputs import Groups, People, Task, pack_groups
 from mpii_ref.official import pair_tables, parse_variables
@@ -34,6 +35,19 @@ FileScene = OfficialFiles
 Scene = SingleScene | MultiScene | FileScene
 
 
+def arrays_of(scene: SingleScene | MultiScene, *names: str) -> list[Floats]:
+    """By name, and within a name by group."""
+    parts = [vars(scene)] if isinstance(scene, SingleScene) else scene.groups
+    return [part[name] for name in names for part in parts]
+
+
+def read_only(scene: SingleScene | MultiScene) -> SingleScene | MultiScene:
+    """A case's scene is made once, and then handed to every caller."""
+    for array in arrays_of(scene, "gt", "head_box", "pred"):
+        array.flags.writeable = False
+    return scene
+
+
 def as_files(scene: Scene) -> FileScene:
     """The scene as official structures."""
     if isinstance(scene, SingleScene):
@@ -52,10 +66,7 @@ def point_count(scene: Scene) -> int:
     """How many points a reader must look at: the measure by which a witness is smallest."""
     if isinstance(scene, FileScene):
         return _count_points([scene.annolist, scene.pred])
-    if isinstance(scene, SingleScene):
-        arrays = [scene.gt, scene.pred]
-    else:
-        arrays = [group[side] for group in scene.groups for side in ("gt", "pred")]
+    arrays = arrays_of(scene, "gt", "pred")
     return sum(int((~np.isnan(array[..., :2])).any(axis=-1).sum()) for array in arrays)
 
 
@@ -80,9 +91,15 @@ def as_scene(scored: People | Groups) -> SingleScene | MultiScene:
     head_box = np.where(np.isnan(scored.head_box).all(axis=1, keepdims=True), made_up, scored.head_box)
     if isinstance(scored, People):
         return SingleScene(scored.gt, scored.pred, head_box)
-    people, poses = np.cumsum(scored.people_per_group)[:-1], np.cumsum(scored.poses_per_group)[:-1]
     points = np.where(scored.predicted[..., None], np.dstack([scored.pred, scored.scores]), np.nan)
-    parts = np.split(scored.gt, people), np.split(head_box, people), np.split(points, poses)
-    return MultiScene(
-        [{"gt": gt, "head_box": box, "pred": pred} for gt, box, pred in zip(*parts, strict=True)]
-    )
+    return in_groups(scored.people_per_group, scored.poses_per_group, scored.gt, head_box, points)
+
+
+def in_groups(people: Ints, poses: Ints, gt: Floats, head_box: Floats, pred: Floats) -> MultiScene:
+    """`people` and `poses` say how many rows each group takes."""
+    parts = zip(_split(gt, people), _split(head_box, people), _split(pred, poses), strict=True)
+    return MultiScene([{"gt": gt, "head_box": box, "pred": pred} for gt, box, pred in parts])
+
+
+def _split(rows: Floats, counts: Ints) -> list[Floats]:
+    return [rows[start:stop] for start, stop in pairwise([0, *np.cumsum(counts).tolist()])]

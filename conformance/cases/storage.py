@@ -14,8 +14,8 @@ import numpy as np
 
 from conformance.answers import SLOTS, Answer, NoAnswer, parse_reply
 from conformance.cases.case import Case, Raises, Tier, unique
-from conformance.cases.generated import Generator, Recipe, digest
-from conformance.cases.scene import FileScene, MultiScene, Scene, SingleScene
+from conformance.cases.generated.recipe import Generator, Recipe, digest
+from conformance.cases.scene import FileScene, MultiScene, Scene, SingleScene, read_only
 from conformance.stored import read_stored
 from matlab_eval.mat_file import EmptyStruct
 from mpii_ref.arrays import Floats
@@ -121,12 +121,14 @@ def _scene(case: _Case) -> Scene | Recipe:
         annolist, pred = _from_plain(files.annolist), _from_plain(files.pred)
         return FileScene(case.task, annolist, files.img_train, files.single_person, pred, files.groups)
     if case.people is not None:
-        return SingleScene(pred=_array([person.pred for person in case.people], 2), **_truth(case.people))
-    return MultiScene([{**_truth(each.people), "pred": _array(each.poses, 3)} for each in case.groups or []])
+        pred = _array([person.pred for person in case.people], 2)
+        return read_only(SingleScene(pred=pred, **_truth(case.people)))
+    groups = [{**_truth(each.people), "pred": _array(each.poses, 3)} for each in case.groups or []]
+    return read_only(MultiScene(groups))
 
 
 def _truth(people: list[_Person]) -> dict[str, Floats]:
-    boxes = _read_only([person.head_box for person in people], (4,))
+    boxes = np.array([person.head_box for person in people], dtype=np.float64).reshape(-1, 4)
     return {"gt": _array([person.gt for person in people], 2), "head_box": boxes}
 
 
@@ -135,14 +137,7 @@ def _array(bodies: list[_Points], width: int) -> Floats:
         raise ValueError(f"each point must have an id from 0 to 15, and {width} numbers")
     absent = [math.nan] * width
     rows = [body.get(joint, absent) for body in bodies for joint in range(16)]
-    return _read_only(rows, (16, width))
-
-
-def _read_only(values: list[Any], row_shape: tuple[int, ...]) -> Floats:
-    """The corpus is loaded once, and then handed to every caller."""
-    array = np.array(values, dtype=np.float64).reshape(-1, *row_shape)
-    array.flags.writeable = False
-    return array
+    return np.array(rows, dtype=np.float64).reshape(-1, 16, width)
 
 
 def _expected(stored: dict[str, Any]) -> Answer | Raises:

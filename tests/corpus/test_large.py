@@ -18,8 +18,8 @@ from conformance.cases import (
     read_scene,
 )
 from conformance.cases.case import unique
-from conformance.cases.generated import digest
 from conformance.cases.generated.dice import Dice
+from conformance.cases.generated.recipe import digest
 from conformance.cases.recording import last_bit_steps
 from conformance.cli import record
 from mpii_ref import InputError

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from conformance.cases.case import Draft
-from conformance.cases.generated import Generator, Recipe
+from conformance.cases.generated.recipe import Generator, Recipe
 from mpii_ref.inputs import Task
 
 _RULES = {"single": ("S5", "S6"), "multi": ("M7", "M8", "M9")}

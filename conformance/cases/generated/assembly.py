@@ -5,13 +5,12 @@ stays near a threshold, and no two scores are equal, even in float32.
 """
 
 from collections.abc import Callable
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from conformance.cases.generated.dice import length
-from conformance.cases.scene import MultiScene, SingleScene
+from conformance.cases.scene import MultiScene, SingleScene, in_groups
 from mpii_ref.arrays import Bools, Floats, Ints
 from mpii_ref.multi import pair_up
 
@@ -50,7 +49,7 @@ class Poses(NamedTuple):
 def single_scene(bodies: Bodies, guesses: Floats) -> SingleScene:
     gt, everybody = bodies.gt, np.arange(len(guesses))
     pred = _clear_of(_near_a_step, _on_grid(guesses), everybody, gt, bodies.head_size)
-    return SingleScene(_read_only(gt), _read_only(pred), _read_only(bodies.head_box))
+    return SingleScene(gt, pred, bodies.head_box)
 
 
 def multi_scene(people_per_group: Ints, bodies: Bodies, poses: Poses) -> MultiScene:
@@ -58,9 +57,7 @@ def multi_scene(people_per_group: Ints, bodies: Bodies, poses: Poses) -> MultiSc
     gt, (pose, person) = bodies.gt, pair_up(people_per_group, poses_per_group)
     points = _clear_of(_near_half, _on_grid(poses.points), pose, gt[person], bodies.head_size[person])
     pred = np.where(poses.predicted[..., None], np.dstack([points, _distinct(poses.scores)]), np.nan)
-    people = _split(gt, people_per_group), _split(bodies.head_box, people_per_group)
-    parts = zip(*people, _split(pred, poses_per_group), strict=True)
-    return MultiScene([{"gt": gt, "head_box": box, "pred": pred} for gt, box, pred in parts])
+    return in_groups(people_per_group, poses_per_group, gt, bodies.head_box, pred)
 
 
 def places_in_groups(counts: Ints) -> tuple[Ints, Ints]:
@@ -99,13 +96,3 @@ def _distinct(scores: Floats) -> Floats:
     order, places = np.argsort(parts, kind="stable"), np.arange(parts.size)
     parts[order] = np.maximum.accumulate(parts[order] - places) + places
     return parts.reshape(scores.shape) / _SCORE_PARTS
-
-
-def _split(rows: Floats, counts: Ints) -> list[Floats]:
-    rows = _read_only(rows)
-    return [rows[start:stop] for start, stop in pairwise([0, *np.cumsum(counts).tolist()])]
-
-
-def _read_only(array: Floats) -> Floats:
-    array.flags.writeable = False
-    return array

@@ -61,10 +61,7 @@ class Dice:
 
 
 def ranks(keys: Floats | Ints) -> Ints:
-    order = np.argsort(keys, axis=0, kind="stable")
-    places = np.empty_like(order)
-    np.put_along_axis(places, order, np.indices(keys.shape)[0], axis=0)
-    return places
+    return np.argsort(keys, axis=0, kind="stable").argsort(axis=0)
 
 
 def length(vectors: Floats) -> Floats:

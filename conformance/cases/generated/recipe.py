@@ -10,7 +10,7 @@ import numpy as np
 
 from conformance.cases.generated import benchmark, sizes
 from conformance.cases.generated.dice import Dice
-from conformance.cases.scene import MultiScene, SingleScene
+from conformance.cases.scene import MultiScene, SingleScene, arrays_of, read_only
 from mpii_ref.errors import InputError
 from mpii_ref.inputs import Task
 
@@ -58,7 +58,7 @@ class Recipe:
                 "does not have the hash that its case gives, so the recorded answer is for another scene. "
                 "If the case file was not edited, please report this with your platform and NumPy version."
             )
-        return scene
+        return read_only(scene)
 
 
 def fresh_scene(task: Task, seed: int, size: int) -> SingleScene | MultiScene:
@@ -68,11 +68,9 @@ def fresh_scene(task: Task, seed: int, size: int) -> SingleScene | MultiScene:
 
 def digest(scene: SingleScene | MultiScene) -> str:
     """The SHA-256 of a scene's numbers, as fixtures/README.md defines it."""
-    if isinstance(scene, SingleScene):
-        arrays = [scene.gt, scene.head_box, scene.pred]
-    else:
-        counts = np.array([(len(group["gt"]), len(group["pred"])) for group in scene.groups], dtype=float)
-        arrays = [counts, *(group[name] for name in ("gt", "head_box", "pred") for group in scene.groups)]
+    arrays = arrays_of(scene, "gt", "head_box", "pred")
+    if isinstance(scene, MultiScene):
+        arrays.insert(0, np.array([(len(group["gt"]), len(group["pred"])) for group in scene.groups]))
     numbers = np.concatenate([array.ravel() for array in arrays]) + 0.0  # No negative zero.
     numbers[np.isnan(numbers)] = np.inf  # NaN has many bit patterns.
     return hashlib.sha256(numbers.astype("<f8").tobytes()).hexdigest()

@@ -60,7 +60,6 @@ def tied_scores(dice: Dice, size: int) -> MultiScene:
     scene = groups(dice, size, density=0.3)
     for group in scene.groups:
         group["pred"] = np.dstack([group["pred"][..., :2], np.floor(group["pred"][..., 2] * 8) / 8])
-        group["pred"].flags.writeable = False
     return scene
 
 
