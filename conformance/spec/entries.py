@@ -5,7 +5,6 @@ import math
 from typing import Literal
 
 import msgspec
-import numpy as np
 
 from conformance.answers import KEYS, OUTPUT_OF, TOTAL, Answer
 from conformance.cases import Case, all_recorded_cases, case_named, recorded_cases
@@ -34,22 +33,18 @@ class Witness(msgspec.Struct, frozen=True):
 def witness_in(case: Case, concrete: ConcreteDeviation) -> Witness | None:
     """The first value that differs, which is Total if that does."""
     reply = Mutant(case.task, [concrete]).reply(start_of(case.scene))
-    expected, other = case.expected, reply.values if isinstance(reply, Answer) else None
-    if isinstance(expected, Answer) and other is not None:
-        moved = differs(other, expected.values, tolerance(None))
-        differing = np.flatnonzero(expected.reported & moved).tolist()
-    else:
-        differing = [TOTAL] if isinstance(expected, Answer) or other is not None else []
-    if not differing:
+    expected, slot = case.expected, TOTAL
+    if isinstance(expected, Answer) and isinstance(reply, Answer):
+        moved = expected.reported & differs(reply.values, expected.values, tolerance(None))
+        if not moved.any():
+            return None
+        first = int(moved.argmax())
+        slot = _QUOTED if OUTPUT_OF[first] == "at" and moved[_QUOTED] else first
+    elif not isinstance(expected, Answer) and not isinstance(reply, Answer):
         return None
-    slot = _QUOTED if OUTPUT_OF[differing[0]] == "at" and _QUOTED in differing else differing[0]
-    return Witness(
-        case=case.id,
-        why=case.why,
-        output=KEYS[slot],
-        toolkit=float(expected.values[slot]) if isinstance(expected, Answer) else "raises",
-        other="raises" if other is None else float(other[slot]),
-    )
+    toolkit: Value = float(expected.values[slot]) if isinstance(expected, Answer) else "raises"
+    other: Value = float(reply.values[slot]) if isinstance(reply, Answer) else "raises"
+    return Witness(case.id, case.why, KEYS[slot], toolkit, other)
 
 
 def smallest_witness(task: Task, concrete: ConcreteDeviation) -> Witness | None:
