@@ -17,18 +17,10 @@ from mpii_ref.official import HEAD_FIELDS, MatValue
 Record = dict[str, Any]
 
 # The file that holds each variable.
+_TRUTH_FILES = {"annolist": "annolist_dataset_v12.mat", "RELEASE": "mpii_human_pose_v1_u12.mat"}
 FILE_NAMES = {
-    "single": {
-        "annolist": "annolist_dataset_v12.mat",
-        "RELEASE": "mpii_human_pose_v1_u12.mat",
-        "pred": "pred_keypoints_mpii.mat",
-    },
-    "multi": {
-        "annolist": "annolist_dataset_v12.mat",
-        "RELEASE": "mpii_human_pose_v1_u12.mat",
-        "groups": "groups_v12.mat",
-        "pred": "pred_keypoints_mpii_multi.mat",
-    },
+    "single": _TRUTH_FILES | {"pred": "pred_keypoints_mpii.mat"},
+    "multi": _TRUTH_FILES | {"groups": "groups_v12.mat", "pred": "pred_keypoints_mpii_multi.mat"},
 }
 
 

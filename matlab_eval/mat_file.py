@@ -16,8 +16,6 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 _INT8, _INT32, _UINT32, _DOUBLE, _MATRIX, _COMPRESSED, _UTF8 = 1, 5, 6, 9, 14, 15, 16
 _CELL_CLASS, _STRUCT_CLASS, _CHAR_CLASS, _DOUBLE_CLASS = 1, 2, 4, 6
 _FILE_HEADER, _STRUCT_HEADER = 128, 64
@@ -31,59 +29,48 @@ class EmptyStruct:
 
 
 def write_mat(path: Path, variables: dict[str, Any]) -> None:
-    packed = (zlib.compress(_variable(name, tree)) for name, tree in variables.items())
+    packed = (zlib.compress(_packed(tree, name)) for name, tree in variables.items())
     parts = [struct.pack("=II", _COMPRESSED, len(each)) + each for each in packed]
     path.write_bytes(b"".join([_by_scipy({}), *parts]))
 
 
 def mat_bytes(name: str, tree: Any) -> bytes:
     """A whole file with one variable, not compressed."""
-    return _by_scipy({}) + _variable(name, tree)
+    return _by_scipy({}) + _packed(tree, name)
 
 
-def _variable(name: str, tree: Any) -> bytes:
-    return _container(tree, name) or _by_scipy({name: _plain(tree)})[_FILE_HEADER:]
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, EmptyStruct):
-        return np.empty((0, 0), dtype=[(field, object) for field in value.fields])
-    if isinstance(value, tuple):
-        return np.empty((0, 1), dtype=object)
-    if isinstance(value, list | dict):
-        return np.array(value, dtype=np.float64)[:, None] if value and value[0] != {} else np.empty((0, 0))
-    return value
-
-
-def _packed(value: Any) -> bytes:
-    if value is None:
-        return _packed([])
-    if type(value) in (int, float):
+def _packed(value: Any, name: str = "") -> bytes:
+    """Only a variable has a name. A value inside a struct or a cell has none."""
+    if type(value) in (int, float) and not name:
         return _BEFORE_A_NUMBER + struct.pack("=d", value)
     if type(value) is str and value and value.isascii():
-        return _matrix(_CHAR_CLASS, 1, len(value), "", _element(_UTF8, value.encode()))
-    if type(value) is list and all(type(item) is int for item in value):
-        numbers = struct.pack(f"={len(value)}d", *value)
-        return _matrix(_DOUBLE_CLASS, len(value), min(len(value), 1), "", _element(_DOUBLE, numbers))
-    return _container(value) or _by_scipy({"in": {"a": _plain(value)}})[_FILE_HEADER + _STRUCT_HEADER :]
-
-
-def _container(value: Any, name: str = "") -> bytes | None:
-    """None for all but a struct array or a cell that holds something."""
-    if isinstance(value, tuple) and value:
+        return _matrix(_CHAR_CLASS, 1, len(value), name, _element(_UTF8, value.encode()))
+    if isinstance(value, tuple):
         return _matrix(_CELL_CLASS, len(value), 1, name, b"".join(map(_packed, value)))
-    records = [value] if isinstance(value, dict) else value
-    if not (isinstance(records, list) and records and isinstance(records[0], dict)):
-        return None
-    if not (fields := tuple(dict.fromkeys(field for record in records for field in record))):
-        return None
-    values = b"".join([_packed(record.get(field)) for record in records for field in fields])
-    return _matrix(_STRUCT_CLASS, 1, len(records), name, _field_names(fields) + values)
+    if isinstance(value, EmptyStruct):
+        return _matrix(_STRUCT_CLASS, 0, 0, name, _field_names(value.fields))
+    if isinstance(value, dict):
+        return _packed_list([value], name)
+    if value is None or isinstance(value, list):
+        return _packed_list(value or [], name)
+    if name:
+        return _by_scipy({name: value})[_FILE_HEADER:]
+    return _by_scipy({"in": {"a": value}})[_FILE_HEADER + _STRUCT_HEADER :]
+
+
+def _packed_list(items: list[Any], name: str) -> bytes:
+    if items and not isinstance(items[0], dict):
+        numbers = struct.pack(f"={len(items)}d", *items)
+        return _matrix(_DOUBLE_CLASS, len(items), 1, name, _element(_DOUBLE, numbers))
+    if not (fields := tuple(dict.fromkeys(field for record in items for field in record))):
+        return _matrix(_DOUBLE_CLASS, 0, 0, name, _element(_DOUBLE, b""))
+    values = b"".join([_packed(record.get(field)) for record in items for field in fields])
+    return _matrix(_STRUCT_CLASS, 1, len(items), name, _field_names(fields) + values)
 
 
 @cache
 def _field_names(fields: tuple[str, ...]) -> bytes:
-    width = max(map(len, fields)) + 1
+    width = max(map(len, fields), default=0) + 1
     names = b"".join(field.encode().ljust(width, b"\0") for field in fields)
     return struct.pack("=Ii", 4 << 16 | _INT32, width) + _element(_INT8, names)
 

@@ -9,9 +9,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -75,7 +74,6 @@ def read_result(path: Path) -> ToolkitResult | ToolkitFailure:
 _RECORDED = ("getDistPCKh", "computePCK", "area_under_curve", "genTablePCK", "getRPC", "genTableAP")
 _RECORDER = "function varargout = {0}(varargin)\n  varargout = mpii_record('{0}', nargout, varargin);\nend\n"
 _BATCH = 50
-_INPUTS = {name for names in FILE_NAMES.values() for name in names.values()}
 _SMALL_BYTES = 500_000  # About 70 people or 20 groups, which take the toolkit under half a second.
 _START_SECONDS = 120
 _STOP_SECONDS = 10
@@ -119,20 +117,23 @@ class Oracle:
 
     def run(self, cases: Iterable[OfficialFiles]) -> Iterator[ToolkitResult | ToolkitFailure]:
         """One result for each case, in order."""
-        writers = (self._writer(case) for case in cases)
-        while batch := list(itertools.islice(writers, _BATCH)):
+        folders = map(self._written, cases)
+        while batch := list(itertools.islice(folders, _BATCH)):
             yield from self._run_batch(batch)
 
     def run_folder(self, task: Task, folder: Path) -> ToolkitResult | ToolkitFailure:
         """Score the files in `folder`, which have their official names. Nothing is written there."""
-        self._require(task)
-        return self._run_batch([partial(_copy_files, task, folder)])[0]
+        copy = self._new_folder(task)
+        for name in FILE_NAMES[task].values():
+            shutil.copyfile(folder / name, copy / name)
+        return self._run_batch([copy])[0]
 
-    def _writer(self, case: OfficialFiles) -> Callable[[Path], None]:
-        self._require(case.task)
-        return case.write
+    def _written(self, case: OfficialFiles) -> Path:
+        folder = self._new_folder(case.task)
+        case.write(folder)
+        return folder
 
-    def _require(self, task: Task) -> None:
+    def _new_folder(self, task: Task) -> Path:
         """An edited copy may have the files of one task only."""
         if (entry_point := toolkit.ENTRY_POINTS[task]) not in self._toolkit:
             (other,) = set(TASKS) - {task}
@@ -140,6 +141,9 @@ class Oracle:
                 f"this copy of the toolkit has no {entry_point}, so it cannot score the {task}-person task. "
                 f"Add --task {other}."
             )
+        folder = self._root / "cases" / str(next(self._numbers))
+        folder.mkdir()
+        return folder
 
     def _lay_out(self) -> None:
         shutil.copytree(Path(__file__).with_name("octave"), self._root / "octave")
@@ -189,34 +193,25 @@ class Oracle:
                 os.killpg(driver.pid, signal.SIGKILL)
                 driver.wait()
 
-    def _run_batch(self, writers: Sequence[Callable[[Path], None]]) -> list[ToolkitResult | ToolkitFailure]:
-        folders = [self._root / "cases" / str(next(self._numbers)) for _ in writers]
-        for write, folder in zip(writers, folders, strict=True):
-            folder.mkdir()
-            write(folder)
+    def _run_batch(self, folders: list[Path]) -> list[ToolkitResult | ToolkitFailure]:
+        """Octave goes through the folders by itself. After a failure, a new one gets those that are left."""
+        sizes = [sum(file.stat().st_size for file in folder.iterdir()) for folder in folders]
         results: list[ToolkitResult | ToolkitFailure] = []
-        while len(results) < len(folders):
-            results += self._until_failure(folders[len(results) :])
-        for folder in folders:
+        for folder, size in zip(folders, sizes, strict=True):
+            if not results or self._driver is None:
+                self._send(folder, folders[-1])
+            if failure := self._wait_for(folder / "result.mat", self._timeout * max(1, size / _SMALL_BYTES)):
+                self._stop()
+            results.append(failure or read_result(folder / "result.mat"))
             shutil.rmtree(folder)
         return results
 
-    def _until_failure(self, folders: list[Path]) -> Iterator[ToolkitResult | ToolkitFailure]:
+    def _send(self, first: Path, last: Path) -> None:
         if self._driver is None or self._driver.poll() is not None:
             self._stop()
             self._start()
         assert self._driver is not None
-        print(folders[0].name, folders[-1].name, file=self._driver.stdin, flush=True)
-        for folder in folders:
-            if failure := self._wait_for(folder / "result.mat", self._allowance(folder)):
-                self._stop()
-                yield failure
-                return
-            yield read_result(folder / "result.mat")
-
-    def _allowance(self, folder: Path) -> float:
-        size = sum((folder / name).stat().st_size for name in _INPUTS if (folder / name).exists())
-        return self._timeout * max(1, size / _SMALL_BYTES)
+        print(first.name, last.name, file=self._driver.stdin, flush=True)
 
     def _wait_for(self, path: Path, seconds: float) -> ToolkitFailure | None:
         deadline = time.monotonic() + seconds
@@ -241,8 +236,3 @@ def _require_usable(temporary: Path) -> None:
             f"Octave cannot work in {temporary}, whose path has {' and '.join(odd)} in it. "
             "Set TMPDIR to another folder."
         )
-
-
-def _copy_files(task: Task, source: Path, target: Path) -> None:
-    for name in FILE_NAMES[task].values():
-        shutil.copyfile(source / name, target / name)

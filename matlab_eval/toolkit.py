@@ -7,10 +7,8 @@ import zlib
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
 
-import platformdirs
-
 from mpii_ref.errors import InputError
-from mpii_ref.io import replacing
+from mpii_ref.io import cache_root, replacing
 
 Toolkit = dict[str, bytes]
 """File name to content."""
@@ -39,8 +37,7 @@ def fingerprint(name: str, content: bytes) -> str:
 
 
 def location() -> Path:
-    cache = Path(os.environ.get("MPII_CACHE") or platformdirs.user_cache_dir("mpii-conformance"))
-    return Path(os.environ.get("MPII_TOOLKIT") or cache / "toolkit")
+    return Path(os.environ.get("MPII_TOOLKIT") or cache_root() / "toolkit")
 
 
 def installed() -> Toolkit:

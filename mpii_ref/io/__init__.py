@@ -4,6 +4,7 @@ A file is first decoded into named flat arrays, by the module in `containers` fo
 `layouts` then recognises those arrays as ground truth or as predictions.
 """
 
+from mpii_ref.io.cache import cache_root
 from mpii_ref.io.keys import image_keys, pair_rows
 from mpii_ref.io.labels import GroundTruth, Truth, labels_at, take_people, with_predictions
 from mpii_ref.io.layouts.flat_truth import CROP_DROP, CROP_ZOOM, HEAD_SIZE_PER_SCALE
