@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -99,21 +100,16 @@ class Oracle:
 
     def __enter__(self) -> "Oracle":
         _require_usable(Path(tempfile.gettempdir()).resolve())
-        self._scratch = tempfile.TemporaryDirectory(prefix="mpii-octave-")
-        self._root = Path(self._scratch.name)
-        try:
+        with ExitStack() as stack:
+            self._root = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mpii-octave-")))
+            stack.callback(self._stop)
             self._lay_out()
             self._start()
-        except BaseException:
-            self.__exit__()
-            raise
+            self._cleanup = stack.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
-        try:
-            self._stop()
-        finally:
-            self._scratch.cleanup()
+        self._cleanup.close()
 
     def run(self, cases: Iterable[OfficialFiles]) -> Iterator[ToolkitResult | ToolkitFailure]:
         """One result for each case, in order."""

@@ -7,8 +7,7 @@ The names in `__all__` are the public interface.
 from mpii_ref.errors import InputError, InputWarning
 from mpii_ref.geometry import head_size
 from mpii_ref.inputs import Groups, People
-from mpii_ref.io import GroundTruth, read_groups, read_people
-from mpii_ref.io import read_ground_truth as read_truth
+from mpii_ref.io import GroundTruth, read_groups, read_people, read_truth
 from mpii_ref.meters import APMeter, PCKhMeter
 from mpii_ref.multi import APResult, average_precision
 from mpii_ref.papers import PCPResult, pck_box, pck_torso, pckh_segment, pcp, pcpm

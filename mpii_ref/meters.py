@@ -37,10 +37,24 @@ class _Meter:
         self._spots = Spots()
 
     def _admit(self, spots: Spots, ids: list[Id], checksums: list[int]) -> slice | list[int]:
-        """The places of the ids that are new. A refusal leaves the meter as it was."""
+        """Note the ids that are new, and return their places. A refusal leaves the meter as it was."""
         spots = (self._spots + spots).checked()
-        new, self._spots = _remember(self._checksums, ids, checksums), spots
-        return new
+        known, new = self._checksums, dict(zip(ids, checksums, strict=True))
+        places: slice | list[int] = slice(None)
+        if len(new) < len(ids) or not known.keys().isdisjoint(ids):
+            new, places = {}, []
+            for place, (id_, checksum) in enumerate(zip(ids, checksums, strict=True)):
+                if id_ not in known and id_ not in new:
+                    new[id_] = checksum
+                    places.append(place)
+                elif (known if id_ in known else new)[id_] != checksum:  # It would drop a person in silence.
+                    raise InputError(
+                        f"index {id_!r} was given twice, with different ground truth. Give each row's place "
+                        "in the whole data set, and not its place in the batch or the name of its image."
+                    )
+        self._checksums |= new
+        self._spots = spots
+        return places
 
     def _admit_all_of(self, other: "_Meter") -> slice | list[int]:
         if not isinstance(other, PCKhMeter if isinstance(self, PCKhMeter) else APMeter):
@@ -170,23 +184,3 @@ def _as_ids(index: ArrayLike, count: int) -> list[Id]:
         )
     listed: list[Id] = ids.ravel().tolist()
     return listed
-
-
-def _remember(known: dict[Id, int], ids: list[Id], checksums: list[int]) -> slice | list[int]:
-    """Add the ids that are new, and return their places. A refusal leaves `known` as it was."""
-    new = dict(zip(ids, checksums, strict=True))
-    if len(new) == len(ids) and known.keys().isdisjoint(ids):
-        known |= new
-        return slice(None)
-    new, places = {}, []
-    for place, (id_, checksum) in enumerate(zip(ids, checksums, strict=True)):
-        if id_ not in known and id_ not in new:
-            new[id_] = checksum
-            places.append(place)
-        elif (known if id_ in known else new)[id_] != checksum:  # It would drop a person in silence.
-            raise InputError(
-                f"index {id_!r} was given twice, with different ground truth. Give each row's place in the "
-                "whole data set, and not its place in the batch or the name of its image."
-            )
-    known |= new
-    return places

@@ -137,7 +137,6 @@ def pcp(
     >>> pcp(gt, pred).total
     80.0
     """
-    require_threshold(threshold)
     return summarise_parts(own_length_distances(*checked_points(gt, pred, mask, origin)), threshold)
 
 
@@ -150,16 +149,15 @@ def pcpm(
     origin: int = 1,
 ) -> PCPResult:
     """The threshold is a share of that part's mean length over all the people given."""
-    require_threshold(threshold)
     return summarise_parts(mean_length_distances(*checked_points(gt, pred, mask, origin)), threshold)
 
 
 def own_length_distances(gt: Floats, pred: Floats) -> Floats:
-    return _distances(gt, pred, _lengths(gt))
+    return _distances(gt, pred, length(*_ends(gt)))
 
 
 def mean_length_distances(gt: Floats, pred: Floats) -> Floats:
-    lengths = _lengths(gt)
+    lengths = length(*_ends(gt))
     known = np.isfinite(lengths)
     with np.errstate(invalid="ignore"):
         return _distances(
@@ -169,6 +167,7 @@ def mean_length_distances(gt: Floats, pred: Floats) -> Floats:
 
 def summarise_parts(distance: Floats, threshold: float) -> PCPResult:
     """As in PCKh, a column is the mean of its parts' rates, and Total pools all counted parts."""
+    require_threshold(threshold)
     counts = count_correct(distance, np.array([threshold], dtype=np.float64))
     parts = rates(counts)[0]
     columns = {column: float(parts[places].mean()) for column, places in PART_COLUMNS.items()}
@@ -180,10 +179,6 @@ def _ends(points: Floats) -> Floats:
     with np.errstate(all="ignore"):
         ends: Floats = points[:, PART_JOINTS].mean(axis=3).transpose(2, 0, 1, 3)
     return ends
-
-
-def _lengths(gt: Floats) -> Floats:
-    return length(*_ends(gt))
 
 
 def _distances(gt: Floats, pred: Floats, size: Floats) -> Floats:

@@ -9,16 +9,15 @@ from mpii_ref.io.keys import image_keys, pair_rows
 from mpii_ref.io.labels import GroundTruth, Truth, labels_at, take_people, with_predictions
 from mpii_ref.io.layouts.flat_truth import CROP_DROP, CROP_ZOOM, HEAD_SIZE_PER_SCALE
 from mpii_ref.io.layouts.predictions import Predictions, read_predictions
-from mpii_ref.io.layouts.subset import find_people
-from mpii_ref.io.layouts.truth import load_truth
+from mpii_ref.io.layouts.truth import find_people, load_truth
 from mpii_ref.io.loading import (
     AnyPath,
     ScoringInput,
     checked_labels,
     ground_truth,
-    read_ground_truth,
     read_groups,
     read_people,
+    read_truth,
     scoring_input,
 )
 from mpii_ref.io.matching import Split, chosen_people, groups_by_split, match_groups, match_people

@@ -104,7 +104,7 @@ def _require_labels(truth: Truth, annotated: Bools) -> None:
             )
 
 
-def read_ground_truth(
+def read_truth(
     path: AnyPath,
     *,
     split: Split | None = None,

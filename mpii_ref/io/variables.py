@@ -43,7 +43,7 @@ def is_note(array: NDArray[Any]) -> bool:
 
 def listing(items: Iterable[str]) -> str:
     listed = list(items)
-    return ", ".join(listed[:8]) + ", ..." * (len(listed) > 8)
+    return ", ".join([*listed[:8], "..."] if len(listed) > 8 else listed)
 
 
 def inventory(arrays: Arrays) -> str:
@@ -102,4 +102,4 @@ class Extras:
             f"the organisers' code would fail: {self.variable} has cells of structs, and not struct arrays. "
             "SciPy saves a list of dicts that way."
         )
-        return (Problem("toolkit-would-fail", printable(message)),) * self.in_cells
+        return (Problem("toolkit-would-fail", printable(message)),) if self.in_cells else ()

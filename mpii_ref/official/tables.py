@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from mpii_ref.arrays import Ints
-from mpii_ref.errors import InputError, Problem
+from mpii_ref.errors import InputError
 from mpii_ref.inputs import Groups, People
 from mpii_ref.official.annolist import (
     Annolist,
@@ -41,16 +41,15 @@ def parse_variables(variables: Mapping[str, MatValue]) -> Tables:
 def pair_tables(tables: Tables) -> People | Groups:
     """Raises InputError wherever the toolkit raises, even if the meaning is plain."""
     truth, submission = tables.truth, tables.submission
+    scored: People | Groups
     if tables.groups is None:
         pairing = pair_single(truth, tables.release, submission)
-        _raise_first(single_toolkit_errors(truth, submission, pairing))
-        return paired_people(truth, submission, pairing)
-    members = scored_groups(truth, tables.release, tables.groups)
-    groups = paired_groups(truth, members, submission)
-    _raise_first(multi_toolkit_errors(truth, members, submission))
-    return groups
-
-
-def _raise_first(problems: list[Problem]) -> None:
-    if problems:
-        raise InputError(f"{problems[0].rule}: {problems[0].message}")
+        scored = paired_people(truth, submission, pairing)
+        errors = single_toolkit_errors(truth, submission, pairing)
+    else:
+        members = scored_groups(truth, tables.release, tables.groups)
+        scored = paired_groups(truth, members, submission)
+        errors = multi_toolkit_errors(truth, members, submission)
+    if errors:
+        raise InputError(f"{errors[0].rule}: {errors[0].message}")
+    return scored

@@ -6,7 +6,7 @@ import struct
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, product
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -14,13 +14,12 @@ from numpy.typing import NDArray
 from scipy.io import loadmat
 
 from mpii_ref.errors import InputError
-from mpii_ref.io.containers.mat_structs import has_cells, misfits, without_cells
 from mpii_ref.io.containers.nested import flattened
 from mpii_ref.io.faults import damaged
 from mpii_ref.io.isolation import Monitor
 from mpii_ref.io.limits import MAX_BYTES, require_array_size
 from mpii_ref.io.variables import Arrays, Extras, note, record_to_arrays
-from mpii_ref.official import MatValue, parse_annolist, parse_groups, parse_release
+from mpii_ref.official import HEAD_FIELDS, MatValue, parse_annolist, parse_groups, parse_release
 
 _HEADER_BYTES, _COMPRESSED = 128, 15
 _BLOCK = 2**16
@@ -28,6 +27,7 @@ _LOADING_SHARE = 0.8  # Of the time. The rest goes to flattening.
 _OPAQUE = 17  # MATLAB's strings, tables and dates.
 _KINDS = {1: "a cell", 2: "a struct", 4: "text", 5: "a sparse matrix"}
 _NUMBERS = range(6, 16)
+_ONE_NUMBER = {"id", "x", "y", "score", "scale", *HEAD_FIELDS}
 
 
 class _Variable(NamedTuple):
@@ -60,14 +60,14 @@ def decode(source: IO[bytes], monitor: Monitor) -> Arrays:
             arrays[name] = _load(stream, name)
         elif name:
             arrays |= _other(stream, name, kind)
-    in_cells = {name for name, value in structures.items() if name != "groups" and has_cells(value)}
-    structures |= {name: without_cells(structures[name]) for name in in_cells}
+    in_cells = {name for name, value in structures.items() if name != "groups" and _has_cells(value)}
+    structures |= {name: _without_cells(structures[name]) for name in in_cells}
     try:
         return arrays | _structures(structures, in_cells)
     except InputError:
         raise
     except (ArithmeticError, AttributeError, LookupError, RuntimeWarning, TypeError, ValueError) as error:
-        found = chain.from_iterable(misfits(value, name) for name, value in structures.items())
+        found = chain.from_iterable(_misfits(value, name) for name, value in structures.items())
         cause = next(found, f"{error}. If no field is at fault, this is a bug in mpii-conformance")
         raise InputError(f"it is not laid out as MPII files are: {cause}.") from error
 
@@ -92,13 +92,13 @@ def _other(source: IO[bytes], name: str, kind: str) -> Arrays:
 
 def _structures(variables: Arrays, in_cells: set[str]) -> Arrays:
     records: list[Any] = []
-    annolists = {name: value for name, value in variables.items() if _has(value, "annorect")}
+    annolists = {name: value for name, value in variables.items() if "annorect" in _fields(value)}
     activities = np.empty(0, dtype=np.str_)
     if (release := variables.get("RELEASE")) is not None:
-        if _has(release, "img_train") or _has(release, "single_person") or not _has(release, "annolist"):
+        if {"img_train", "single_person"} & set(_fields(release)) or "annolist" not in _fields(release):
             records.append(parse_release(release))
         activities = _activities(release)
-        if _has(release, "annolist"):
+        if "annolist" in _fields(release):
             annolists = {"RELEASE": release["annolist"].flat[0]}
     if "pred" in annolists:  # A saved workspace also holds the annolist that `pred` was copied from.
         annolists = {"pred": annolists["pred"]}
@@ -116,14 +116,51 @@ def _structures(variables: Arrays, in_cells: set[str]) -> Arrays:
     return arrays
 
 
-def _has(value: MatValue, field: str) -> bool:
-    return field in (value.dtype.names or ())
+def _fields(value: Any) -> tuple[str, ...]:
+    return (isinstance(value, np.ndarray) and value.dtype.names) or ()
 
 
 def _activities(release: MatValue) -> NDArray[np.str_]:
-    act: MatValue = release["act"].flat[0] if _has(release, "act") else np.empty(0)
-    names: list[MatValue] = act["cat_name"].ravel(order="F").tolist() if _has(act, "cat_name") else []
+    act: MatValue = release["act"].flat[0] if "act" in _fields(release) else np.empty(0)
+    names: list[MatValue] = act["cat_name"].ravel(order="F").tolist() if "cat_name" in _fields(act) else []
     return np.array([str(name.flat[0]) if name.size else "" for name in names], dtype=np.str_)
+
+
+def _misfits(value: Any, where: str, field: str = "") -> Iterator[str]:
+    """The fields that should hold one number, and do not. It is slow, so it runs after parsing has failed."""
+    is_number = isinstance(value, np.ndarray) and value.size <= 1 and value.dtype.kind in "biuf"
+    if field in _ONE_NUMBER and not is_number:
+        yield f"{where} is not one number"
+    for place, record in enumerate(value.ravel(order="F") if _fields(value) else (), 1):
+        for name in _fields(value):
+            yield from _misfits(record[name], f"{where}({place}).{name}", name)
+
+
+def _has_cells(value: MatValue) -> bool:
+    """Whether an annolist, or RELEASE or the annolist in it, is a cell."""
+    if "annolist" in _fields(value) and value.size == 1:
+        return _is_cell_of_structs(value["annolist"].flat[0])
+    return _is_cell_of_structs(value)
+
+
+def _without_cells(value: Any) -> Any:
+    """With every cell of structs as a struct array, at any depth. A field that a struct lacks is empty."""
+    if _is_cell_of_structs(value):
+        records = [record for each in value.ravel(order="F") for record in each.ravel(order="F")]
+        fields = dict.fromkeys(field for record in records for field in record.dtype.names)
+        value = np.empty(len(records), dtype=[(field, object) for field in fields])
+        for field, (place, record) in product(fields, enumerate(records)):
+            value[field][place] = record[field] if field in record.dtype.names else np.empty((0, 0))
+    for field in _fields(value):
+        for at, item in np.ndenumerate(value[field]):
+            value[field][at] = _without_cells(item)
+    return value
+
+
+def _is_cell_of_structs(value: Any) -> bool:
+    """SciPy writes one for a list of dicts or of objects, where MATLAB has a struct array."""
+    is_cell = isinstance(value, np.ndarray) and value.dtype == object and value.size > 0
+    return is_cell and all(map(_fields, value.flat))
 
 
 def _variables(source: IO[bytes], size: int) -> Iterator[_Variable]:
