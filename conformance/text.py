@@ -1,9 +1,12 @@
 """Names, numbers and tables as text. What users wrote stays text in every format."""
 
+import csv
+import io
 import json
 import math
 import re
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 from rich.cells import cell_len
@@ -30,10 +33,18 @@ def for_markdown(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", printable(text))
 
 
-def for_csv(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    text = printable(text)
-    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """Numbers at full precision, and nothing for NaN."""
+    stream = io.StringIO()
+    csv.writer(stream, lineterminator="\n").writerows(map(_for_csv, row) for row in rows)
+    return stream.getvalue()
+
+
+def _for_csv(value: object) -> object:
+    if isinstance(value, str):  # A spreadsheet would run a cell that starts like a formula.
+        text = printable(value)
+        return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return None if isinstance(value, float) and math.isnan(value) else value
 
 
 def heading(key: str) -> str:

@@ -15,7 +15,6 @@ from conformance.scoring import (
     TABLE_FORMATS,
     Score,
     Settings,
-    render,
     render_json,
     score_files,
     with_intervals,
@@ -102,7 +101,8 @@ def command(
         raise InputError("--source and --python say how to run an evaluator. Name one with --as.")
     if min_total is not None and not 0 <= min_total <= 100:
         raise InputError(f"--min-total is in percent. Give a number from 0 to 100, not {min_total}.")
-    thresholds, breakdowns = list(dict.fromkeys(threshold or [])), [each.value for each in by or []]
+    thresholds = list(dict.fromkeys(threshold or []))
+    breakdowns = [each.value for each in dict.fromkeys(by or [])]
     settings = Settings(task, split, origin, options.joint_ids(joints), metric, thresholds, breakdowns, worst)
     names = method_names(pred, name or [])
 
@@ -124,13 +124,13 @@ def command(
     )
     for score in scores:
         show_problems(score.file, score.problems)
-    print(render_json(scores) if as_json else render(scores, form, digits))
+    print(render_json(scores) if as_json else TABLE_FORMATS[form](scores, digits))
     if min_total is not None:
         _gate(scores, min_total)
 
 
 def _gate(scores: list[Score], min_total: float) -> None:
-    totals = [(score.name, score.evaluation.whole.result.total) for score in scores]
+    totals = [(score.name, score.whole.result.total) for score in scores]
     failed = [(name, total) for name, total in totals if math.isnan(total) or total < min_total]
     for name, total in failed:
         print(f"failed: {printable(name)} has Total {total}, and --min-total is {min_total}", file=sys.stderr)

@@ -7,4 +7,4 @@ from conformance.scoring.json_output import render_json
 from conformance.scoring.records import Score
 from conformance.scoring.scores import Settings, score_files
 from conformance.scoring.single import METRICS
-from conformance.scoring.tables import TABLE_FORMATS, render
+from conformance.scoring.tables import TABLE_FORMATS

@@ -30,6 +30,8 @@ class Bin:
     """If not None, it holds only the occluded joints, or only the others."""
     pose: Floats | None = None
     """(16, 2): the mean pose of a cluster."""
+    by: str = ""
+    """The breakdown's name. The row of all people or groups has none."""
 
 
 def _visibility(loaded: ScoringInput) -> list[Bin]:

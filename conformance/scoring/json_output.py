@@ -13,22 +13,21 @@ def render_json(scores: list[Score]) -> str:
 
 
 def _fields(score: Score) -> dict[str, Any]:
-    evaluation = score.evaluation
     fields = {
         "format_version": FORMAT_VERSION,
         "name": score.name,
         "file": str(score.file),
-        "metric": evaluation.metric.id,
-        "threshold": evaluation.metric.threshold,
-        "count": evaluation.whole.count,
-        **vars(evaluation.whole.result),
-        "subsets": list(map(_subset, evaluation.subsets)),
+        "metric": score.metric.id,
+        "threshold": score.metric.threshold,
+        "count": score.whole.count,
+        **vars(score.whole.result),
+        "subsets": list(map(_subset, score.subsets)),
         "difference": score.difference,
         "signature": score.signature,
         "warnings": [
             {"code": each.code, "message": each.message} for each in score.truth_problems + score.problems
         ],
-        **_asked_for(evaluation.whole),
+        **_asked_for(score.whole),
     }
     if score.conventions:
         fields["as"] = list(map(_convention, score.conventions))
@@ -39,15 +38,17 @@ def _fields(score: Score) -> dict[str, Any]:
 
 def _subset(subset: Subset) -> dict[str, Any]:
     values = {field: value for field, value in vars(subset.result).items() if field in _SUBSET_FIELDS}
-    return {"name": subset.name, "count": subset.count, **values, "by": subset.by, **_asked_for(subset)}
+    return {"name": subset.bin.name, "count": subset.count, **values, "by": subset.bin.by} | _asked_for(
+        subset
+    )
 
 
 def _asked_for(subset: Subset) -> dict[str, Any]:
     fields: dict[str, Any] = subset.interval._asdict() if subset.interval else {}
     if subset.at:
         fields["at"] = {repr(threshold): total for threshold, total in subset.at.items()}
-    if subset.pose is not None:
-        fields["pose"] = subset.pose
+    if subset.bin.pose is not None:
+        fields["pose"] = subset.bin.pose
     return fields
 
 

@@ -1,11 +1,11 @@
 """The toolkit's eight PCKh plots, a precision-recall plot for each joint, and one for each breakdown."""
 
 import warnings
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from itertools import cycle, product
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib import style
@@ -13,11 +13,14 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from conformance.scoring.records import Curve, Metric, Score
+from conformance.scoring.records import Score
+from conformance.scoring.single import PersonMetric
 from conformance.text import heading
+from mpii_ref import APResult, People, single
 from mpii_ref.arrays import Floats
 from mpii_ref.errors import counted, printable
 from mpii_ref.io import replacing, require_writable
+from mpii_ref.joints import JOINT_NAMES, SCORED
 
 # Whatever the user's settings, names are not read as TeX, and text stays text in PDF and SVG.
 _STYLE = {"text.parse_math": False, "svg.fonttype": "none", "pdf.fonttype": 42, "savefig.dpi": 150}
@@ -31,14 +34,18 @@ _STICKS: dict[str, list[tuple[int, ...]]] = {
 }
 
 
+class _Curve(NamedTuple):
+    """One method's line in one plot."""
+
+    x: Floats
+    y: Floats
+    value: float
+
+
 def write_plots(scores: list[Score], folder: Path, form: str, inputs: list[Path | None], force: bool) -> None:
-    metric = scores[0].evaluation.metric
-    curves: dict[str, list[tuple[str, Curve]]] = defaultdict(list)
-    for score in scores:
-        for curve in score.evaluation.curves():
-            curves[curve.plot].append((score.name, curve))
-    drawings = {plot: partial(draw, metric, lines) for plot, lines in curves.items()}
-    for by in dict.fromkeys(subset.by for subset in scores[0].evaluation.subsets):
+    metric, methods = scores[0].metric, list(map(_curves, scores))
+    drawings = {plot: partial(draw, plot, scores, [each[plot] for each in methods]) for plot in methods[0]}
+    for by in dict.fromkeys(subset.bin.by for subset in scores[0].subsets):
         drawings[f"by-{by}"] = partial(draw_breakdown, by, scores)
     plots = {folder / f"{metric.id}-{plot}.{form}": drawing for plot, drawing in drawings.items()}
     for path in plots:
@@ -50,14 +57,28 @@ def write_plots(scores: list[Score], folder: Path, form: str, inputs: list[Path 
                 drawing().savefig(scratch, format=form, bbox_inches="tight", metadata=_OURS)
 
 
-def draw(metric: Metric, curves: list[tuple[str, Curve]]) -> Figure:
+def _curves(score: Score) -> dict[str, _Curve]:
+    metric, result = score.metric, score.whole.result
+    if isinstance(result, APResult):
+        curves = map(_Curve, result.recall, result.precision, result.joints)
+        return dict(zip((JOINT_NAMES[joint] for joint in SCORED), curves, strict=True))
+    assert isinstance(metric, PersonMetric)
+    assert isinstance(score.data, People)
+    counts, steps = single.count_curve(metric.distances(score.data)), single.THRESHOLDS
+    return {"total": _Curve(steps, single.pool(counts, metric.items.pooled), result.total)} | {
+        column: _Curve(steps, single.rates(counts)[:, places].mean(axis=1), result.columns[column])
+        for column, places in metric.items.columns.items()
+    }
+
+
+def draw(plot: str, scores: list[Score], curves: list[_Curve]) -> Figure:
     figure = Figure(figsize=(5, 4))
     axes = figure.subplots()
     lines = [
         axes.plot(curve.x, curve.y, linestyle=dashes, color=colour, linewidth=1.8)[0]
-        for (_, curve), (dashes, colour) in zip(curves, cycle(_LINES))
+        for curve, (dashes, colour) in zip(curves, cycle(_LINES))
     ]
-    subject = heading(curves[0][1].plot)
+    metric, subject = scores[0].metric, heading(plot)
     if metric.id == "ap":
         axes.set(title=subject, xlabel="Recall, %", ylabel="Precision, %", xlim=(0, 100))
     else:
@@ -65,16 +86,16 @@ def draw(metric: Metric, curves: list[tuple[str, Curve]]) -> Figure:
         axes.set(title=title, xlabel="Normalised distance", ylabel="Detection rate, %", xlim=(0, 0.5))
     axes.set_ylim(0, 101)
     axes.grid(alpha=0.3)
-    names = [f"{printable(name)}  {curve.value:.1f}" for name, curve in curves]
+    names = [f"{printable(each.name)}  {curve.value:.1f}" for each, curve in zip(scores, curves, strict=True)]
     _legend(axes, lines, names, str(metric).replace("mAP", "AP"))
     return figure
 
 
 def draw_breakdown(by: str, scores: list[Score]) -> Figure:
     """For each row, a dot at each method's Total, with its interval if there is one."""
-    methods = [{each.name: each for each in score.evaluation.subsets if each.by == by} for score in scores]
+    methods = [{each.bin.name: each for each in score.subsets if each.bin.by == by} for score in scores]
     rows = {name: subset for method in methods for name, subset in method.items()}
-    poses = {place: row.pose for place, row in enumerate(rows.values()) if row.pose is not None}
+    poses = {place: row.bin.pose for place, row in enumerate(rows.values()) if row.bin.pose is not None}
     row_height = max(0.8 if poses else 0.45, 0.15 * len(scores))
     figure = Figure(figsize=(5, row_height * len(rows) + 0.4))
     axes, dots = figure.subplots(), []
@@ -88,11 +109,11 @@ def draw_breakdown(by: str, scores: list[Score]) -> Figure:
         for place, each in zip(places, method.values(), strict=True):
             if each.interval:
                 axes.hlines(place, *each.interval, color=colour)
-    metric = scores[0].evaluation.metric
+    metric = scores[0].metric
     unit = ("group", "groups") if metric.id == "ap" else ("person", "people")
     labels = [f"{printable(name)}\n{counted(row.count, *unit)}" for name, row in rows.items()]
     axes.set_yticks(range(len(rows)), labels)
-    intervals = ", with 95% intervals" if scores[0].evaluation.whole.interval else ""
+    intervals = ", with 95% intervals" if scores[0].whole.interval else ""
     axes.set(title=f"{metric} by {by}", xlabel=f"Total, %{intervals}", ylim=(len(rows) - 0.5, -0.5))
     axes.grid(axis="x", alpha=0.3)
     axes.set_yticks(np.arange(len(rows) - 1) + 0.5, minor=True)

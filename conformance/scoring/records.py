@@ -1,16 +1,19 @@
 """What scoring one prediction file yields. Tables and plots are drawn from these alone."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from conformance.scoring.breakdowns import Bin
 from mpii_ref import APResult, PCKhResult, PCPResult
-from mpii_ref.arrays import Floats, Ints
+from mpii_ref.arrays import Ints
 from mpii_ref.errors import Problem
 from mpii_ref.inputs import Groups, People
 
 Result = PCKhResult | PCPResult | APResult
+WeightedTotal = Callable[[Ints], float]
+"""A row's Total, with each of its people or groups taken that many times."""
 FORMAT_VERSION = 1
 
 
@@ -37,38 +40,23 @@ class Interval(NamedTuple):
 class Subset:
     """One row: all of a file's people or groups, or those of one bin of a breakdown."""
 
-    by: str
-    name: str
+    bin: Bin
     count: int
     """Its people or groups."""
-    result: Result
-    at: dict[float, float]
-    """Total at each threshold, where several were asked for."""
-    weighted_total: Callable[[Ints], float]
-    """Total, with each of its people or groups taken that many times."""
-    pose: Floats | None = None
+    results: Mapping[float, Result]
+    """At each threshold. The first is the table's."""
+    weighting: Callable[[], WeightedTotal]
+    """It does the work that all resamples share, which only the bootstrap needs."""
     interval: Interval | None = None
 
+    @property
+    def result(self) -> Result:
+        return next(iter(self.results.values()))
 
-@dataclass(frozen=True, eq=False)
-class Curve:
-    """One method's line in one plot."""
-
-    plot: str
-    x: Floats
-    y: Floats
-    value: float
-
-
-@dataclass(frozen=True, eq=False)
-class Evaluation:
-    """A metric, applied to one file's people or groups."""
-
-    metric: Metric
-    whole: Subset
-    subsets: list[Subset]
-    problems: list[Problem]
-    curves: Callable[[], Iterator[Curve]]
+    @property
+    def at(self) -> dict[float, float]:
+        """Total at each threshold, where several were asked for."""
+        return {at: result.total for at, result in self.results.items()} if len(self.results) > 1 else {}
 
 
 @dataclass(frozen=True)
@@ -112,7 +100,9 @@ class Score:
     name: str
     file: Path
     data: People | Groups
-    evaluation: Evaluation
+    metric: Metric
+    whole: Subset
+    subsets: list[Subset]
     signature: str
     truth_problems: list[Problem]
     problems: list[Problem]

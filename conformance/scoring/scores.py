@@ -1,22 +1,22 @@
 """Scoring prediction files against one ground truth."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from conformance.scoring.audit import name_and_warnings
-from conformance.scoring.breakdowns import BREAKDOWNS
+from conformance.scoring.breakdowns import BREAKDOWNS, Bin
 from conformance.scoring.grouping import in_groups
-from conformance.scoring.multi import evaluate_groups
+from conformance.scoring.multi import AP, ap_problems, evaluate_groups
 from conformance.scoring.records import Score
-from conformance.scoring.single import evaluate_people, worst_people
+from conformance.scoring.single import METRICS, PersonMetric, evaluate_people, nan_columns, worst_people
 from conformance.terminal import show_progress
 from mpii_ref import InputError, __version__
 from mpii_ref.arrays import blocks, require_threshold
 from mpii_ref.errors import Problem, about
-from mpii_ref.inputs import Groups, People, Task
+from mpii_ref.inputs import Groups, People, Task, row_sizes
 from mpii_ref.io import Split, Truth, read_predictions, scoring_input
 
 _PRODUCT = f"mpii-conformance:{__version__}"
@@ -40,7 +40,7 @@ class Settings:
         for threshold in self.thresholds:
             require_threshold(threshold)
         single_only = [f"--by {name}" for name in self.by if name != "activity"]
-        single_only += ["--metric"] * bool(self.metric) + ["--worst"] * bool(self.worst)
+        single_only += [f"--{name}" for name in ("metric", "worst") if getattr(self, name)]
         if self.task == "multi" and single_only:
             raise InputError(
                 f"{single_only[0]} is for the single-person task. Leave it out with --task multi."
@@ -58,23 +58,30 @@ def _score(truth: Truth, file: Path, name: str, settings: Settings, audited: _Au
         predictions = in_groups(truth, predictions, settings.split)
     loaded = scoring_input(truth, predictions, settings.task, settings.split)
     data, worst = loaded.data, None
+    bins = [Bin("", np.ones(len(row_sizes(data)[0]), dtype=bool))]
     with about(truth.path):
-        breakdowns = {by: BREAKDOWNS[by](loaded) for by in settings.by}
-        if isinstance(data, Groups):
-            evaluation = evaluate_groups(data, settings.thresholds, breakdowns)
-        else:
-            evaluation = evaluate_people(data, settings.metric or "pckh", settings.thresholds, breakdowns)
-            if settings.worst:
-                worst = worst_people(data, evaluation.metric, loaded.labels.image_names, settings.worst)
+        bins += [replace(each, by=by) for by in settings.by for each in BREAKDOWNS[by](loaded)]
+    usual = AP if isinstance(data, Groups) else METRICS[settings.metric or "pckh"]
+    thresholds = settings.thresholds or [usual.threshold]
+    metric = replace(usual, threshold=thresholds[0])
+    if isinstance(data, Groups):
+        whole, *subsets = evaluate_groups(data, thresholds, bins)
+        problems = [*loaded.problems, *ap_problems(data, metric.threshold, whole.result)]
+    else:
+        assert isinstance(metric, PersonMetric)
+        whole, *subsets = evaluate_people(data, metric, thresholds, bins)
+        problems = [*loaded.problems, *nan_columns(whole.result, metric.items)]
+        if settings.worst:
+            worst = worst_people(data, metric, loaded.labels.image_names, settings.worst)
     if (digest := _digest(data)) not in audited:
         audited[digest] = name_and_warnings(loaded.labels, loaded.truth_problems)
-    (known, findings), metric = audited[digest], evaluation.metric
-    size = f"{'groups' if isinstance(data, Groups) else 'people'}:{evaluation.whole.count}"
+    known, findings = audited[digest]
+    size = f"{'groups' if isinstance(data, Groups) else 'people'}:{whole.count}"
     signature = (
         f"{_PRODUCT}|{metric}|rules:{metric.rules}|gt:{known or digest}|{size}|origin:{settings.origin}"
     )
-    problems = loaded.problems + evaluation.problems
-    return Score(name, file, data, evaluation, signature, loaded.truth_problems + findings, problems, worst)
+    truth_problems = loaded.truth_problems + findings
+    return Score(name, file, data, metric, whole, subsets, signature, truth_problems, problems, worst)
 
 
 def _digest(data: People | Groups) -> str:

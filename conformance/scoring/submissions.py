@@ -8,7 +8,7 @@ import numpy as np
 
 from conformance.scoring.placement import Places, misplaced, places_of
 from conformance.scoring.records import FORMAT_VERSION
-from conformance.scoring.tables import csv_lines
+from conformance.text import csv_text
 from mpii_ref import InputError
 from mpii_ref.arrays import Ints, is_present
 from mpii_ref.errors import Problem, about, counted
@@ -77,7 +77,7 @@ def export_groups(truth: Truth, path: Path, origin: int) -> int:
     values = np.column_stack([places.box + (origin - 1), places.scale]).tolist()
     rows = [[FORMAT_VERSION, group, name, *values[group]] for group, name in enumerate(names)]
     header = ["format_version", "group", "image", "x1", "y1", "x2", "y2", "scale"]
-    write_text(path, "\n".join(csv_lines([header, *rows])) + "\n")
+    write_text(path, csv_text([header, *rows]))
     return len(rows)
 
 

@@ -1,14 +1,12 @@
 """Scores as the official table, in text, Markdown, LaTeX and CSV."""
 
-import csv
-import io
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from conformance.scoring.breakdowns import UNKNOWN
 from conformance.scoring.records import FORMAT_VERSION, Convention, Difference, Interval, Result, Score
-from conformance.text import aligned, for_csv, for_latex, for_markdown, heading, markdown_table
+from conformance.text import aligned, csv_text, for_latex, for_markdown, heading, markdown_table
 from mpii_ref import APResult, PCKhResult
 from mpii_ref.errors import printable
 from mpii_ref.geometry import THRESHOLD
@@ -34,23 +32,6 @@ class _Row:
     convention: Convention | None = None
 
 
-def render(scores: list[Score], form: str, digits: int) -> str:
-    return "\n".join(TABLE_FORMATS[form](scores, digits))
-
-
-def csv_lines(rows: Iterable[Sequence[object]]) -> list[str]:
-    """Numbers at full precision, and nothing for NaN."""
-    stream = io.StringIO()
-    csv.writer(stream).writerows(map(_csv_cell, row) for row in rows)
-    return stream.getvalue().splitlines()
-
-
-def _csv_cell(value: object) -> object:
-    if isinstance(value, float) and math.isnan(value):
-        return None
-    return for_csv(value) if isinstance(value, str) else value
-
-
 def _values(result: Result) -> dict[str, float]:
     if isinstance(result, PCKhResult):
         return {**result.columns, "upper_body": result.upper_body, "total": result.total, "auc": result.auc}
@@ -59,22 +40,22 @@ def _values(result: Result) -> dict[str, float]:
 
 def _rows(score: Score) -> Iterator[_Row]:
     """The official row, those of other evaluators, and those of the subsets."""
-    whole, subsets = score.evaluation.whole, score.evaluation.subsets
+    whole, subsets = score.whole, score.subsets
     values = _values(whole.result)
     yield _Row(
         score.name, "", whole.count, values, whole.at, whole.interval, score.difference, score.signature
     )
     for each in score.conventions:
-        threshold = score.evaluation.metric.threshold
+        threshold = score.metric.threshold
         # An evaluator's table is that of 0.5. For another threshold it has a Total at most.
         given = each.outputs | each.outputs.get("columns", {}) if threshold == THRESHOLD else {}
         given |= {"total": _total_at(each, threshold), "auc": each.outputs.get("auc")}
-        name = f"{score.name} as {each.name}" + " (predicted)" * each.predicted
+        name = f"{score.name} as {each.name}{' (predicted)' if each.predicted else ''}"
         at = {threshold: _total_at(each, threshold) for threshold in whole.at}
         yield _Row(name, "", whole.count, {key: given.get(key) for key in values}, at, convention=each)
-    several = len({subset.by for subset in subsets}) > 1
+    several = len({subset.bin.by for subset in subsets}) > 1
     for subset in subsets:
-        name = f"{UNKNOWN} {subset.by}" if several and subset.name == UNKNOWN else subset.name
+        name = f"{UNKNOWN} {subset.bin.by}" if several and subset.bin.name == UNKNOWN else subset.bin.name
         values = _values(subset.result)
         yield _Row(score.name, name, subset.count, values, subset.at, subset.interval, None, score.signature)
 
@@ -90,7 +71,7 @@ def _table(scores: list[Score], escape: Escape, digits: int, auc: bool = True) -
     def rounded(value: float | None) -> str:
         return "-" if value is None else "NaN" if math.isnan(value) else f"{value:.{digits}f}"
 
-    first = scores[0].evaluation
+    first = scores[0]
     rows = [row for score in scores for row in _rows(score)]
     cells: list[dict[str, str]] = []
     for row in rows:
@@ -140,31 +121,31 @@ def _tables(scores: list[Score], escape: Escape, digits: int) -> list[list[list[
     return [_table(scores, escape, digits), *(_worst(score, escape) for score in scores if score.worst)]
 
 
-def _text(scores: list[Score], digits: int) -> list[str]:
+def _text(scores: list[Score], digits: int) -> str:
     tables = [
         "\n".join(map("  ".join, aligned(table))) + "\n" for table in _tables(scores, printable, digits)
     ]
-    return [*tables, *_notes(scores, printable), *_signatures(scores)]
+    return "\n".join([*tables, *_notes(scores, printable), *_signatures(scores)])
 
 
-def _markdown(scores: list[Score], digits: int) -> list[str]:
+def _markdown(scores: list[Score], digits: int) -> str:
     tables = ["\n".join(markdown_table(table)) for table in _tables(scores, for_markdown, digits)]
     notes = [*_notes(scores, for_markdown), *(f"`{signature}`" for signature in _signatures(scores))]
-    return ["\n\n".join(tables + notes)]
+    return "\n\n".join(tables + notes)
 
 
-def _latex(scores: list[Score], digits: int) -> list[str]:
+def _latex(scores: list[Score], digits: int) -> str:
     """The toolkit's header and rows, with its spacing. It has no AUC column."""
     (_, *head), *body = _table(scores, for_latex, digits, auc=False)
-    end = r"\\" if isinstance(scores[0].evaluation.whole.result, APResult) else r" \\"
+    end = r"\\" if isinstance(scores[0].whole.result, APResult) else r" \\"
     lines = [" &" + " & ".join(head).replace("Knee", "Knee ") + end]
     for name, *cells in body:
         padded = (f"& {cell}{'  ' if place < _WIDE_LATEX_CELLS else ' '}" for place, cell in enumerate(cells))
         lines.append(name + "".join(padded) + r"\\")
-    return lines + [f"% {note}" for note in _notes(scores, printable) + _signatures(scores)]
+    return "\n".join(lines + [f"% {note}" for note in _notes(scores, printable) + _signatures(scores)])
 
 
-def _csv(scores: list[Score], _digits: int) -> list[str]:
+def _csv(scores: list[Score], _digits: int) -> str:
     """The columns of an option stand behind the signature, so that the others keep their places."""
     records = []
     for row in (row for score in scores for row in _rows(score)):
@@ -173,12 +154,12 @@ def _csv(scores: list[Score], _digits: int) -> list[str]:
         record |= {"count": row.count, **row.values}
         record |= {"difference": gap and gap.total, "low": gap and gap.low, "high": gap and gap.high}
         record |= {"signature": row.signature} | {f"total@{at!r}": total for at, total in row.at.items()}
-        if scores[0].evaluation.whole.interval:
+        if scores[0].whole.interval:
             record["total_low"], record["total_high"] = row.interval or (None, None)
         if scores[0].conventions:
             record |= {"as": other and other.name, "predicted": other and int(other.predicted)}
         records.append(record)
-    return csv_lines([list(records[0]), *(list(record.values()) for record in records)])
+    return csv_text([records[0].keys(), *(record.values() for record in records)]).removesuffix("\n")
 
 
 TABLE_FORMATS = {"text": _text, "markdown": _markdown, "csv": _csv, "latex": _latex}

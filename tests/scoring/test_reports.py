@@ -137,13 +137,13 @@ def test_weighted_groups_are_repeated_groups():
         groups.append({"gt": GT[:3], "head_box": files.BOXES[:3], "pred": pred})
     weights = np.array([0, 2, 3, 1, 0, 2])
     repeated = mpii_ref.average_precision([groups[at] for at in np.repeat(np.arange(6), weights)])
-    some = Bin("a", np.array(list("abbaba")) == "a")
-    evaluation = evaluate_groups(pack_groups(groups), [], {"activity": [some]})
-    assert evaluation.whole.weighted_total(weights) == pytest.approx(repeated.total, abs=1e-9)
+    bins = [Bin("", np.ones(6, dtype=bool)), Bin("a", np.array(list("abbaba")) == "a", by="activity")]
+    whole, some = evaluate_groups(pack_groups(groups), [0.5], bins)
+    assert whole.weighting()(weights) == pytest.approx(repeated.total, abs=1e-9)
     twice = mpii_ref.average_precision([groups[3], groups[5], groups[5]])
-    assert evaluation.subsets[0].weighted_total(np.arange(3)) == pytest.approx(twice.total, abs=1e-9)
+    assert some.weighting()(np.arange(3)) == pytest.approx(twice.total, abs=1e-9)
     alone = mpii_ref.average_precision([groups[0], groups[3], groups[5]])
-    assert evaluation.subsets[0].result.joints == pytest.approx(alone.joints, abs=1e-9)
+    assert some.result.joints == pytest.approx(alone.joints, abs=1e-9)
 
 
 def test_the_bootstrap_is_paired_and_resamples_people(score, tmp_path):

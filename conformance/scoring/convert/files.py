@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from conformance.scoring.tables import csv_lines
-from conformance.text import json_text
+from conformance.text import csv_text, json_text
 
 Fields = dict[str, Any]
 Writer = Callable[[Path, Fields], None]
@@ -23,7 +22,7 @@ def write_hdf5(path: Path, fields: Fields) -> None:
 
 def write_csv(path: Path, fields: Fields) -> None:
     rows = zip(*(column.tolist() for column in fields.values()), strict=True)
-    path.write_text("\n".join(csv_lines([list(fields), *rows])) + "\n", encoding="utf-8")
+    path.write_text(csv_text([list(fields), *rows]), encoding="utf-8")
 
 
 def write_records(path: Path, fields: Fields) -> None:
