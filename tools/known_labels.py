@@ -33,4 +33,5 @@ def known_labels_text(folder: Path) -> str:
         total = round(checksum(copies[0].gt, copies[0].head_size), 3)
         images = {each for labels in copies for each in image_hashes(labels.image_names) if each}
         sets.append(KnownSet(id_, title, digests, people, total, " ".join(sorted(images)))._asdict())
-    return msgspec.json.format(msgspec.json.encode(sets), indent=1).decode() + "\n"
+    encoded = msgspec.json.encode(sets, enc_hook=lambda hashes: hashes.astype("<u8").tobytes())
+    return msgspec.json.format(encoded, indent=1).decode() + "\n"

@@ -12,11 +12,7 @@ from conformance.scoring.audit.fingerprints import (
     Fingerprints,
     Hashes,
     fingerprints_of,
-    head_hashes,
     limb_hashes,
-    rows_of,
-    sizes_match,
-    unpacked,
 )
 from mpii_ref.arrays import Bools, Floats, Ints, is_present
 from mpii_ref.io import GroundTruth
@@ -123,20 +119,19 @@ def compare(labels: GroundTruth, reference: Fingerprints) -> Comparison | None:
         return None
     shared = source >= 0
 
-    limbs, heads = unpacked(reference.limbs), unpacked(reference.heads)[source]
-    same_limbs = ours == limbs[source]
-    same_head = np.any([each == heads for each in head_hashes(emptied, tolerance)], axis=0)
+    same_limbs = ours == reference.limbs[source]
+    same_head = reference.heads_match(emptied, tolerance, source)
     if filled.any():  # The reference too may have a joint in the corner.
-        same_limbs |= limb_hashes(gt) == limbs[source]
-        same_head |= np.any([each == heads for each in head_hashes(gt, tolerance)], axis=0)
-    hidden = shared & ~same_limbs & (ours == unpacked(reference.visible_limbs)[source])
+        same_limbs |= limb_hashes(gt) == reference.limbs[source]
+        same_head |= reference.heads_match(gt, tolerance, source)
+    hidden = shared & ~same_limbs & (ours == reference.visible_limbs[source])
     changed = np.zeros((len(gt), 16), dtype=bool)
     changed[:, LIMB_JOINTS] = (shared & ~same_limbs & ~hidden)[:, None]
     changed[:, HEAD_JOINTS] = (shared & ~same_head)[:, None]
 
     # The sizes may be right though the head's ends are not, so no factor is tried first.
     factors = (1.0, typical_factor(head_factors(labels)[shared]))
-    matching = {each: sizes_match(labels.head_size / each, reference, source) for each in factors}
+    matching = {each: reference.sizes_match(labels.head_size / each, source) for each in factors}
     factor = max(matching, key=lambda each: matching[each][shared].sum())
     return Comparison(
         reference_size=len(reference),
@@ -183,9 +178,9 @@ def _offset(gt: Floats, reference: Fingerprints) -> int | None:
     """A few people mostly tell. Otherwise all limbs are looked up, since one may hide among thousands."""
     some, counts = gt[:: len(gt) // _PROBED_PEOPLE + 1], {}
     for offset in _ORIGINS:
-        if (_by_limbs(limb_hashes(some - offset), reference) >= 0).mean() > 0.5:
+        if (reference.by_limbs(limb_hashes(some - offset)) >= 0).mean() > 0.5:
             return offset
-        found = _by_limbs(limb_hashes(gt - offset), reference), _by_head(some - offset, reference, ROUNDING)
+        found = reference.by_limbs(limb_hashes(gt - offset)), reference.by_head(some - offset, ROUNDING)
         counts[offset] = sum(int((rows >= 0).sum()) for rows in found)
     return max(counts, key=counts.__getitem__) if any(counts.values()) else None
 
@@ -196,21 +191,11 @@ def _identify(gt: Floats, hashes: Hashes, reference: Fingerprints, tolerance: fl
     Among thousands, two heads coincide now and then. So a head counts only where most people are known,
     and only for somebody whom no limbs have claimed.
     """
-    source = _by_limbs(hashes, reference)
+    source = reference.by_limbs(hashes)
     by_head, others = source.copy(), source < 0
-    by_head[others] = _by_head(gt[others], reference, tolerance)
+    by_head[others] = reference.by_head(gt[others], tolerance)
     by_head[others & np.isin(by_head, source)] = -1
     return by_head if (by_head >= 0).sum() > min(len(gt), len(reference)) / 2 else source
-
-
-def _by_limbs(hashes: Hashes, reference: Fingerprints) -> Ints:
-    rows = rows_of(hashes, unpacked(reference.limbs))
-    return np.where(rows >= 0, rows, rows_of(hashes, unpacked(reference.visible_limbs)))
-
-
-def _by_head(gt: Floats, reference: Fingerprints, tolerance: float) -> Ints:
-    candidates = np.array(list(head_hashes(gt, tolerance)))
-    return np.asarray(rows_of(candidates, unpacked(reference.heads)).max(axis=0))
 
 
 def _in_place(source: Ints, reference_size: int) -> Ints:

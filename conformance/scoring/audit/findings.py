@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from conformance.scoring.audit.comparison import (
+    SAME_SIZE,
     Comparison,
     compare_exactly,
     head_factors,
     in_whole_pixels,
     placeholders,
     quartiles,
-    typical_factor,
 )
 from conformance.scoring.audit.fingerprints import (
     checksum,
@@ -35,7 +35,7 @@ _LONGEST = {
     **dict.fromkeys([(0, 1), (1, 2), (3, 4), (4, 5), (2, 3), (12, 13)], 6),
     **dict.fromkeys([(2, 12), (3, 13), (8, 12), (8, 13)], 8),
 }
-_LIMB_ENDS = np.array(list(_LONGEST)).T
+_LIMB_ENDS = np.array([np.isin(np.arange(16), limb) for limb in _LONGEST])  # (limbs, 16)
 _STRETCHED = 0.7  # From this share of that length, a zero at the limb's end is taken for damage.
 _CHAINS = np.array([(0, 1, 2), (1, 2, 12), (5, 4, 3), (4, 3, 13), (10, 11, 12), (15, 14, 13)]).T
 _FAR = 1e5  # Pixels.
@@ -76,7 +76,8 @@ class Audit:
     """With that set."""
     copy: str | None
     """The public files that hold these very labels."""
-    entries: list[Finding]
+    findings: list[Finding]
+    notes: list[Finding]
 
     @property
     def shared(self) -> int:
@@ -88,7 +89,7 @@ class Audit:
         if not self.known or not self.is_original:
             return False
         unchanged = abs(checksum(self.labels.gt, self.labels.head_size) - self.known.checksum) <= _SAME_SUM
-        return unchanged and all(each.code != "rounded-ground-truth" for each in self.entries)
+        return unchanged and all(each.code != "rounded-ground-truth" for each in self.notes)
 
     @property
     def is_original(self) -> bool:
@@ -100,14 +101,6 @@ class Audit:
         """For a signature: `val-exact`, or a faulty public copy such as `val-gt_valid.mat`."""
         copy = ("exact" if self.exact else None) if self.is_original else self.copy
         return f"{self.known.id.replace('validation', 'val')}-{copy}" if self.known and copy else None
-
-    @property
-    def findings(self) -> list[Finding]:
-        return [each for each in self.entries if not each.is_note]
-
-    @property
-    def notes(self) -> list[Finding]:
-        return [each for each in self.entries if each.is_note]
 
 
 def audit(
@@ -137,7 +130,8 @@ def audit(
     if comparison and not training:
         entries += _selection(comparison, name)
     copy = known.copies.get(original.digest(labels.gt)) if known and original else None
-    return Audit(labels, known, original, copy, entries)
+    findings = [each for each in entries if not each.is_note]
+    return Audit(labels, known, original, copy, findings, [each for each in entries if each.is_note])
 
 
 def _leaks(labels: GroundTruth, against: GroundTruth | None, name: str) -> Iterator[Finding]:
@@ -193,25 +187,28 @@ class _Checks:
     ) -> None:
         self._labels, self._original, self._comparison, self._name = labels, original, comparison, name
         self._present = is_present(labels.gt) & _IS_SCORED
-        self._nobody = np.zeros(len(labels.gt), dtype=bool)
         self._annotated = np.any(self._present, axis=1)
         self._degenerate = self._annotated & ~((labels.head_size > 1) & (labels.head_size < _FAR))
-        self._factor = comparison.head_factor if comparison else self._guessed_factor()
-        self._changed = comparison.changed if comparison else np.zeros_like(self._present)
 
-        self._known: Bools = original.shared if original else self._nobody
-        self._as_made: Bools = original.intact if original else self._nobody
+        self._factors, are_enough = head_factors(labels), self._annotated.sum() >= _ENOUGH_PEOPLE
+        low, self._median, high = quartiles(self._factors) if are_enough else [np.nan] * 3
+        self._one_proportion = high - low < _ONE_PROPORTION * self._median
+        self._factor = comparison.head_factor if comparison else self._guessed_factor()
+
+        self._changed = comparison.changed if comparison else np.zeros_like(self._present)
+        self._known: Bools = original.shared if original else np.zeros_like(self._annotated)
+        self._as_made: Bools = original.intact if original else np.zeros_like(self._annotated)
 
         x, y = labels.gt[..., 0], labels.gt[..., 1]
         self._zeroed = self._present & ((x == 0) | (y == 0))
         self._filled = self._present & placeholders(labels.gt) & ~self._changed
         lengths = limb_lengths(labels.gt, labels.head_size / self._factor, list(_LONGEST))
         excess = np.where(self._degenerate[:, None], 0, lengths / list(_LONGEST.values()))
-        stretched = _ends(excess > _STRETCHED) & ~self._as_made[:, None]
+        stretched = ((excess > _STRETCHED) @ _LIMB_ENDS) & ~self._as_made[:, None]
         out_of_range = self._present & ~((np.abs(x) < _FAR) & (np.abs(y) < _FAR))
         self._damaged = out_of_range | (self._zeroed & ~self._filled & (self._changed | stretched))
-        explained = (self._damaged | self._filled)[:, _LIMB_ENDS].any(axis=1)
-        self._too_long = _ends((excess > 1) & ~explained)
+        explained = (self._damaged | self._filled) @ _LIMB_ENDS.T
+        self._too_long = ((excess > 1) & ~explained) @ _LIMB_ENDS
 
     def all(self) -> Iterator[Finding]:
         yield from self._joints()
@@ -263,33 +260,20 @@ class _Checks:
 
     def _odd_heads(self) -> Bools:
         """Among strangers, if the labels were made as MPII's were. Others may have foreshortened heads."""
-        factors = head_factors(self._labels)
-        low, median, high = quartiles(factors)
-        if not self._has_enough_people() or not high - low < _ONE_PROPORTION * median:
-            return self._nobody
-        is_odd = (factors > _ODD_HEAD * median) | (factors < median / _ODD_HEAD)
-        return np.asarray(is_odd & ~self._known & ~np.any(self._damaged | self._filled, axis=1))
+        is_odd = (self._factors > _ODD_HEAD * self._median) | (self._factors < self._median / _ODD_HEAD)
+        is_explained = self._known | np.any(self._damaged | self._filled, axis=1)
+        return np.asarray(self._one_proportion & is_odd & ~is_explained)
 
     def _guessed_factor(self) -> float:
         """Labels made as MPII's were have one proportion for all heads, and others only roughly."""
-        factors = head_factors(self._labels)
-        factor = typical_factor(factors)
-        if factor == 1 or not self._has_enough_people():
-            return 1.0
-        low, _, high = quartiles(factors)
-        return factor if high - low < _ONE_PROPORTION * factor or abs(factor - 1) > _OTHER_HEADS else 1.0
+        allowed = SAME_SIZE if self._one_proportion else _OTHER_HEADS
+        return self._median if abs(self._median - 1) > allowed else 1.0
 
     def _is_cut(self) -> bool:
         """The ends of MPII's heads are fractional. Other data sets may well have whole pixels."""
         if self._comparison:
             return self._comparison.whole_pixels
-        if not self._has_enough_people() or not in_whole_pixels(self._labels.gt):
-            return False
-        factors = head_factors(self._labels)
-        return typical_factor(factors) == 1 and bool(np.isfinite(factors).any())
-
-    def _has_enough_people(self) -> bool:
-        return bool(self._annotated.sum() >= _ENOUGH_PEOPLE)
+        return abs(self._median - 1) <= SAME_SIZE and in_whole_pixels(self._labels.gt)
 
     def _oddities(self) -> Iterator[Finding]:
         long = "an implausibly long limb"
@@ -345,14 +329,6 @@ class _Checks:
             way = "greater" if comparison.offset > 0 else "smaller"
             advice = "MPII's first pixel is 1. Predictions need the same origin as the labels."
             yield Finding("other-origin", f"all coordinates are one pixel {way} than in {self._name}", advice)
-
-
-def _ends(limbs: Bools) -> Bools:
-    """(N, 16): the joints at the ends of the marked limbs."""
-    joints = np.zeros((len(limbs), 16), dtype=bool)
-    rows, marked = np.nonzero(limbs)
-    joints[rows, _LIMB_ENDS[:, marked]] = True
-    return joints
 
 
 def _of_joints(code: str, joints: Bools, says: str, advice: str) -> Iterator[Finding]:

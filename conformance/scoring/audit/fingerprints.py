@@ -29,27 +29,38 @@ _FAR = 2.0**40
 _WEIGHTS = np.frombuffer(hashlib.shake_128(b"mpii").digest(8 * 24), "<u8") | np.uint64(1)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fingerprints:
     """For each part of the labels, the hash of every person in turn."""
 
-    limbs: bytes
-    visible_limbs: bytes
+    limbs: Hashes
+    visible_limbs: Hashes
     """As if the occluded joints were absent."""
-    heads: bytes
-    head_sizes: bytes
-    """One byte each."""
+    heads: Hashes
+    head_sizes: Hashes
+    """Of only one byte each."""
 
     def __len__(self) -> int:
         return len(self.head_sizes)
 
+    def by_limbs(self, hashes: Hashes) -> Ints:
+        rows = _rows_of(hashes, self.limbs)
+        return np.where(rows >= 0, rows, _rows_of(hashes, self.visible_limbs))
+
+    def by_head(self, gt: Floats, tolerance: float) -> Ints:
+        return np.asarray(_rows_of(np.array(list(head_hashes(gt, tolerance))), self.heads).max(axis=0))
+
+    def heads_match(self, gt: Floats, tolerance: float, rows: Ints) -> Bools:
+        return np.asarray(np.any([each == self.heads[rows] for each in head_hashes(gt, tolerance)], axis=0))
+
+    def sizes_match(self, head_size: Floats, rows: Ints) -> Bools:
+        low, high = (_size_hashes(head_size * (1 + step)) for step in (-_SIZE_ROUNDING, _SIZE_ROUNDING))
+        return np.asarray((low == self.head_sizes[rows]) | (high == self.head_sizes[rows]))
+
 
 def fingerprints_of(gt: Floats, head_size: Floats, occluded: Bools) -> Fingerprints:
-    parts = limb_hashes(gt), limb_hashes(np.where(occluded[..., None], np.nan, gt)), next(head_hashes(gt, 0))
-    limbs, visible, heads = (
-        part.astype("<u8").view(np.uint8).reshape(-1, 8)[:, :_BYTES].tobytes() for part in parts
-    )
-    return Fingerprints(limbs, visible, heads, _size_hashes(head_size).tobytes())
+    visible_limbs = limb_hashes(np.where(occluded[..., None], np.nan, gt))
+    return Fingerprints(limb_hashes(gt), visible_limbs, next(head_hashes(gt, 0)), _size_hashes(head_size))
 
 
 def image_hashes(names: NDArray[np.str_]) -> list[str]:
@@ -65,11 +76,6 @@ def checksum(gt: Floats, head_size: Floats) -> float:
     return float((signs * values).sum())
 
 
-def unpacked(packed: bytes) -> Hashes:
-    whole = np.pad(np.frombuffer(packed, np.uint8).reshape(-1, _BYTES), [(0, 0), (0, 8 - _BYTES)])
-    return whole.view("<u8")[:, 0]
-
-
 def limb_hashes(gt: Floats) -> Hashes:
     with np.errstate(over="ignore"):
         return np.concatenate([_hash(np.rint(10 * gt[rows, LIMB_JOINTS])) for rows in blocks(len(gt))])
@@ -83,15 +89,9 @@ def head_hashes(gt: Floats, tolerance: float) -> Iterator[Hashes]:
         yield _shortened(terms[0] + terms[1] + terms[2] + terms[3])
 
 
-def sizes_match(head_size: Floats, known: Fingerprints, rows: Ints) -> Bools:
-    wanted = np.frombuffer(known.head_sizes, np.uint8)[rows]
-    low, high = (_size_hashes(head_size * (1 + step)) for step in (-_SIZE_ROUNDING, _SIZE_ROUNDING))
-    return np.asarray((low == wanted) | (high == wanted))
-
-
-def _size_hashes(head_size: Floats) -> NDArray[np.uint8]:
+def _size_hashes(head_size: Floats) -> Hashes:
     with np.errstate(all="ignore"):
-        return _hash(np.floor(np.log(head_size) / _SIZE_CELL)).astype(np.uint8)
+        return _hash(np.floor(np.log(head_size) / _SIZE_CELL)) & np.uint64(0xFF)
 
 
 def _hash(whole_numbers: Floats) -> Hashes:
@@ -109,7 +109,7 @@ def _shortened(sums: Hashes) -> Hashes:
     return sums >> np.uint64(64 - 8 * _BYTES)
 
 
-def rows_of(hashes: Hashes, table: Hashes) -> Ints:
+def _rows_of(hashes: Hashes, table: Hashes) -> Ints:
     """The row of each hash in the table, or -1. An empty part identifies nobody."""
     order = np.argsort(table, kind="stable")
     rows = order[np.searchsorted(table[order], hashes).clip(max=len(table) - 1)]

@@ -31,10 +31,11 @@ class KnownSet(NamedTuple):
 @cache
 def known_sets() -> list[KnownSet]:
     # Every `mpii score` reads this, and importing msgspec would take longer than the audit.
-    return [
-        KnownSet(**each | {"people": Fingerprints(**{k: b64decode(v) for k, v in each["people"].items()})})
-        for each in json.loads(PATH.read_bytes())
-    ]
+    sets = json.loads(PATH.read_bytes())
+    for each in sets:
+        parts = {part: np.frombuffer(b64decode(text), "<u8") for part, text in each["people"].items()}
+        each["people"] = Fingerprints(**parts)
+    return [KnownSet(**each) for each in sets]
 
 
 def nearest_set(labels: GroundTruth) -> tuple[KnownSet, Comparison] | None:
