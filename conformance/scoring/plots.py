@@ -1,17 +1,15 @@
 """The toolkit's eight PCKh plots, a precision-recall plot for each joint, and one for each breakdown."""
 
 import warnings
-from collections.abc import Sequence
 from functools import partial
-from itertools import cycle, product
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib import style
-from matplotlib.artist import Artist
+from matplotlib import rcParamsDefault, style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from conformance.scoring.records import Score
 from conformance.scoring.single import PersonMetric
@@ -25,8 +23,8 @@ from mpii_ref.joints import JOINT_NAMES, SCORED
 # Whatever the user's settings, names are not read as TeX, and text stays text in PDF and SVG.
 _STYLE = {"text.parse_math": False, "svg.fonttype": "none", "pdf.fonttype": 42, "savefig.dpi": 150}
 _OURS = {"Creator": "mpii-conformance"}  # By this, a later run knows that it may replace the file.
-_LINES = list(product(("-", "--", ":", "-."), (f"C{index}" for index in range(10))))
-_MARKERS = list(product("osD^", (f"C{index}" for index in range(10))))
+_LINES = cycler(linestyle=["-", "--", ":", "-."]) * rcParamsDefault["axes.prop_cycle"]
+_MARKERS = cycler(marker=["o", "s", "D", "^"]) * rcParamsDefault["axes.prop_cycle"]
 _STICKS: dict[str, list[tuple[int, ...]]] = {
     "0.3": [(9, 8), (12, 8, 13), (12, 2, 3, 13)],
     "tab:red": [(0, 1, 2), (10, 11, 12)],
@@ -74,10 +72,9 @@ def _curves(score: Score) -> dict[str, _Curve]:
 def draw(plot: str, scores: list[Score], curves: list[_Curve]) -> Figure:
     figure = Figure(figsize=(5, 4))
     axes = figure.subplots()
-    lines = [
-        axes.plot(curve.x, curve.y, linestyle=dashes, color=colour, linewidth=1.8)[0]
-        for curve, (dashes, colour) in zip(curves, cycle(_LINES))
-    ]
+    axes.set_prop_cycle(_LINES)
+    for curve in curves:
+        axes.plot(curve.x, curve.y, linewidth=1.8)
     metric, subject = scores[0].metric, heading(plot)
     if metric.id == "ap":
         axes.set(title=subject, xlabel="Recall, %", ylabel="Precision, %", xlim=(0, 100))
@@ -87,7 +84,7 @@ def draw(plot: str, scores: list[Score], curves: list[_Curve]) -> Figure:
     axes.set_ylim(0, 101)
     axes.grid(alpha=0.3)
     names = [f"{printable(each.name)}  {curve.value:.1f}" for each, curve in zip(scores, curves, strict=True)]
-    _legend(axes, lines, names, str(metric).replace("mAP", "AP"))
+    _legend(axes, names, str(metric).replace("mAP", "AP"))
     return figure
 
 
@@ -98,17 +95,15 @@ def draw_breakdown(by: str, scores: list[Score]) -> Figure:
     poses = {place: row.bin.pose for place, row in enumerate(rows.values()) if row.bin.pose is not None}
     row_height = max(0.8 if poses else 0.45, 0.15 * len(scores))
     figure = Figure(figsize=(5, row_height * len(rows) + 0.4))
-    axes, dots = figure.subplots(), []
-    for number, (method, (marker, colour)) in enumerate(zip(methods, cycle(_MARKERS))):
-        places = np.array([list(rows).index(name) for name in method]) + 0.6 * (
-            (number + 0.5) / len(scores) - 0.5
-        )
-        dots += axes.plot(
-            [each.result.total for each in method.values()], places, marker, color=colour, clip_on=False
-        )
+    axes = figure.subplots()
+    axes.set_prop_cycle(_MARKERS)
+    for number, method in enumerate(methods):
+        shift = 0.6 * ((number + 0.5) / len(scores) - 0.5)
+        places = [list(rows).index(name) + shift for name in method]
+        (dots,) = axes.plot([each.result.total for each in method.values()], places, ls="", clip_on=False)
         for place, each in zip(places, method.values(), strict=True):
             if each.interval:
-                axes.hlines(place, *each.interval, color=colour)
+                axes.hlines(place, *each.interval, color=dots.get_color())
     metric = scores[0].metric
     unit = ("group", "groups") if metric.id == "ap" else ("person", "people")
     labels = [f"{printable(name)}\n{counted(row.count, *unit)}" for name, row in rows.items()]
@@ -125,7 +120,7 @@ def draw_breakdown(by: str, scores: list[Score]) -> Figure:
         )
     if poses:
         axes.set_xlabel(f"{axes.get_xlabel()}\nThe person's right side is red, and the left is blue.")
-    _legend(axes, dots, [printable(score.name) for score in scores], None)
+    _legend(axes, [printable(score.name) for score in scores], None)
     return figure
 
 
@@ -137,10 +132,11 @@ def _stick_figure(axes: Axes, pose: Floats) -> None:
     axes.set_axis_off()
 
 
-def _legend(axes: Axes, lines: Sequence[Artist], names: list[str], title: str | None) -> None:
+def _legend(axes: Axes, names: list[str], title: str | None) -> None:
     """Beside the axes, so that it hides nothing however many methods there are."""
+    blanks = ["-"] * len(names)
     legend = axes.legend(
-        lines, ["-"] * len(lines), title=title, loc="upper left", bbox_to_anchor=(1, 1), frameon=False
+        axes.lines, blanks, title=title, loc="upper left", bbox_to_anchor=(1, 1), frameon=False
     )
     for text, name in zip(legend.get_texts(), names, strict=True):
         text.set_text(name)  # A label that starts with _ would be dropped.
