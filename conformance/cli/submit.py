@@ -7,7 +7,6 @@ import typer
 
 from conformance.cli import options
 from conformance.scoring import in_groups, submissions
-from conformance.scoring.submission_file import write_submission
 from conformance.terminal import show_problems, show_progress
 from mpii_ref import InputError
 from mpii_ref.errors import about, counted, printable
@@ -75,13 +74,17 @@ def command(
         raise typer.Exit(1 if problems else 0)
     if truth.release is None:
         with about(release):
-            raise InputError(f"the rows fit its {review.summary}, but {submissions.NEEDS_RELEASE}")
+            raise InputError(
+                f"the rows fit its {review.summary}, but the organisers' code needs an entry for every test "
+                "image, with the unscored people in their places too (S2), and only RELEASE tells those. To "
+                "write the submission, put mpii_human_pose_v1_u12_1.mat first."
+            )
     if review.broken and not force:
         with about(pred):
             raise InputError(
                 "its poses look broken, and MPII allows few submissions, so nothing was written. Mend them, "
                 "or give --force."
             )
-    write_submission(truth, predictions, task, target)
+    submissions.write_submission(truth, predictions, task, target)
     doubt = ", though they look broken" if review.broken else ""
     print(printable(f"wrote {target}: {review.summary}{doubt}"))

@@ -1,14 +1,16 @@
-"""Checking predictions for the test set, without its labels."""
+"""Submissions for the test set: checking predictions without its labels, and writing the file."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from conformance.scoring.placement import Places, misplaced, places_of
 from conformance.scoring.records import FORMAT_VERSION
 from conformance.text import csv_text
+from matlab_eval.mat_file import EmptyStruct, write_mat
 from mpii_ref import InputError
 from mpii_ref.arrays import Ints, is_present
 from mpii_ref.errors import Problem, about, counted
@@ -23,6 +25,7 @@ from mpii_ref.io import (
     match_groups,
     match_people,
     people_problems,
+    replacing,
     write_text,
 )
 from mpii_ref.joints import SCORED
@@ -34,9 +37,11 @@ from mpii_ref.official import (
     entries_as_groups,
     multi_toolkit_errors,
     single_toolkit_errors,
+    split_images,
 )
 
 FILE_NAMES = {"single": "pred_keypoints_mpii.mat", "multi": "pred_keypoints_mpii_multi.mat"}
+_REAL_PEOPLE, _REAL_IMAGES, _REAL_RECTANGLES = 7247, 6908, 11731
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,14 +50,6 @@ class Review:
     problems: list[Problem]
     broken: list[Problem]
     """Those that would waste a submission."""
-
-
-NEEDS_RELEASE = (
-    "the organisers' code needs an entry for every test image, with the "
-    "unscored people in their places too (S2), and only RELEASE tells those. To write the submission, put "
-    "mpii_human_pose_v1_u12_1.mat first."
-)
-_REAL_PEOPLE, _REAL_IMAGES, _REAL_RECTANGLES = 7247, 6908, 11731
 
 
 def require_test_people(truth: Truth, task: Task) -> None:
@@ -155,3 +152,43 @@ def _review_groups(truth: Truth, predictions: Predictions) -> Review:
         problems.append(Problem("single-precision", message))
     broken = misplaced(poses.points, poses.entry_of_rect, places_of(truth.annolist, members), "group")
     return Review(f"{counted(len(poses.points), 'pose')} in {counted(len(poses), 'group')}", problems, broken)
+
+
+def write_submission(truth: Truth, predictions: Predictions, task: Task, path: Path) -> None:
+    labels, poses = truth.annolist, predictions.annolist
+    if task == "single":
+        assert truth.release is not None
+        images, pairing = split_images(truth.release), match_people(truth, predictions, "test")
+        pose_of = dict(zip(pairing.truth_rows.tolist(), pairing.pred_rows.tolist(), strict=True))
+
+        def rect(row: int) -> dict[str, Any]:
+            x, y = labels.position[row].tolist()
+            return {
+                "scale": None if np.isnan(labels.scale[row]) else float(labels.scale[row]),
+                "objpos": {"x": x, "y": y} if labels.has_position[row] else None,
+                "annopoints": _annopoints(poses, pose_of[row], "x", "y") if row in pose_of else None,
+            }
+
+        # Every rectangle of an image keeps its place, so that none shifts (S2).
+        rows = _rows_of_entries(labels)
+        rects = [list(map(rect, rows[image])) for image in images]
+    else:
+        images, rows = match_groups(truth, predictions, "test").images, _rows_of_entries(poses)
+        rects = [[{"annopoints": _annopoints(poses, row, "x", "y", "score")} for row in own] for own in rows]
+    names = labels.names[images].tolist()
+    entries = [{"image": {"name": name}, "annorect": own} for name, own in zip(names, rects, strict=True)]
+    with replacing(path) as scratch:
+        write_mat(scratch, {"pred": entries})
+
+
+def _rows_of_entries(annolist: Annolist) -> list[range]:
+    return list(map(range, annolist.first_rect, annolist.first_rect + annolist.rects_per_entry))
+
+
+def _annopoints(poses: Annolist, row: int, *fields: str) -> dict[str, Any]:
+    values = np.column_stack([poses.points[row], poses.scores[row]]).tolist()
+    points = [
+        {"id": joint, **dict(zip(fields, values[joint], strict=False))}
+        for joint in np.flatnonzero(poses.present[row]).tolist()
+    ]
+    return {"point": points or EmptyStruct(("id", *fields))}
