@@ -1,19 +1,19 @@
 """The `mpii` command. Each subcommand has a module, which is imported only when it is named."""
 
 import atexit
+import ctypes
 import gc
 import io
 import os
 import signal
 import sys
 import traceback
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Annotated, cast
 
 import typer
-
-from conformance.cli.native_exit import native_exit_as_error
 
 # In the order of the help text. Each module has a `command`: a function, or a Typer app of its own.
 _COMMANDS = {
@@ -29,6 +29,7 @@ _COMMANDS = {
     "toolkit": "Set up the official toolkit for live runs.",
     "record": "Record the live toolkit's answers to the cases.",
 }
+_ENDED = b"error: a library ended the process. If memory is capped, allow the command more.\n"
 
 
 def _print_version(wanted: bool) -> None:
@@ -74,7 +75,7 @@ def main() -> None:
     try:
         # A redirected stream on Windows has a code page, which lacks most letters.
         cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="backslashreplace")
-        with native_exit_as_error():
+        with _native_exit_as_error():
             _run()
     except (SystemExit, KeyboardInterrupt):
         raise
@@ -94,6 +95,33 @@ def _run() -> None:
         if stop.code == 1 and isinstance(stop.__context__, BrokenPipeError | typer.Abort):
             sys.exit(2)
         raise
+
+
+@contextmanager
+def _native_exit_as_error() -> Iterator[None]:
+    """OpenBLAS calls exit(1) when it cannot get memory, and that status would read as a verdict.
+
+    Only glibc is known to let an exit handler be taken away again, so elsewhere this does nothing.
+    """
+    if sys.platform != "linux" or not hasattr(libc := ctypes.CDLL(None), "gnu_get_libc_version"):
+        yield
+        return
+    armed = ctypes.c_bool(True)
+
+    @ctypes.CFUNCTYPE(None, ctypes.c_void_p)  # type: ignore[untyped-decorator]
+    def handler(_: object) -> None:
+        if armed:
+            try:
+                os.write(2, _ENDED)
+            finally:
+                os._exit(2)
+
+    libc["__cxa_atexit"](handler, None, ctypes.byref(armed))
+    try:
+        yield
+    finally:
+        armed.value = False
+        libc["__cxa_finalize"](ctypes.byref(armed))  # It runs the handler, and then forgets it.
 
 
 def _describe(error: BaseException) -> str:
