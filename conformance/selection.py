@@ -36,7 +36,8 @@ class Selection:
     def cases(self, tasks: Sequence[Task] = TASKS) -> list[Case]:
         """All that the filters admit, whether or not an evaluator can take them."""
         pool = [case for case in self._saved_cases if case.task in tasks] if self.saved else _corpus(tasks)
-        return [case for case in pool if self._in_tier(case) and self._matches(case, self.patterns or ["*"])]
+        tiers, patterns = self.tiers or TIERS, self.patterns or ["*"]
+        return [case for case in pool if case.tier in tiers and self._matches(case, patterns)]
 
     def cases_for(self, identity: Identity) -> list[Case]:
         cases = [case for case in self.cases(identity.tasks) if _can_take(identity, case)]
@@ -69,9 +70,6 @@ class Selection:
                     place = "" if isinstance(each, Case) else f"{each}: "
                     raise InputError(f"{place}the id {case.id!r} is used twice. Rename one of the cases.")
         return list(cases.values())
-
-    def _in_tier(self, case: Case) -> bool:
-        return not self.tiers or case.tier in self.tiers
 
     @staticmethod
     def _matches(case: Case, patterns: Sequence[str]) -> bool:

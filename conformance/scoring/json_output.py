@@ -38,9 +38,8 @@ def _fields(score: Score) -> dict[str, Any]:
 
 def _subset(subset: Subset) -> dict[str, Any]:
     values = {field: value for field, value in vars(subset.result).items() if field in _SUBSET_FIELDS}
-    return {"name": subset.bin.name, "count": subset.count, **values, "by": subset.bin.by} | _asked_for(
-        subset
-    )
+    chosen = subset.bin
+    return {"name": chosen.name, "count": subset.count, **values, "by": chosen.by, **_asked_for(subset)}
 
 
 def _asked_for(subset: Subset) -> dict[str, Any]:

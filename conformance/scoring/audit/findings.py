@@ -172,7 +172,7 @@ def name_and_warnings(labels: GroundTruth, given: Sequence[Problem]) -> tuple[st
     # Which people are scored, and in what order, is for the predictions to match.
     passed_over = {"other-order", "missing-people"}
     passed_over.update(*(_STATED_BY.get(each.code, ()) for each in given))
-    where = f"of its first {_MOST_PEOPLE:,} people, " * (len(labels.gt) > _MOST_PEOPLE)
+    where = f"of its first {_MOST_PEOPLE:,} people, " if len(labels.gt) > _MOST_PEOPLE else ""
     audited = audit(take_people(labels, slice(_MOST_PEOPLE)))
     found = "; ".join(each.summary for each in audited.findings if each.code not in passed_over)
     warning = Problem("suspect-ground-truth", f"{where}{found}. For the details, run mpii audit.")
