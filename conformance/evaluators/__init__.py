@@ -1,8 +1,7 @@
 """How a function, a program or a third party's code becomes something that answers."""
 
 from conformance.evaluators.builtin import BUILTINS
-from conformance.evaluators.checkouts import checkout_version
-from conformance.evaluators.declining import Declined
+from conformance.evaluators.checkouts import Declined, checkout_version
 from conformance.evaluators.fixes import MENDABLE, edits_for, source_lines
 from conformance.evaluators.interface import Evaluator, Identity, Launch, ScorerSource
 from conformance.evaluators.official import reference_reply

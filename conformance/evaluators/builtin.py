@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from conformance.evaluators.checkouts import Checkout, open_checkout
+from conformance.evaluators.checkouts import open_checkout
+from conformance.evaluators.finding import Checkout
 from conformance.evaluators.interface import Evaluator, Launch
 from conformance.evaluators.loading.failures import how_to_install
 from conformance.evaluators.loading.tree import source_of
-from conformance.evaluators.workers import interpreter_of
 from mpii_ref import InputError
 
 
@@ -94,7 +94,7 @@ def open_builtin(name: str, launch: Launch) -> Iterator[Evaluator]:
 
 def _installed(package: str, name: str, launch: Launch) -> Path:
     """The package's folder. Nothing of it is imported."""
-    python, requirement = interpreter_of(launch), BUILTINS[name].requirement
+    python, requirement = launch.interpreter, BUILTINS[name].requirement
     if folder := subprocess.run([python, "-c", _LOCATE, package], capture_output=True).stdout.strip():
         return Path(os.fsdecode(folder)).resolve()
     remedy = how_to_install(requirement, python)

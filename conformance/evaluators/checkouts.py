@@ -1,76 +1,51 @@
 """Opens the scorer of a folder or a source file, or declines."""
 
+import os
 import shlex
 import shutil
 import subprocess
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
 
-from conformance.evaluators.declining import declined
 from conformance.evaluators.drivers import toolkit
 from conformance.evaluators.drivers.names import role_of
-from conformance.evaluators.finding import SUFFIXES, UNREAD, Found, Scorer, find
+from conformance.evaluators.finding import SUFFIXES, UNREAD, Checkout, Scorer
 from conformance.evaluators.interface import Evaluator, Launch, ScorerSource
 from conformance.evaluators.loading.tree import root_of
 from conformance.evaluators.official import open_toolkit
 from conformance.evaluators.proof import proven
-from conformance.evaluators.workers import open_driver
+from conformance.evaluators.remote import connect_worker
 from mpii_ref import InputError
 from mpii_ref.errors import counted, printable
 from mpii_ref.inputs import TASKS
 
 _LISTED, _TRIED = 5, 3
 _HEATMAPS = "seems to score heatmaps, as during training. That is not PCKh"
-_SUPPLIED = "We supply the head sizes, so the way in which the project computes them is not checked."
+_VERIFY = "To judge the number that it prints, put `mpii verify --` before its evaluation command."
+_GUESSES = {"gt": "labels", "pred": "pred", "mask": "annotated", "threshold": "0.5", "head_box": "head_box"}
+_GUESSES["head_size"] = "glue.head_sizes(head_box)"
+_GLUE = """\
+To check its arithmetic, save this glue as mpii_glue.py, finish it, and run `mpii check mpii_glue.py:single`.
+
+from conformance import glue
+
+scorer = glue.load({file!r}{name})
+
+def single(gt, pred, head_box):
+    # gt, pred = glue.zero_based(gt, pred)  # If it adds 1 to the predictions.
+    labels, annotated = glue.masked(gt)
+    with glue.labels_at("annot/gt_valid.mat", gt, head_box):  # If it reads the labels from a file.
+        result = scorer({arguments})  # If it prints: glue.printed(scorer, ...)
+    return glue.read_table(result, fractions=False)"""
 
 
-@dataclass(frozen=True)
-class Checkout:
-    spec: str
-    root: Path
-    file: Path | None = None
-    name: str | None = None
-    """With a file, the one scorer that is meant. Empty for a script."""
+class Declined(InputError):
+    """There is no verdict on a checkout. That says nothing against its code."""
 
-    @cached_property
-    def found(self) -> Found:
-        return find(self.root, self.file, self.name)
-
-    def scorers(self, launch: Launch) -> list[Scorer]:
-        """Those that may be meant, the likeliest first. Raises Declined if there is none."""
-        found = self.found
-        for_mpii = [each for each in found.scorers if self.file or not each.is_for_other_data]
-        if scorers := [each for each in for_mpii if each.scores(launch.task)]:
-            return scorers
-        task = f" for the {launch.task} task" if launch.task else ""
-        files = counted(sum(found.files[suffix] for suffix in SUFFIXES), "source file")
-        lines = [f"no verdict on {self.spec}: found no MPII scorer of a known family{task} in its {files}."]
-        for each in found.unknown[:_LISTED]:
-            lines.append(
-                f"Found {each}, which {_HEATMAPS if each.takes_heatmaps else 'has its own interface'}."
-            )
-        if unread := [counted(found.files[each], UNREAD[each]) for each in UNREAD if found.files[each]]:
-            lines.append(f"Lua and notebooks are not read, and it has {' and '.join(unread)}.")
-        likeliest = next((each for each in found.unknown if not each.takes_heatmaps), None)
-        raise declined([*lines, *self.also_seen([])], self.root, likeliest)
-
-    def also_seen(self, used: list[Scorer], limit: int | None = _LISTED) -> list[str]:
-        folder = self.spec.partition("::")[0]
-        folder = folder if Path(folder).expanduser().is_dir() else str(self.root)
-        others = [each for each in self.found.scorers if not any(map(each.is_part_of, used))]
-        notes = []
-        for each in others[:limit]:
-            remark = ", which seems to be for another data set" if each.is_for_other_data else ""
-            argument = shlex.quote(f"{folder}::{each.selector}")
-            notes.append(f"Also found {each}{remark}. To check it, give {argument}")
-        if len(others) > len(notes):
-            notes.append(f"Less likely scorers, which --dry-run lists: {len(others) - len(notes)}.")
-        for place in self.found.unreadable[:limit]:
-            notes.append(f"A file that may hold a scorer has a syntax error: {place}.")
-        return notes
+    scorer: Scorer | None = None
+    """The likeliest that was found. It has a family if it was called, and failed the proof."""
 
 
 def checkout_of(spec: str) -> Checkout | None:
@@ -90,7 +65,7 @@ def checkout_of(spec: str) -> Checkout | None:
     path = Path(place.removesuffix(":")).expanduser().resolve()
     if path.suffix == ".py" and path.is_file():
         checkout = Checkout(spec, root_of(path), path, name)
-        if any(map(_has_own_arguments, checkout.found.scorers + checkout.found.unknown)):
+        if any(map(_has_own_arguments, checkout.scorers + checkout.unknown)):
             return checkout
     return None
 
@@ -103,50 +78,98 @@ def _has_own_arguments(scorer: Scorer) -> bool:
     return bool(scorer.family) and (third in ("head_size", "mask") or len(scorer.code.required) not in (1, 3))
 
 
+def likely_scorers(checkout: Checkout, launch: Launch) -> list[Scorer]:
+    """Those that may be meant, the likeliest first. Raises Declined if there is none."""
+    for_mpii = [each for each in checkout.scorers if checkout.only or not each.is_for_other_data]
+    if scorers := [each for each in for_mpii if each.scores(launch.task)]:
+        return scorers
+    task, counts = f" for the {launch.task} task" if launch.task else "", checkout.suffixes
+    files = counted(sum(counts[suffix] for suffix in SUFFIXES), "source file")
+    lines = [f"no verdict on {checkout.spec}: found no MPII scorer of a known family{task} in its {files}."]
+    for each in checkout.unknown[:_LISTED]:
+        lines.append(f"Found {each}, which {_HEATMAPS if each.takes_heatmaps else 'has its own interface'}.")
+    if unread := [counted(counts[each], UNREAD[each]) for each in UNREAD if counts[each]]:
+        lines.append(f"Lua and notebooks are not read, and it has {' and '.join(unread)}.")
+    likeliest = next((each for each in checkout.unknown if not each.takes_heatmaps), None)
+    raise _declined([*lines, *also_seen(checkout, [])], checkout.root, likeliest)
+
+
+def also_seen(checkout: Checkout, used: list[Scorer], limit: int | None = _LISTED) -> list[str]:
+    folder = checkout.spec.partition("::")[0]
+    folder = folder if Path(folder).expanduser().is_dir() else str(checkout.root)
+    others = [each for each in checkout.scorers if not any(map(each.is_part_of, used))]
+    notes = []
+    for each in others[:limit]:
+        remark = ", which seems to be for another data set" if each.is_for_other_data else ""
+        argument = shlex.quote(f"{folder}::{each.selector}")
+        notes.append(f"Also found {each}{remark}. To check it, give {argument}")
+    if len(others) > len(notes):
+        notes.append(f"Less likely scorers, which --dry-run lists: {len(others) - len(notes)}.")
+    for file, error in list(checkout.unreadable.items())[:limit]:
+        notes.append(f"A file that may hold a scorer has a syntax error: {file}, {error}.")
+    return notes
+
+
 @contextmanager
 def open_checkout(checkout: Checkout, launch: Launch) -> Iterator[Evaluator]:
     """If the likeliest scorer cannot be called, one beside it may be, such as the one that it calls."""
     if launch.source:
         raise InputError(f"--source is for a built-in name. Leave it out: {checkout.spec} is the source.")
-    scorers = checkout.scorers(launch)
+    scorers = likely_scorers(checkout, launch)
     attempts = [each for each in scorers if each.file.parent == scorers[0].file.parent][:_TRIED]
     failures: list[str] = []
     for scorer in attempts:
         assert scorer.family
         with ExitStack() as stack:
             try:
-                evaluator, notes = stack.enter_context(_open(checkout.root, scorer, launch))
+                evaluator = stack.enter_context(_open(checkout.root, scorer, launch))
             except InputError as error:
                 failures += f"{scorer} could not be driven: {error}".splitlines()
                 continue
-            others = checkout.also_seen(attempts[: attempts.index(scorer) + 1])
+            others = also_seen(checkout, attempts[: attempts.index(scorer) + 1])
+            notes = [f"Found {scorer}.", *failures, *evaluator.identity.notes, *others]
             file, code = checkout.root / scorer.file, scorer.code
             evaluator.identity = replace(
                 evaluator.identity,
                 name=checkout.spec,
                 version=checkout_version(checkout.root) or evaluator.identity.version,
-                notes=tuple(map(printable, [f"Found {scorer}.", *failures, *notes, *others])),
+                notes=tuple(map(printable, notes)),
                 checkout=checkout.root,
                 scorer=ScorerSource(file, code.line, code.name, scorer.family.name),
             )
             yield evaluator
             return
-    lines = [f"no verdict on {checkout.spec}.", *failures, *checkout.also_seen(attempts)]
-    raise declined(lines, checkout.root, attempts[0])
+    lines = [f"no verdict on {checkout.spec}.", *failures, *also_seen(checkout, attempts)]
+    raise _declined(lines, checkout.root, attempts[0])
 
 
 @contextmanager
-def _open(root: Path, scorer: Scorer, launch: Launch) -> Iterator[tuple[Evaluator, list[str]]]:
+def _open(root: Path, scorer: Scorer, launch: Launch) -> Iterator[Evaluator]:
+    assert scorer.family
     if scorer.family is toolkit.FAMILY:
         folder = (root / scorer.file).parent
         tasks = [task for task in TASKS if (folder / toolkit.ENTRY_POINTS[task]).is_file()]
         task = launch.task or (tasks[0] if len(tasks) == 1 else None)
         with open_toolkit(replace(launch, source=folder, task=task)) as copy:
-            yield copy, []
+            yield copy
         return
-    with open_driver(root, scorer, launch) as driven:
-        evaluator, notes = proven(driven, scorer, root)
-        yield evaluator, [*driven.notes, *notes, *([_SUPPLIED] if driven.identity.supplied else [])]
+    arguments = [scorer.family.name, os.path.relpath(root), str(scorer.file), scorer.code.name]
+    with connect_worker("the scorer", arguments, [root], launch) as driven:
+        yield proven(driven, scorer, root)
+
+
+def _declined(lines: list[str], root: Path, scorer: Scorer | None) -> Declined:
+    error = Declined("\n".join(map(printable, [*lines, _VERIFY, *_glue_for(root, scorer)])))
+    error.scorer = scorer
+    return error
+
+
+def _glue_for(root: Path, scorer: Scorer | None) -> list[str]:
+    if not scorer or scorer.file.suffix != ".py" or (scorer.family and scorer.family.task == "multi"):
+        return ["To check a scorer's arithmetic, write a few lines of glue: see docs/repositories.md."]
+    arguments = ", ".join(f"{each}={_GUESSES.get(role_of(each), '...')}" for each in scorer.code.required)
+    name = f", {scorer.code.name!r}" if scorer.code.name else ""
+    return _GLUE.format(file=str(root / scorer.file), name=name, arguments=arguments).splitlines()
 
 
 def checkout_version(source: Path) -> str:

@@ -12,8 +12,12 @@ from conformance.evaluators.interface import Evaluator, Identity
 from mpii_ref.arrays import Floats
 
 
-@dataclass(frozen=True, eq=False)
-class Conventions:
+@dataclass(eq=False)
+class Adapted:
+    """A scorer that is asked in its own conventions, and answers in ours."""
+
+    identity: Identity
+    scorer: Evaluator
     factors: Floats | float = 1.0
     """For each output, 100 if it is a fraction."""
     adds_one: bool = False
@@ -25,7 +29,13 @@ class Conventions:
     """A real label at exactly those coordinates is moved by its last bit, so that it still counts."""
     unpredicted: float = np.nan
 
-    def scene_for(self, scene: Scene) -> Scene:
+    def ask(self, scenes: Sequence[Scene]) -> Iterator[Reply]:
+        for reply in self.scorer.ask([self._scene_for(scene) for scene in scenes]):
+            if isinstance(reply, Answer):
+                reply = replace(reply, values=reply.values * self.factors, changed=())
+            yield reply
+
+    def _scene_for(self, scene: Scene) -> Scene:
         if not isinstance(scene, SingleScene):
             return scene
         gt, pred = zero_based(scene.gt, scene.pred) if self.adds_one else (scene.gt, scene.pred)
@@ -41,20 +51,3 @@ def _filled(points: Floats, filler: float) -> Floats:
     return (
         points if np.isnan(filler) else np.where(np.isnan(points).any(axis=2, keepdims=True), filler, points)
     )
-
-
-@dataclass
-class Adapted:
-    """A scorer that is asked in its own conventions, and answers in ours."""
-
-    identity: Identity
-    scorer: Evaluator
-    conventions: Conventions
-
-    def ask(self, scenes: Sequence[Scene]) -> Iterator[Reply]:
-        for reply in self.scorer.ask([self.conventions.scene_for(scene) for scene in scenes]):
-            yield (
-                replace(reply, values=reply.values * self.conventions.factors, changed=())
-                if isinstance(reply, Answer)
-                else reply
-            )

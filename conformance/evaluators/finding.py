@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from conformance.evaluators.drivers import FAMILIES, toolkit
@@ -28,7 +28,6 @@ _SCORES = re.compile(r"(?i)pck(?!\w*\.)|(^|\.)(accuracy|eval|evaluate|add|update
 """The name of a function that may be a scorer."""
 _MOST_OTHERS = 12
 """Files to parse only in order to say what was found."""
-_SPEAKS_OF_PCK = re.compile(rb"PCK|pck")
 
 
 @dataclass(frozen=True)
@@ -64,38 +63,54 @@ class Scorer:
         return not is_mpii and bool(_OTHER_DATA.search(spaced(place)))
 
 
-@dataclass
-class Found:
-    scorers: list[Scorer] = field(default_factory=list)
-    """The likeliest first."""
-    unknown: list[Scorer] = field(default_factory=list)
-    unreadable: list[str] = field(default_factory=list)
-    """Files that may hold a scorer, each with its syntax error."""
-    files: Counter[str] = field(default_factory=Counter)
-    """By suffix."""
+class Checkout:
+    """What a search finds in `root`, or in `only` one file of it. `spec` is what the user called it."""
 
+    def __init__(self, spec: str, root: Path, only: Path | None = None, name: str | None = None) -> None:
+        """With a `name`, only that code counts. It is empty for a script."""
+        self.spec, self.root, self.only, self.name = spec, root, only, name
+        paths = [only] if only else list(_files(root, *SUFFIXES, *UNREAD))
+        self.suffixes = Counter(path.suffix for path in paths)
+        self.unreadable: dict[PurePosixPath, str] = {}
+        """Files that may hold a scorer, each with its syntax error."""
+        sources = [path for path in paths if path.suffix in SUFFIXES]
+        self.scorers = sorted((each for path in sources for each in self._known_in(path)), key=_rank)
+        """The likeliest first."""
+        self.unknown = [] if self.scorers else sorted(self._unknown_in(sources), key=_rank_by_name)
 
-def find(root: Path, only: Path | None = None, name: str | None = None) -> Found:
-    """Search the checkout, or `only` one file of it, in which only the code of this `name` may count."""
-    found, others = Found(), []
-    for path in [only] if only else _files(root, *SUFFIXES, *UNREAD):
-        found.files[path.suffix] += 1
-        source = source_of(path) if path.suffix in SUFFIXES else b""
-        families = [each for each in FAMILIES.values() if each.suffix == path.suffix]
-        families = [each for each in families if re.search(each.sign, source)]
-        if families or only:
-            found.scorers += [each for each in _code_in(root, path, families, found) if each.family]
-        if path.suffix == ".py" and (only or _SPEAKS_OF_PCK.search(source)) and b"def " in source:
-            others.append(path)
-    found.scorers = sorted((each for each in found.scorers if name in (None, each.code.name)), key=_rank)
-    if not found.scorers:
-        others.sort(key=lambda path: not re.search("(?i)mpii|pck|eval|metric", path.name))
-        for each in (each for path in others[:_MOST_OTHERS] for each in _code_in(root, path, [], found)):
-            is_meant = _seems_to_score(each) if name is None else each.code.name == name
-            if is_meant and (only or _SIDELINES.isdisjoint(each.file.parts)):
-                found.unknown.append(each)
-        found.unknown.sort(key=_rank_by_name)
-    return found
+    def _known_in(self, path: Path) -> list[Scorer]:
+        source = source_of(path)
+        families = [f for f in FAMILIES.values() if f.suffix == path.suffix and re.search(f.sign, source)]
+        scorers = self._code_in(path, families) if families or self.only else []
+        return [each for each in scorers if each.family and self.name in (None, each.code.name)]
+
+    def _unknown_in(self, paths: list[Path]) -> Iterator[Scorer]:
+        paths = [path for path in paths if path.suffix == ".py" and self._may_score(source_of(path))]
+        paths.sort(key=lambda path: not re.search("(?i)mpii|pck|eval|metric", path.name))
+        for each in (each for path in paths[:_MOST_OTHERS] for each in self._code_in(path, [])):
+            is_meant = _seems_to_score(each) if self.name is None else each.code.name == self.name
+            if is_meant and (self.only or _SIDELINES.isdisjoint(each.file.parts)):
+                yield each
+
+    def _may_score(self, source: bytes) -> bool:
+        return b"def " in source and bool(self.only or re.search(rb"PCK|pck", source))
+
+    def _code_in(self, path: Path, families: list[Family]) -> list[Scorer]:
+        """A caller goes before what it calls, since it may change the result. The script comes last."""
+        file = PurePosixPath(path.relative_to(self.root))
+        try:
+            codes = outline(path, source_of(path))
+        except (SyntaxError, RecursionError) as error:
+            where = f"line {error.lineno}: {error.msg}" if isinstance(error, SyntaxError) else None
+            self.unreadable[file] = where or "nested too deeply"
+            return []
+        found = [
+            Scorer(file, code, next((f for f in families if f.recognises(code)), None)) for code in codes
+        ]
+        called = {part for each in found if each.family for part in each.code.parts[1:]}
+        return sorted(
+            found, key=lambda each: (not each.code.name, not called.isdisjoint(each.code.parts[:1]))
+        )
 
 
 def _seems_to_score(scorer: Scorer) -> bool:
@@ -115,20 +130,6 @@ def _files(root: Path, *suffixes: str) -> Iterator[Path]:
         yield from files_in(root, *suffixes)
     except CannotStart as error:
         raise InputError(str(error)) from error
-
-
-def _code_in(root: Path, path: Path, families: list[Family], found: Found) -> list[Scorer]:
-    """A caller goes before what it calls, since it may change the result. The script comes last."""
-    file = PurePosixPath(path.relative_to(root))
-    try:
-        parts = outline(path, source_of(path))
-    except (SyntaxError, RecursionError) as error:
-        where = f"line {error.lineno}: {error.msg}" if isinstance(error, SyntaxError) else "nested too deeply"
-        found.unreadable = list(dict.fromkeys([*found.unreadable, f"{file}, {where}"]))
-        return []
-    scorers = [Scorer(file, code, next((f for f in families if f.recognises(code)), None)) for code in parts]
-    called = {part for each in scorers if each.family for part in each.code.parts[1:]}
-    return sorted(scorers, key=lambda each: (not each.code.name, not called.isdisjoint(each.code.parts[:1])))
 
 
 def _rank(scorer: Scorer) -> tuple[object, ...]:

@@ -1,16 +1,23 @@
 """What the runner needs of an evaluator, wherever it runs."""
 
+import shutil
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Annotated, Protocol
+
+from msgspec import Meta
 
 from conformance.answers import Reply
 from conformance.cases import Scene, row_count
 from mpii_ref import InputError
 from mpii_ref.inputs import Task, require_task
+
+MAX_MESSAGE = 1000
+_Label = Annotated[str, Meta(max_length=MAX_MESSAGE)]
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,17 @@ class Launch:
             raise InputError(
                 f"--timeout is in seconds. Give a number above 0 and up to 86400, not {self.timeout}."
             )
+
+    @property
+    def interpreter(self) -> str:
+        if self.python is None:
+            return sys.executable
+        # Not resolved: a virtual environment's interpreter is a link out of it.
+        if found := shutil.which(self.python.expanduser().absolute()) or shutil.which(self.python):
+            return str(found)
+        raise InputError(
+            f"{self.python} is not a program: give --python an interpreter, such as venv/bin/python"
+        )
 
 
 class Clock:
@@ -69,16 +87,16 @@ class ScorerSource:
 class Identity:
     """What an evaluator declares about itself."""
 
-    name: str
-    tasks: tuple[Task, ...]
-    version: str = ""
-    decimals: int | None = None
+    name: _Label
+    tasks: Annotated[tuple[Task, ...], Meta(min_length=1)]
+    version: _Label = ""
+    decimals: Annotated[int, Meta(ge=0, le=15)] | None = None
     """Decimals of a percentage to which it rounds its results, if it does."""
     reads_files: bool = False
     """It reads official files, and so takes the `file` tier."""
     exact: bool = False
     """It is held to the last bit, and must raise where the toolkit does."""
-    supplied: tuple[str, ...] = ()
+    supplied: tuple[_Label, ...] = ()
     """Rules that its driver applies for it, and for which it gets no credit."""
     notes: tuple[str, ...] = ()
     """Sentences for the report, on how it was found and called."""

@@ -1,9 +1,10 @@
 """The two evaluators that are held to the last bit: the reference, and the live toolkit."""
 
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import mpii_ref
@@ -18,20 +19,9 @@ from mpii_ref.inputs import TASKS, Groups
 
 
 @dataclass
-class Reference:
+class _Direct:
     identity: Identity
-
-    def ask(self, scenes: Sequence[Scene]) -> Iterator[Reply]:
-        return map(reference_reply, scenes)
-
-
-@dataclass
-class Toolkit:
-    identity: Identity
-    oracle: Oracle
-
-    def ask(self, scenes: Sequence[Scene]) -> Iterator[Reply]:
-        return map(toolkit_reply, self.oracle.run(map(as_files, scenes)))
+    ask: Callable[[Sequence[Scene]], Iterator[Reply]]
 
 
 class _ConfinedOracle(Oracle):
@@ -40,9 +30,10 @@ class _ConfinedOracle(Oracle):
 
 
 @contextmanager
-def open_reference(launch: Launch) -> Iterator[Reference]:
+def open_reference(launch: Launch) -> Iterator[Evaluator]:
     tasks = (launch.task,) if launch.task else TASKS
-    yield Reference(Identity("reference", tasks, mpii_ref.__version__, reads_files=True, exact=True))
+    identity = Identity("reference", tasks, mpii_ref.__version__, reads_files=True, exact=True)
+    yield _Direct(identity, partial(map, reference_reply))
 
 
 @contextmanager
@@ -51,9 +42,8 @@ def open_toolkit(launch: Launch) -> Iterator[Evaluator]:
     tasks = (launch.task,) if launch.task else TASKS
     with (_ConfinedOracle if launch.source else Oracle)(launch.source, launch.timeout) as oracle:
         version = f"{'edited copy' if launch.source else 'verified'}, Octave {oracle.octave_version}"
-        toolkit = Toolkit(
-            Identity("toolkit", tasks, version, reads_files=True, exact=not launch.source), oracle
-        )
+        identity = Identity("toolkit", tasks, version, reads_files=True, exact=not launch.source)
+        toolkit = _Direct(identity, lambda scenes: map(toolkit_reply, oracle.run(map(as_files, scenes))))
         yield proven_tasks(toolkit) if launch.source else toolkit
 
 

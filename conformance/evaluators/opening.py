@@ -1,20 +1,19 @@
 """Start an evaluator by its name, its folder, its function or its command."""
 
+import os
 import shlex
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
 from conformance.evaluators.builtin import BUILTINS, open_builtin, with_environment
-from conformance.evaluators.checkouts import Checkout, checkout_of, open_checkout
-from conformance.evaluators.declining import Declined
+from conformance.evaluators.checkouts import Declined, also_seen, checkout_of, likely_scorers, open_checkout
 from conformance.evaluators.drivers.names import with_role
-from conformance.evaluators.finding import SUFFIXES
+from conformance.evaluators.finding import SUFFIXES, Checkout
 from conformance.evaluators.interface import Evaluator, Launch
 from conformance.evaluators.official import open_reference, open_toolkit
 from conformance.evaluators.proof import proven_tasks
-from conformance.evaluators.remote import Program, connect
-from conformance.evaluators.workers import interpreter_of, open_function
+from conformance.evaluators.remote import connect, connect_worker
 from mpii_ref import InputError
 from mpii_ref.errors import printable
 
@@ -33,7 +32,7 @@ def open_evaluator(spec: str | Callable[..., object], launch: Launch) -> Abstrac
         return open_reference(launch) if spec == "reference" else open_toolkit(launch)
     if checkout := checkout_of(spec):
         return _open_scorer_or_function(checkout, launch)
-    return open_function(*_place_and_function(spec), launch)
+    return _open_function(spec, launch)
 
 
 def is_builtin(spec: str, source: Path | None, folder: Path = Path()) -> bool:
@@ -51,26 +50,25 @@ def open_command(command: str, launch: Launch) -> AbstractContextManager[Evaluat
         raise InputError(f"cannot split --exec {command!r} into words: {error}") from error
     if not words:
         raise InputError("--exec is empty: give the command that starts the evaluator")
-    remedy = "The command runs without a shell, and must first print a greeting: see docs/protocol.md."
-    return connect(command, Program(words, [Path.cwd()]), launch, remedy)
+    return connect(command, words, [Path.cwd()], launch)
 
 
 def dry_run(spec: str, launch: Launch) -> str:
     """What `open_evaluator` would run. This only reads."""
     if is_builtin(spec, launch.source) and spec in BUILTINS:
         launch = with_environment(spec, launch)
-        return f"{spec}: would run {launch.source or 'the installed package'} in {interpreter_of(launch)}."
+        return f"{spec}: would run {launch.source or 'the installed package'} in {launch.interpreter}."
     if is_builtin(spec, launch.source):
         return f"{spec}: would run {'mpii_ref' if spec == 'reference' else launch.source or 'the toolkit'}."
     checkout = checkout_of(spec)
     if checkout is None:
         place, function = _place_and_function(spec)
-        return f"{spec}: would import {place} in {interpreter_of(launch)}, and call {function}."
-    first = checkout.scorers(launch)[0]
-    program = "Octave" if first.file.suffix == ".m" else interpreter_of(launch)
+        return f"{spec}: would import {place} in {launch.interpreter}, and call {function}."
+    first = likely_scorers(checkout, launch)[0]
+    program = "Octave" if first.file.suffix == ".m" else launch.interpreter
     lines = [
         f"{spec}: would run {first} in {program}, with the code of the checkout that it uses.",
-        *checkout.also_seen([first], limit=None),
+        *also_seen(checkout, [first], limit=None),
     ]
     return "\n".join(map(printable, lines))
 
@@ -86,6 +84,16 @@ def _place_and_function(spec: str) -> tuple[str, str]:
     return place, function
 
 
+def _open_function(spec: str, launch: Launch) -> AbstractContextManager[Evaluator]:
+    place, name = _place_and_function(spec)
+    label, folders = f"{place}:{name}", [Path.cwd()]
+    if (file := Path(place).resolve()).is_file():
+        folders.append(file.parent)
+        place = f"./{os.path.relpath(file)}"  # A relative path leads into the copy.
+    arguments = ["function", place, name, launch.task or "", str(launch.timeout)]
+    return connect_worker(label, arguments, folders, launch)
+
+
 @contextmanager
 def _open_scorer_or_function(checkout: Checkout, launch: Launch) -> Iterator[Evaluator]:
     """A function can take `(gt, pred, head_box)` under names that suggest something else."""
@@ -97,8 +105,7 @@ def _open_scorer_or_function(checkout: Checkout, launch: Launch) -> Iterator[Eva
             if not with_role(first, "gt"):
                 raise
             try:
-                function = stack.enter_context(open_function(*_place_and_function(checkout.spec), launch))
-                evaluator = proven_tasks(function)
+                evaluator = proven_tasks(stack.enter_context(_open_function(checkout.spec, launch)))
             except InputError:
                 raise declined from None
         yield evaluator

@@ -4,17 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from conformance.cases import MultiScene, SingleScene
+from conformance.cases import BODY, MultiScene, SingleScene
 from mpii_ref import head_size
 
 PEOPLE = 7
 """No axis of a pose has this length, and sevenths show how a result is rounded."""
 FAR = 2000
-_FIGURE = [
-    *[(60, 620), (70, 500), (80, 370), (160, 370), (170, 500), (180, 620), (120, 370), (120, 190)],
-    *[(120, 150), (121, 40), (10, 380), (20, 290), (50, 190), (190, 190), (220, 290), (230, 380)],
-]
-_HEAD_BOX = [70, 25, 172, 160]
+_HEAD_BOX = [150, 90, 252, 225]
 HEAD = float(head_size([_HEAD_BOX])[0])
 """Half of it is 50.76 pixels, which whole pixels never tie with."""
 
@@ -22,7 +18,7 @@ HEAD = float(head_size([_HEAD_BOX])[0])
 def moved(x: float, y: float, people: int = PEOPLE, joints: Sequence[int] = range(16)) -> SingleScene:
     """These joints of the first `people` are off by (x, y), and the rest is perfect."""
     place = 100.0 + np.arange(PEOPLE)[:, None, None] * np.array([9, 3])
-    gt = np.array(_FIGURE) + place
+    gt = BODY + place
     scene = SingleScene(gt, gt.copy(), (np.reshape(_HEAD_BOX, (2, 2)) + place).reshape(-1, 4))
     scene.pred[:people, list(joints)] += (x, y)
     return scene

@@ -1,16 +1,14 @@
 """Proves that a scorer is called rightly, and measures its conventions. No proof, no verdict."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from conformance.answers import COLUMN_SLOTS, KEYS, SLOTS, TOTAL, NoAnswer
 from conformance.cases import SingleScene
 from conformance.evaluators import probes
-from conformance.evaluators.conventions import Adapted, Conventions
+from conformance.evaluators.conventions import Adapted
 from conformance.evaluators.drivers import arrays
 from conformance.evaluators.drivers.names import with_role
 from conformance.evaluators.drivers.outline import Code
@@ -28,6 +26,7 @@ _FLOAT32_DECIMALS = 4
 _ALL_JOINTS = (
     "We give it all 16 joints. If its caller leaves out pelvis and thorax, write glue that does too."
 )
+_SUPPLIED = "We supply the head sizes, so the way in which the project computes them is not checked."
 
 
 class Unproven(InputError):
@@ -40,7 +39,7 @@ class _Unanswered(Unproven):
 
 class _Proof:
     def __init__(self, evaluator: Evaluator, task: Task) -> None:
-        self.adapted, self._task = Adapted(evaluator.identity, evaluator, Conventions()), task
+        self.adapted, self._task = Adapted(evaluator.identity, evaluator), task
         self.found: list[str] = []
         """Its conventions, in words."""
         self._best = self._values(probes.moved(0, 0))
@@ -61,9 +60,6 @@ class _Proof:
             return float(self._values(scene)[self._main].mean())
         except _Unanswered:
             return np.nan
-
-    def _adopt(self, **conventions: Any) -> None:
-        self.adapted.conventions = replace(self.adapted.conventions, **conventions)
 
     def require_full_range(self) -> None:
         best = self._best[self._main]
@@ -91,11 +87,11 @@ class _Proof:
     def find_unit(self) -> None:
         """Each output may have its own, as when a fraction is returned and percentages are printed."""
         if np.allclose(self._best[self._main], 1, atol=1e-4):
-            self._adopt(factors=np.where(self._best > 1.5, 1.0, 100.0))
+            self.adapted.factors = np.where(self._best > 1.5, 1.0, 100.0)
             self.found.append("results as fractions")
         else:
-            self._adopt(factors=np.where(np.isclose(self._best, 1, atol=1e-4), 100.0, 1.0))
-        self._best = self._best * self.adapted.conventions.factors
+            self.adapted.factors = np.where(np.isclose(self._best, 1, atol=1e-4), 100.0, 1.0)
+        self._best = self._best * self.adapted.factors
 
     def find_order(self, ignored: set[int], root: Path) -> None:
         """A Total alone does not depend on the order, apart from which two joints it leaves out."""
@@ -105,14 +101,14 @@ class _Proof:
         if not (has_only_total and len(ignored) == 2 and (file := file_that_lists(root, ignored))):
             raise Unproven(f"it leaves out joints {sorted(ignored)}: an order of its own, or wrong ids")
         scored, unscored = iter(SCORED), iter(_UNSCORED)
-        self._adopt(order=[next(unscored if place in ignored else scored) for place in range(16)])
+        self.adapted.order = [next(unscored if place in ignored else scored) for place in range(16)]
         self.found.append(f"pelvis and thorax at the places {min(ignored)} and {max(ignored)}, as in {file}")
 
     def find_origin(self) -> float:
         """Only adding 1 to both coordinates is a convention. Returns the threshold, in head sizes."""
         right, left, down, up = (self._reach(*each) for each in ((1, 0), (-1, 0), (0, 1), (0, -1)))
         if left - right == up - down == 2:
-            self._adopt(adds_one=True)
+            self.adapted.adds_one = True
             self.found.append("it adds 1 to the predictions, so we give it 0-based ones")
         return (left + right + 1) / 2 / HEAD
 
@@ -143,13 +139,13 @@ class _Proof:
         """Find what tells it that a joint has no label. That joint is then neither right nor wrong."""
         scene = probes.incomplete("gt")
         for marker in (np.nan, 0.0, -1.0):
-            self._adopt(unannotated=marker)
+            self.adapted.unannotated = marker
             on_marker = replace(scene, pred=np.where(np.isnan(scene.gt), np.nan_to_num(marker), scene.pred))
             all_wrong = replace(scene, pred=scene.pred + FAR)
             if 80 < self._level(scene) == self._level(on_marker) and self._level(all_wrong) == 0:
                 in_line = probes.moved(FAR, FAR, people=1)
                 in_line.gt[0, :, 0] = marker
-                self._adopt(avoids_marker=self._level(in_line) < 97)
+                self.adapted.avoids_marker = self._level(in_line) < 97
                 self.found.append(f"{marker:g} as the coordinates of a joint without a label")
                 return
         raise Unproven("it takes no mask, and none of NaN, 0 and -1 tells it that a joint has no label")
@@ -158,7 +154,7 @@ class _Proof:
         """Networks predict every joint, so code that never speaks of NaN is not blamed for what NaN does."""
         scene = probes.incomplete("pred")
         if self._level(scene) != self._level(replace(scene, pred=np.nan_to_num(scene.pred, nan=5 * FAR))):
-            self._adopt(unpredicted=1e9)
+            self.adapted.unpredicted = 1e9
             self.found.append("no way to leave a prediction out, so a missing one is put far away")
 
     def scores_one_person(self) -> bool:
@@ -199,7 +195,7 @@ def proven_tasks(evaluator: Evaluator) -> Evaluator:
     return evaluator
 
 
-def proven(evaluator: Evaluator, scorer: Scorer, root: Path) -> tuple[Evaluator, Sequence[str]]:
+def proven(evaluator: Evaluator, scorer: Scorer, root: Path) -> Evaluator:
     """A driven scorer with its conventions undone, and the notes on them. Raises Unproven."""
     (task,), code, notes = evaluator.identity.tasks, scorer.code, []
     assert scorer.family
@@ -208,7 +204,7 @@ def proven(evaluator: Evaluator, scorer: Scorer, root: Path) -> tuple[Evaluator,
     proof.require_full_range()
     ignored = _UNSCORED if scorer.family.reads_labels else proof.require_own_columns()
     if task == "multi":
-        return proof.adapted, []
+        return proof.adapted
     threshold = proof.find_origin()
     if scorer.family is arrays.FAMILY:
         proof.find_order(ignored, root)
@@ -225,5 +221,9 @@ def proven(evaluator: Evaluator, scorer: Scorer, root: Path) -> tuple[Evaluator,
         notes.append(f"Its conventions, which are not judged: {'; '.join(proof.found)}.")
     if not proof.scores_one_person():
         notes.append("It cannot score one person alone, so the many cases that have only one person fail.")
-    proof.adapted.identity = replace(evaluator.identity, decimals=decimals)
-    return proof.adapted, notes
+    identity = evaluator.identity
+    if scorer.family.takes_sizes(code):
+        identity = replace(identity, supplied=("C1",))
+        notes.append(_SUPPLIED)
+    proof.adapted.identity = replace(identity, decimals=decimals, notes=(*identity.notes, *notes))
+    return proof.adapted

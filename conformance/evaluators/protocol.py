@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -12,49 +12,32 @@ import numpy as np
 from conformance.answers import NoAnswer, Reply, parse_reply
 from conformance.cases import MultiScene, Scene, SingleScene, as_files
 from conformance.evaluators.child import ChildLost
-from conformance.evaluators.interface import Identity
+from conformance.evaluators.interface import MAX_MESSAGE, Identity
+from conformance.evaluators.loading.failures import CannotStart
 from matlab_eval.files import FILE_NAMES
 from mpii_ref.arrays import Floats
 from mpii_ref.errors import printable
-from mpii_ref.inputs import Task
 
 VERSION = 1
-MAX_MESSAGE = 1000
-
-_Label = Annotated[str, msgspec.Meta(max_length=MAX_MESSAGE)]
-
-
-class Refusal(Exception):
-    """The evaluator said why it cannot start, or cannot go on."""
-
-
-class _Greeting(msgspec.Struct):
-    name: _Label
-    tasks: Annotated[list[Task], msgspec.Meta(min_length=1)]
-    version: _Label = ""
-    decimals: Annotated[int, msgspec.Meta(ge=0, le=15)] | None = None
-    reads_files: bool = False
-    notes: list[str] = []
-    supplied: list[_Label] = []
+_DECLARED = ("name", "tasks", "version", "decimals", "reads_files", "notes", "supplied")
+"""The fields of its identity that a greeting may set."""
 
 
 def read_greeting(lines: Iterable[bytes]) -> Identity:
     message = next(each for each in _objects(lines, b'"protocol"') if "protocol" in each)
     if message["protocol"] != VERSION:
-        raise Refusal(f"it speaks protocol {message['protocol']!r}, but this suite speaks {VERSION}")
+        raise CannotStart(f"it speaks protocol {message['protocol']!r}, but this suite speaks {VERSION}")
     if message.get("error") is not None:
-        raise Refusal(message["error"])
+        raise CannotStart(message["error"])
     try:
-        greeting = msgspec.convert(message, _Greeting)
+        greeting = msgspec.convert({key: message[key] for key in _DECLARED if key in message}, Identity)
     except msgspec.ValidationError as error:
-        raise Refusal(f"its greeting does not follow docs/protocol.md: {error}") from error
-    return Identity(
+        raise CannotStart(f"its greeting does not follow docs/protocol.md: {error}") from error
+    return replace(
+        greeting,
         name=one_line(greeting.name),
         tasks=tuple(dict.fromkeys(greeting.tasks)),
         version=one_line(greeting.version),
-        decimals=greeting.decimals,
-        reads_files=greeting.reads_files,
-        supplied=tuple(greeting.supplied),
         notes=tuple(map(one_line, greeting.notes)),
     )
 
@@ -89,7 +72,7 @@ def read_reply(serial: int, lines: Iterable[bytes]) -> dict[str, Any]:
     if message.get("id") != serial:
         raise ChildLost("crash", f"replied with id {message.get('id')!r} to the request with id {serial}")
     if message.get("cannot_run") is True:
-        raise Refusal(message.get("error"))
+        raise CannotStart(message.get("error"))
     return message
 
 

@@ -4,7 +4,7 @@ import re
 from typing import Any, Dict
 
 from .calling import Caller
-from .family import Family, Site, Subject
+from .family import Family
 from .layouts import Array, head_sizes, masked
 from .names import role_of, with_role
 from .outline import Code
@@ -23,25 +23,21 @@ def recognises(code: Code) -> bool:
     return bool(is_clear and is_named and gives_a_result)
 
 
-def load(site: Site) -> Subject:
-    caller, masks = Caller(site), with_role(site.code.parameters, "mask")
-    takes_tensors = "torch" in site.code.words
+def score(caller: Caller, gt: Array, pred: Array, head_box: Array) -> Any:
+    masks = with_role(caller.code.parameters, "mask")
     for name in masks:
         caller.note(f"We take {name} to mean that a joint is annotated, whatever the project puts there.")
-
-    def score(gt: Array, pred: Array, head_box: Array) -> Any:
-        points, annotated = masked(gt)
-        sizes = head_sizes(head_box)
-        given: Dict[str, Any] = {"gt": points if masks else gt, "pred": pred, "mask": annotated}
-        given.update(head_box=head_box, head_size=sizes, normalizer=sizes)
-        if takes_tensors:
-            from_numpy = __import__("torch").from_numpy
-            given = {role: from_numpy(array) for role, array in given.items()}
-        return caller.result(given)
-
-    supplied = [] if with_role(site.code.parameters, "head_box") else ["C1"]
-    return Subject("single", score, caller.notes, supplied)
+    points, annotated = masked(gt)
+    sizes = head_sizes(head_box)
+    given: Dict[str, Any] = {"gt": points if masks else gt, "pred": pred, "mask": annotated}
+    given.update(head_box=head_box, head_size=sizes, normalizer=sizes)
+    if "torch" in caller.code.words:
+        from_numpy = __import__("torch").from_numpy
+        given = {role: from_numpy(array) for role, array in given.items()}
+    return caller.result(given)
 
 
 _SIGN = rb"def \w+\([^)]*(?:head_?(?:b?box|rect|size|len)|norm)"
-FAMILY = Family("arrays", _SIGN, recognises, load)
+FAMILY = Family(
+    "arrays", _SIGN, recognises, score, takes_sizes=lambda code: not with_role(code.parameters, "head_box")
+)

@@ -15,20 +15,23 @@ from ..loading.failures import CannotStart
 from ..loading.modules import Checkout
 from ..loading.stand_ins import StandIn
 from ..loading.tree import files_in, source_of
-from .family import Site
 from .names import role_of
+from .outline import outline
 from .settings import PREDICTION_FILE, WITHOUT_EFFECT, Settings
 from .tables import read_output
 
 
 class Caller:
-    """Each call loads the code afresh, since labels that it read on loading would be the last scene's."""
+    """A scorer in its checkout.
 
-    def __init__(self, site: Site, attributes: Optional[Mapping[str, Any]] = None) -> None:
-        """`attributes` are for a method's object, where its constructor cannot set them."""
+    Each call loads the code afresh, since labels that it read on loading would be the last scene's.
+    """
+
+    def __init__(self, root: Path, path: Path, name: str) -> None:
+        self.root, self.path = root, path
+        self.code = code = [each for each in outline(path, path.read_bytes()) if each.name == name][-1]
         self.notes: List[str] = []
-        self._site, self._attributes, self._settings = site, attributes or {}, Settings(self.note)
-        code = site.code
+        self._settings = Settings(self.note)
         of_self = [each for each in code.nodes(ast.Attribute) if getattr(each.value, "id", "") == "self"]
         self._used = {each.attr for each in of_self}
         self._tested = {getattr(each.test, "id", "") for each in code.nodes(ast.If)}
@@ -43,20 +46,20 @@ class Caller:
 
     def result(self, given: Mapping[str, Any], replaced: Optional[Mapping[str, Any]] = None) -> Any:
         """`given` has arguments, by name or by role. `replaced` is as for `Checkout`."""
-        site, returned = self._site, None
+        returned = None
         with printing() as printed:
-            if site.code.name:
+            if self.code.name:
                 scorer = self.scorer(replaced)
-                returned = scorer(**self._arguments(scorer, site.code.name.rpartition(".")[2], given))
+                returned = scorer(**self._arguments(scorer, self.code.name.rpartition(".")[2], given))
             else:
                 replaced = {"argparse.ArgumentParser": _Parser, **(replaced or {})}
-                Checkout(site.root, replaced=replaced).run_script(site.path, PREDICTION_FILE)
+                Checkout(self.root, replaced=replaced).run_script(self.path, PREDICTION_FILE)
         return read_output(returned, printed.getvalue(), self.note, self._returned)
 
     def scorer(self, replaced: Optional[Mapping[str, Any]] = None) -> Any:
         """The function, or the method of a new object."""
-        owner, _, method = self._site.code.name.partition(".")
-        found = getattr(Checkout(self._site.root, replaced=replaced).module(self._site.path), owner)
+        owner, _, method = self.code.name.partition(".")
+        found = getattr(Checkout(self.root, replaced=replaced).module(self.path), owner)
         if isinstance(found, StandIn):
             found.refuse()
         return getattr(self._instance(found), method) if method else found
@@ -70,7 +73,7 @@ class Caller:
         for name in data:
             if isinstance(vars(instance).get(name), StandIn) or not hasattr(instance, name):
                 with suppress(AttributeError):
-                    vars(instance)[name] = self._attributes.get(name) or getattr(self._settings, name)
+                    vars(instance)[name] = getattr(self._settings, name)
         return instance
 
     def _arguments(
@@ -85,11 +88,7 @@ class Caller:
             if name in given or role in given:
                 arguments[name] = given[name if name in given else role]
             elif default is not parameter.empty:
-                if (
-                    role == "threshold"
-                    and default != 0.5
-                    and _is_passed(self._site.root, called, place, name)
-                ):
+                if role == "threshold" and default != 0.5 and _is_passed(self.root, called, place, name):
                     arguments[name] = self._settings[name]
             elif role == "folder" and name in self._tested:
                 arguments[name] = ""  # As in `if output_dir:`, under which it saves things.

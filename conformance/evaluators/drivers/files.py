@@ -9,6 +9,7 @@ from .names import with_role
 from .outline import Code
 
 _RUNS_A_NETWORK = {"cuda", "backward", "load_state_dict", "load_weights", "DataLoader"}
+IN_PLACE_OF_LABELS = "In place of its label file, it is given each case in the layout of gt_valid.mat."
 
 
 def takes_predictions(code: Code) -> bool:

@@ -5,13 +5,14 @@ the predictions, and in whether they return or print the result. They all keep t
 """
 
 import ast
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Dict
 
 from ..loading.syntax import literal
 from .calling import Caller
-from .family import Family, Site, Subject
-from .files import label_variables, readers_of, takes_predictions
+from .family import Family
+from .files import IN_PLACE_OF_LABELS, label_variables, readers_of, takes_predictions
 from .layouts import Array
 from .names import with_role
 from .outline import Code
@@ -20,8 +21,6 @@ from .settings import PREDICTION_FILE
 VARIABLES = {"pos_gt_src", "headboxes_src"}
 _AS_ARGUMENTS = {*VARIABLES, "pos_pred_src", "jnt_missing", "dataset_joints"}
 _USUAL_FILES = ("gt_valid.mat", "annot/gt_valid.mat", "mpii_gt_val.mat", PREDICTION_FILE)
-_ATTRIBUTES = {"u2a_mapping": {joint: joint for joint in range(16)}}
-"""Forks of Microsoft's multi-view code keep the poses in a union of skeletons, and convert them by this."""
 
 
 def recognises(code: Code) -> bool:
@@ -29,30 +28,24 @@ def recognises(code: Code) -> bool:
     return code.words >= VARIABLES and takes_predictions(code) and not writes_labels
 
 
-def load(site: Site) -> Subject:
-    caller, code = Caller(site, _ATTRIBUTES), site.code
-    caller.note("In place of its label file, it is given each case in the layout of gt_valid.mat.")
-    parameters = with_role(code.required, "pred", "points") or with_role(code.parameters, "pred", "points")
-    form = _form_of(code, parameters[0]) if parameters else None
-    # TensorFlow does not mix precisions, so the predictions need that to which it casts the labels.
-    precision = "float32" if code.words >= {"tf", "float32"} else "float64"
+def score(caller: Caller, gt: Array, pred: Array, head_box: Array) -> Any:
+    caller.note(IN_PLACE_OF_LABELS)
     for name in _USUAL_FILES:  # It may test that a file exists.
         if not Path(name).exists():
             Path(name).parent.mkdir(exist_ok=True)
             Path(name).touch()
-
-    def score(gt: Array, pred: Array, head_box: Array) -> Any:
-        variables = label_variables(gt, pred, head_box)
-        poses = pred.astype(precision)
-        given: Dict[str, Any] = {parameters[0]: form(poses)} if form else {"pred_file": PREDICTION_FILE}
-        given.update(
-            {name: variables[name] for name in code.parameters if name in _AS_ARGUMENTS}, gt=variables
-        )
-        return caller.result(given, readers_of(variables, predictions=not form))
-
-    return Subject("single", score, caller.notes)
+    code, variables = caller.code, label_variables(gt, pred, head_box)
+    parameters = with_role(code.required, "pred", "points") or with_role(code.parameters, "pred", "points")
+    given: Dict[str, Any] = {"pred_file": PREDICTION_FILE}
+    if parameters:
+        # TensorFlow does not mix precisions, so the predictions need that to which it casts the labels.
+        precision = "float32" if code.words >= {"tf", "float32"} else "float64"
+        given = {parameters[0]: _form_of(code, parameters[0])(pred.astype(precision))}
+    given.update({name: variables[name] for name in code.parameters if name in _AS_ARGUMENTS}, gt=variables)
+    return caller.result(given, readers_of(variables, predictions=not parameters))
 
 
+@lru_cache(maxsize=None)
 def _form_of(code: Code, parameter: str) -> Any:
     """A function that lays the (N, 16, 2) predictions out as this parameter takes them."""
     loops = [
@@ -72,4 +65,4 @@ def _form_of(code: Code, parameter: str) -> Any:
     return lambda pred: pred
 
 
-FAMILY = Family("gt_mat", b"pos_gt_src", recognises, load, reads_labels=True)
+FAMILY = Family("gt_mat", b"pos_gt_src", recognises, score, reads_labels=True)

@@ -4,12 +4,14 @@ import os
 import shutil
 import subprocess
 import tempfile
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, Dict
+from typing import Any, Tuple
 
 from ..loading.failures import CannotStart
-from .family import Family, Site, Subject
-from .files import label_variables
+from .calling import Caller
+from .family import Family
+from .files import IN_PLACE_OF_LABELS, label_variables
 from .gt_mat import VARIABLES
 from .layouts import Array
 from .tables import read_output
@@ -28,12 +30,26 @@ _START = "warning('off', 'all'); addpath(getenv('MPII_EXCHANGE')); mpii_serve(ge
 _DONE, _FAILED = b"mpii: done\n", "mpii: failed: "
 
 
-def load(site: Site) -> Subject:
+def score(caller: Caller, gt: Array, pred: Array, head_box: Array) -> Any:
     from scipy.io import savemat  # Every search of a folder imports this file, and SciPy is slow to load.
 
+    caller.note(IN_PLACE_OF_LABELS)
+    octave, exchange = _octave_for(caller.path)
+    variables = label_variables(gt, pred, head_box)
+    # MATLAB's integers would round every product.
+    savemat(str(exchange / "case.mat"), {**variables, "jnt_missing": 1.0 * variables["jnt_missing"]})
+    printed, failed, message = _run(octave).partition(_FAILED)
+    if failed:
+        raise RuntimeError(message.strip())
+    return read_output(None, printed, caller.note)
+
+
+@lru_cache(maxsize=None)
+def _octave_for(script: Path) -> Tuple[Any, Path]:
+    """The process, and the folder in which it finds each case."""
     program = shutil.which("octave-cli") or shutil.which("octave")
     if not program:
-        raise CannotStart(f"{site.path.name} is MATLAB code, which runs in GNU Octave. Install Octave.")
+        raise CannotStart(f"{script.name} is MATLAB code, which runs in GNU Octave. Install Octave.")
     exchange = Path(tempfile.mkdtemp(), "exchange")
     shutil.copytree(str(Path(__file__).with_name("octave")), str(exchange))
     for name, body in _BODIES.items():
@@ -42,23 +58,10 @@ def load(site: Site) -> Subject:
         [program, "--norc", "--quiet", "--no-history", "--no-line-editing", "--eval", _START],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        env={**os.environ, "MPII_EXCHANGE": str(exchange), "MPII_SCORER": str(site.path)},
+        env={**os.environ, "MPII_EXCHANGE": str(exchange), "MPII_SCORER": str(script)},
         bufsize=0,
     )
-    notes: Dict[Any, None] = {
-        "In place of its label file, it is given each case in the layout of gt_valid.mat.": None
-    }
-
-    def score(gt: Array, pred: Array, head_box: Array) -> Any:
-        variables = label_variables(gt, pred, head_box)
-        # MATLAB's integers would round every product.
-        savemat(str(exchange / "case.mat"), {**variables, "jnt_missing": 1.0 * variables["jnt_missing"]})
-        printed, failed, message = _run(octave).partition(_FAILED)
-        if failed:
-            raise RuntimeError(message.strip())
-        return read_output(None, printed, notes.setdefault)
-
-    return Subject("single", score, notes.keys())
+    return octave, exchange
 
 
 def _run(octave: Any) -> str:
@@ -73,5 +76,10 @@ def _run(octave: Any) -> str:
 
 
 FAMILY = Family(
-    "gt_mat_octave", b"pos_gt_src", lambda code: code.words >= VARIABLES, load, suffix=".m", reads_labels=True
+    "gt_mat_octave",
+    b"pos_gt_src",
+    lambda code: code.words >= VARIABLES,
+    score,
+    suffix=".m",
+    reads_labels=True,
 )

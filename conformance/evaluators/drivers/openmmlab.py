@@ -4,7 +4,7 @@ import logging
 from typing import Any, List
 
 from .calling import Caller
-from .family import Family, Site, Subject
+from .family import Family
 from .layouts import Array, head_sizes, masked
 from .outline import Code
 from .tables import read_output
@@ -34,20 +34,15 @@ def recognises(code: Code) -> bool:
     )
 
 
-def load(site: Site) -> Subject:
-    caller = Caller(site)
-
-    def score(gt: Array, pred: Array, head_box: Array) -> Any:
-        compute = caller.scorer(_REPLACED)
-        metric, (points, annotated) = compute.__self__, masked(gt)
-        people = list(zip(pred.copy()[:, None], points[:, None], annotated[:, None], head_sizes(head_box)))
-        if hasattr(metric, "process"):
-            metric.process(None, [_mmpose_sample(*person) for person in people])
-        else:
-            metric.add([{"coords": person[0]} for person in people], [_mmeval_truth(*p[1:]) for p in people])
-        return read_output(compute(metric.results), "", caller.note)
-
-    return Subject("single", score, caller.notes, supplied=["C1"])
+def score(caller: Caller, gt: Array, pred: Array, head_box: Array) -> Any:
+    compute = caller.scorer(_REPLACED)
+    metric, (points, annotated) = compute.__self__, masked(gt)
+    people = list(zip(pred.copy()[:, None], points[:, None], annotated[:, None], head_sizes(head_box)))
+    if hasattr(metric, "process"):
+        metric.process(None, [_mmpose_sample(*person) for person in people])
+    else:
+        metric.add([{"coords": person[0]} for person in people], [_mmeval_truth(*p[1:]) for p in people])
+    return read_output(compute(metric.results), "", caller.note)
 
 
 def _mmpose_sample(pose: Array, points: Array, annotated: Array, size: Any) -> Any:
@@ -59,4 +54,5 @@ def _mmeval_truth(points: Array, annotated: Array, size: Any) -> Any:
     return {"coords": points, "mask": annotated, "head_size": size.repeat(2)[None]}
 
 
-FAMILY = Family("openmmlab", rb"class \w*M(?:pii|PII)\w*\(\w*(?:Accuracy|Metric)\)", recognises, load)
+_SIGN = rb"class \w*M(?:pii|PII)\w*\(\w*(?:Accuracy|Metric)\)"
+FAMILY = Family("openmmlab", _SIGN, recognises, score, takes_sizes=lambda code: True)

@@ -78,7 +78,7 @@ class _Definitions:
         by_keyword = list(zip(node.args.kwonlyargs, node.args.kw_defaults))
         required += [each.arg for each, default in by_keyword if default is None]
         parameters = (*positional, *(each.arg for each, _ in by_keyword))
-        return Code(name, node.lineno, words, parameters, tuple(required), parts)
+        return Code(name, node.lineno, words, parameters, tuple(required), tuple(parts))
 
     def uses(self, start: ast.AST) -> Tuple[FrozenSet[str], List[ast.AST]]:
         words: Set[str] = set()

@@ -5,7 +5,8 @@ from typing import Any, Dict, List
 import numpy as np
 
 from ..loading.modules import Checkout
-from .family import Family, Site, Subject
+from .calling import Caller
+from .family import Family
 from .layouts import Array
 
 _ROW = ("head", "shoulder", "elbow", "wrist", "hip", "knee", "ankle", "total")
@@ -13,18 +14,15 @@ _ROW = ("head", "shoulder", "elbow", "wrist", "hip", "knee", "ankle", "total")
 _IDS = {0: 0, 1: 1, 2: 2, 3: 3, 4: 4, 5: 5, 10: 6, 11: 7, 12: 8, 13: 9, 14: 10, 15: 11, 8: 12, 9: 14}
 
 
-def load(site: Site) -> Subject:
-    module, helpers = map(Checkout(site.root).module, (site.path, site.path.with_name("eval_helpers.py")))
+def score(caller: Caller, groups: List[Dict[str, Array]]) -> Dict[str, Any]:
+    evaluate = caller.scorer()
+    helpers = Checkout(caller.root).module(caller.path.with_name("eval_helpers.py"))
     # A folder, and two switches for saving. Early versions have none of them.
-    options = (".", False, False)[: module.evaluateAP.__code__.co_argcount - 2]
-
-    def score(groups: List[Dict[str, Array]]) -> Dict[str, Any]:
-        truths = [_frame(group["gt"], group["head_box"].tolist()) for group in groups]
-        poses = [_frame(group["pred"], [()] * len(group["pred"])) for group in groups]
-        ap, _, _ = module.evaluateAP(truths, poses, *options)
-        return {**dict(zip(_ROW, helpers.getCum(ap))), "joints": np.ravel(ap)[list(_IDS.values())]}
-
-    return Subject("multi", score)
+    options = (".", False, False)[: evaluate.__code__.co_argcount - 2]
+    truths = [_frame(group["gt"], group["head_box"].tolist()) for group in groups]
+    poses = [_frame(group["pred"], [()] * len(group["pred"])) for group in groups]
+    ap, _, _ = evaluate(truths, poses, *options)
+    return {**dict(zip(_ROW, helpers.getCum(ap))), "joints": np.ravel(ap)[list(_IDS.values())]}
 
 
 def _frame(poses: Array, boxes: List[Any]) -> Dict[str, Any]:
@@ -51,4 +49,4 @@ def _wrapped(names: Any, values: Any) -> Dict[str, Any]:
     return {name: [value] for name, value in zip(names, values)}
 
 
-FAMILY = Family("poseval", rb"def evaluateAP\(", lambda code: code.name == "evaluateAP", load, task="multi")
+FAMILY = Family("poseval", rb"def evaluateAP\(", lambda code: code.name == "evaluateAP", score, task="multi")

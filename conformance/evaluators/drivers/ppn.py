@@ -7,27 +7,22 @@ from typing import Any, Dict, List, Sequence
 
 import numpy as np
 
-from ..loading.modules import Checkout
-from .family import Family, Site, Subject
+from .calling import Caller
+from .family import Family
 from .layouts import Array
 
 
-def load(site: Site) -> Subject:
+def score(caller: Caller, groups: List[Dict[str, Array]]) -> Dict[str, Any]:
     from scipy.io import savemat  # Every search of a folder imports this file, and SciPy is slow to load.
 
-    module = Checkout(site.root).module(site.path)
-    os.chdir(tempfile.mkdtemp())
-    Path("exps/preds/temp").mkdir(parents=True)
-
-    def score(groups: List[Dict[str, Array]]) -> Dict[str, Any]:
-        people = [_people(group["gt"], group["head_box"]) for group in groups]
-        poses = [_struct(["annopoints"], [[_annopoints(pose)] for pose in group["pred"]]) for group in groups]
-        savemat("gt.mat", {"annolist_test_multi": _struct(["annorect"], [[rects] for rects in people])})
-        savemat("pred.mat", {"pred": _struct(["annorect"], [[rects] for rects in poses])})
-        ap = np.ravel(module.calc_mAP("gt.mat", "pred.mat"))
-        return {"joints": ap[:14], "total": ap[14]}
-
-    return Subject("multi", score)
+    os.chdir(tempfile.gettempdir())  # This is the worker's own.
+    Path("exps/preds/temp").mkdir(parents=True, exist_ok=True)
+    people = [_people(group["gt"], group["head_box"]) for group in groups]
+    poses = [_struct(["annopoints"], [[_annopoints(pose)] for pose in group["pred"]]) for group in groups]
+    savemat("gt.mat", {"annolist_test_multi": _struct(["annorect"], [[rects] for rects in people])})
+    savemat("pred.mat", {"pred": _struct(["annorect"], [[rects] for rects in poses])})
+    ap = np.ravel(caller.scorer()("gt.mat", "pred.mat"))
+    return {"joints": ap[:14], "total": ap[14]}
 
 
 def _people(gt: Array, head_box: Array) -> Array:
@@ -47,4 +42,4 @@ def _struct(fields: Sequence[str], rows: Sequence[Sequence[Any]]) -> Array:
     return struct
 
 
-FAMILY = Family("ppn", rb"def calc_mAP\(", lambda code: code.name == "calc_mAP", load, task="multi")
+FAMILY = Family("ppn", rb"def calc_mAP\(", lambda code: code.name == "calc_mAP", score, task="multi")

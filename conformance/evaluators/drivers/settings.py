@@ -44,6 +44,8 @@ class Settings:
         if role == "threshold":
             self._note(f"We set {self._prefix}{name} to 0.5. The project's own value for it is not checked.")
             return 0.5
+        if name == "u2a_mapping":  # Forks of Microsoft's multi-view code convert from a union of skeletons.
+            return {joint: joint for joint in range(16)}
         if role in WITHOUT_EFFECT:
             return WITHOUT_EFFECT[role]
         raise AttributeError(f"we have no value for {self._prefix}{name}")

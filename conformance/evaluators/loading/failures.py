@@ -15,6 +15,7 @@ _DISTRIBUTIONS = {
     "sklearn": "scikit-learn",
     "yaml": "pyyaml",
 }
+_OURS = (str(Path(__file__).parents[1]), str(Path(__file__).parents[2] / "glue.py"))
 
 
 class CannotStart(Exception):
@@ -32,16 +33,13 @@ class Missing(BaseException):
         self.name, self.cause = name, cause
         Missing.raised.append(self)
 
-    def advice(self) -> str:
-        return f"scoring needs {self.name}, which could not be loaded: {describe_start(self.cause)}"
-
 
 def describe(error: BaseException) -> str:
     """The exception, and the innermost place outside the numerical libraries. No source text is quoted."""
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
-        if not frame.filename.startswith(("<", str(Path(__file__).parents[1])))
+        if not frame.filename.startswith(("<", *_OURS))
         and not {"numpy", "scipy", "importlib"} & set(Path(frame.filename).parts)
     ]
     place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
@@ -52,7 +50,7 @@ def describe_start(error: BaseException) -> str:
     if isinstance(error, CannotStart):
         return str(error)
     if isinstance(error, Missing):
-        return error.advice()
+        return f"scoring needs {error.name}, which could not be loaded: {describe_start(error.cause)}"
     if isinstance(error, ModuleNotFoundError) and error.name and "." not in error.name:
         requirement = _DISTRIBUTIONS.get(error.name, error.name)
         return f"{describe(error)}. If it is a package, {how_to_install(requirement)}"

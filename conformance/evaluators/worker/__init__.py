@@ -1,4 +1,4 @@
 """What runs in the evaluator's own interpreter: Python 3.6 or newer, with NumPy but without this project.
 
-So the files of worker/, drivers/ and loading/ import each other relatively, and nothing else of ours.
+So glue.py, worker/, drivers/ and loading/ import each other relatively, and nothing else of ours.
 """

@@ -7,19 +7,27 @@ import sys
 from functools import reduce
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Callable, List
+from typing import Any, Callable, List, NamedTuple, Optional, Sequence
 
-from ..drivers.family import Subject
 from ..loading.failures import CannotStart, describe
 from ..loading.modules import Checkout
 from ..loading.stand_ins import StandIn, tolerating
-from . import glue
 from .deadline import Overdue, deadline
 
 _PARAMETERS = {"single": ("gt", "pred", "head_box"), "multi": ("groups",)}
 _FORMS = {task: f"{task}({', '.join(names)})" for task, names in _PARAMETERS.items()}
 _IMPORT_ALLOWANCE = 5
 """Seconds on top of the timeout, since frameworks are slow to import."""
+
+
+class Subject(NamedTuple):
+    """The evaluator as the worker holds it."""
+
+    task: str
+    score: Callable[..., Any]
+    notes: Sequence[str] = ()
+    """Sentences for the report. A driver may add to them during a call."""
+    decimals: Optional[int] = None
 
 
 def load(place: str, name: str, task: str, timeout: str) -> Subject:
@@ -53,6 +61,7 @@ def subject_of(function: Callable[..., Any], name: str, task: str) -> Subject:
 
 def _offer_glue() -> None:
     """Make `from conformance import glue` work in any interpreter, whether or not it has this project."""
+    glue = importlib.import_module("_mpii.glue")  # start.py gives our package this name.
     if importlib.util.find_spec("conformance") is None:
         sys.modules["conformance"] = ModuleType("conformance")
     vars(importlib.import_module("conformance"))["glue"] = sys.modules["conformance.glue"] = glue

@@ -7,18 +7,18 @@ import sys
 import threading
 import time
 from base64 import b64decode
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, Dict, List, Tuple
 
 import numpy as np
 
 from ..drivers import FAMILIES
-from ..drivers.family import Site, Subject
+from ..drivers.calling import Caller
 from ..drivers.layouts import Array
-from ..drivers.outline import outline
 from ..drivers.results import to_json
 from ..loading.failures import CannotStart, Missing, describe, describe_start
-from . import function
+from .function import Subject, load
 
 PROTOCOL = 1
 _ROW_SHAPES = {
@@ -33,11 +33,11 @@ def main(arguments: List[str]) -> None:
     # A script that parses its options on import must not see ours.
     del sys.argv[1:]
     try:
-        subject = function.load(*arguments[1:]) if arguments[0] == "function" else _drive(*arguments)
+        subject = load(*arguments[1:]) if arguments[0] == "function" else _drive(*arguments)
     except BaseException as error:
         _send(replies, {"protocol": PROTOCOL, "error": describe_start(error)})
     else:
-        declared = {"decimals": subject.decimals, "notes": list(subject.notes), "supplied": subject.supplied}
+        declared = {"decimals": subject.decimals, "notes": subject.notes}
         _send(replies, {"protocol": PROTOCOL, "name": "", "tasks": [subject.task], **declared})
         for line in requests:
             _send(replies, _answer(subject, json.loads(line)))
@@ -61,17 +61,17 @@ def _end_when_orphaned(parent: int) -> None:
     os.killpg(os.getpid(), signal.SIGKILL)
 
 
-def _drive(family: str, root: str, file: str, name: str) -> Subject:
+def _drive(family_name: str, root: str, file: str, name: str) -> Subject:
     os.chdir(root)
-    path, load = Path.cwd() / file, FAMILIES[family].load
-    assert load
-    code = [each for each in outline(path, path.read_bytes()) if each.name == name][-1]
-    return load(Site(Path.cwd(), path, code))
+    family, caller = FAMILIES[family_name], Caller(Path.cwd(), Path.cwd() / file, name)
+    assert family.task
+    assert family.score
+    return Subject(family.task, partial(family.score, caller), caller.notes)
 
 
 def _answer(subject: Subject, request: Dict[str, Any]) -> Dict[str, Any]:
     try:
-        return {"id": request["id"], **ask(subject, request), "notes": list(subject.notes)}
+        return {"id": request["id"], **ask(subject, request), "notes": subject.notes}
     except (Missing, CannotStart) as error:
         return {"id": request["id"], "error": describe_start(error), "cannot_run": True}
     except BaseException as error:
