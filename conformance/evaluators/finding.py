@@ -69,31 +69,28 @@ class Checkout:
     def __init__(self, spec: str, root: Path, only: Path | None = None, name: str | None = None) -> None:
         """With a `name`, only that code counts. It is empty for a script."""
         self.spec, self.root, self.only, self.name = spec, root, only, name
-        paths = [only] if only else list(_files(root, *SUFFIXES, *UNREAD))
-        self.suffixes = Counter(path.suffix for path in paths)
+        self.suffixes: Counter[str] = Counter()
         self.unreadable: dict[PurePosixPath, str] = {}
         """Files that may hold a scorer, each with its syntax error."""
-        sources = [path for path in paths if path.suffix in SUFFIXES]
-        self.scorers = sorted((each for path in sources for each in self._known_in(path)), key=_rank)
+        known, others = [], []
+        for path in [only] if only else _files(root, *SUFFIXES, *UNREAD):
+            self.suffixes[path.suffix] += 1
+            source = source_of(path) if path.suffix in SUFFIXES else b""
+            families = [f for f in FAMILIES.values() if f.suffix == path.suffix and re.search(f.sign, source)]
+            if families or only:
+                known += [each for each in self._code_in(path, families) if each.family]
+            if path.suffix == ".py" and (only or re.search(rb"PCK|pck", source)) and b"def " in source:
+                others.append(path)
+        self.scorers = sorted((each for each in known if name in (None, each.code.name)), key=_rank)
         """The likeliest first."""
-        self.unknown = [] if self.scorers else sorted(self._unknown_in(sources), key=_rank_by_name)
-
-    def _known_in(self, path: Path) -> list[Scorer]:
-        source = source_of(path)
-        families = [f for f in FAMILIES.values() if f.suffix == path.suffix and re.search(f.sign, source)]
-        scorers = self._code_in(path, families) if families or self.only else []
-        return [each for each in scorers if each.family and self.name in (None, each.code.name)]
+        self.unknown = [] if self.scorers else sorted(self._unknown_in(others), key=_rank_by_name)
 
     def _unknown_in(self, paths: list[Path]) -> Iterator[Scorer]:
-        paths = [path for path in paths if path.suffix == ".py" and self._may_score(source_of(path))]
-        paths.sort(key=lambda path: not re.search("(?i)mpii|pck|eval|metric", path.name))
+        paths = sorted(paths, key=lambda path: not re.search("(?i)mpii|pck|eval|metric", path.name))
         for each in (each for path in paths[:_MOST_OTHERS] for each in self._code_in(path, [])):
             is_meant = _seems_to_score(each) if self.name is None else each.code.name == self.name
             if is_meant and (self.only or _SIDELINES.isdisjoint(each.file.parts)):
                 yield each
-
-    def _may_score(self, source: bytes) -> bool:
-        return b"def " in source and bool(self.only or re.search(rb"PCK|pck", source))
 
     def _code_in(self, path: Path, families: list[Family]) -> list[Scorer]:
         """A caller goes before what it calls, since it may change the result. The script comes last."""
@@ -104,13 +101,12 @@ class Checkout:
             where = f"line {error.lineno}: {error.msg}" if isinstance(error, SyntaxError) else None
             self.unreadable[file] = where or "nested too deeply"
             return []
-        found = [
-            Scorer(file, code, next((f for f in families if f.recognises(code)), None)) for code in codes
-        ]
+        found = []
+        for code in codes:
+            found.append(Scorer(file, code, next((each for each in families if each.recognises(code)), None)))
         called = {part for each in found if each.family for part in each.code.parts[1:]}
-        return sorted(
-            found, key=lambda each: (not each.code.name, not called.isdisjoint(each.code.parts[:1]))
-        )
+        found.sort(key=lambda each: (not each.code.name, not called.isdisjoint(each.code.parts[:1])))
+        return found
 
 
 def _seems_to_score(scorer: Scorer) -> bool:

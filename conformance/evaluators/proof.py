@@ -33,10 +33,6 @@ class Unproven(InputError):
     """Its answers do not show that it was called rightly."""
 
 
-class _Unanswered(Unproven):
-    """It raised on a probe."""
-
-
 class _Proof:
     def __init__(self, evaluator: Evaluator, task: Task) -> None:
         self.adapted, self._task = Adapted(evaluator.identity, evaluator), task
@@ -46,20 +42,18 @@ class _Proof:
         # Its joints, if it has them: a Total may fall short by a fault, such as counting a nose.
         self._main = [TOTAL] if np.isnan(self._best[SLOTS["joints"]]).all() else SLOTS["joints"]
 
-    def _values(self, scene: SingleScene) -> Floats:
+    def _values(self, scene: SingleScene, may_raise: bool = False) -> Floats:
         """NaN for what it does not report."""
         (reply,) = self.adapted.ask([scene if self._task == "single" else probes.as_groups(scene)])
-        if isinstance(reply, NoAnswer):
-            failure = _Unanswered if reply.outcome == "crash" else Unproven
-            raise failure(f"on a plain scene of {len(scene.gt)} people, it fails: {reply.message}")
-        return np.where(reply.reported, reply.values, np.nan)
+        if not isinstance(reply, NoAnswer):
+            return np.where(reply.reported, reply.values, np.nan)
+        if may_raise and reply.outcome == "crash":
+            return np.full(len(KEYS), np.nan)
+        raise Unproven(f"on a plain scene of {len(scene.gt)} people, it fails: {reply.message}")
 
     def _level(self, scene: SingleScene) -> float:
         """For a scene that it may be unable to score."""
-        try:
-            return float(self._values(scene)[self._main].mean())
-        except _Unanswered:
-            return np.nan
+        return float(self._values(scene, may_raise=True)[self._main].mean())
 
     def require_full_range(self) -> None:
         best = self._best[self._main]

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from conformance.answers import NoAnswer, Reply, parse_reply
-from conformance.cases import MultiScene, Scene, SingleScene, as_files
+from conformance.cases import FileScene, Scene, as_files
 from conformance.evaluators.child import ChildLost
 from conformance.evaluators.interface import MAX_MESSAGE, Identity
 from conformance.evaluators.loading.failures import CannotStart
@@ -48,10 +48,8 @@ def write_request(serial: int, scene: Scene, folder: Path | None, packed: bool =
     Our own worker takes arrays `packed`, as their bytes in base 64, which is many times faster than lists.
     """
     request: dict[str, Any] = {"id": serial, "task": scene.task}
-    if isinstance(scene, SingleScene):
-        request |= {"gt": scene.gt, "pred": scene.pred, "head_box": scene.head_box}
-    elif isinstance(scene, MultiScene):
-        request["groups"] = scene.groups
+    if not isinstance(scene, FileScene):
+        request |= vars(scene)
     if folder:
         as_files(scene).write(folder, force=True)
         request["files"] = {name: str(folder / file) for name, file in FILE_NAMES[scene.task].items()}

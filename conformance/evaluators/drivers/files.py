@@ -4,6 +4,7 @@ from typing import Any, Dict
 
 import numpy as np
 
+from ..loading.failures import Missing
 from .layouts import JOINT_LABELS, Array, gt_mat_variables, masked
 from .names import with_role
 from .outline import Code
@@ -28,6 +29,14 @@ def label_variables(gt: Array, pred: Array, head_box: Array) -> Dict[str, Any]:
         "dataset_points": variables["dataset_joints"],
         "RELEASE_img_index": np.arange(1.0, len(gt) + 1)[None],
     }
+
+
+def savemat(path: str, variables: Dict[str, Any]) -> None:
+    try:
+        import scipy.io  # Every search of a folder imports this file, and SciPy is slow to load.
+    except ImportError as error:
+        raise Missing("scipy", error) from error
+    scipy.io.savemat(path, variables)
 
 
 class _File(Dict[str, Any]):

@@ -11,7 +11,7 @@ from typing import Any, Tuple
 from ..loading.failures import CannotStart
 from .calling import Caller
 from .family import Family
-from .files import IN_PLACE_OF_LABELS, label_variables
+from .files import IN_PLACE_OF_LABELS, label_variables, savemat
 from .gt_mat import VARIABLES
 from .layouts import Array
 from .tables import read_output
@@ -31,8 +31,6 @@ _DONE, _FAILED = b"mpii: done\n", "mpii: failed: "
 
 
 def score(caller: Caller, gt: Array, pred: Array, head_box: Array) -> Any:
-    from scipy.io import savemat  # Every search of a folder imports this file, and SciPy is slow to load.
-
     caller.note(IN_PLACE_OF_LABELS)
     octave, exchange = _octave_for(caller.path)
     variables = label_variables(gt, pred, head_box)

@@ -9,12 +9,11 @@ import numpy as np
 
 from .calling import Caller
 from .family import Family
+from .files import savemat
 from .layouts import Array
 
 
 def score(caller: Caller, groups: List[Dict[str, Array]]) -> Dict[str, Any]:
-    from scipy.io import savemat  # Every search of a folder imports this file, and SciPy is slow to load.
-
     os.chdir(tempfile.gettempdir())  # This is the worker's own.
     Path("exps/preds/temp").mkdir(parents=True, exist_ok=True)
     people = [_people(group["gt"], group["head_box"]) for group in groups]
