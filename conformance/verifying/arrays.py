@@ -20,13 +20,13 @@ _ALIKE = 1e-3  # Pixels. It allows for single precision.
 _AGREEMENT = 0.998  # A public copy has a few damaged joints. A pixel changes three times as many hits.
 
 
-def as_rows(array: NDArray[Any], fourteen: list[int]) -> NDArray[Any] | None:
-    """As (people, 16, 2 or 3) for poses, or as (people, 16). `fourteen` has the ids of 14 joints."""
+def as_rows(array: NDArray[Any], fourteen: list[int]) -> NDArray[Any]:
+    """As (people, 16, 2 or 3) for poses, as (people, 16), or empty. `fourteen` has the ids of 14 joints."""
     array = array.squeeze()
     joints = next((count for count in (16, 14) if count in array.shape), None)
     if joints is None:
         is_flat = array.ndim > 0 and array.shape[-1] in (32, 48)
-        return array.reshape(-1, 16, array.shape[-1] // 16) if is_flat else None
+        return array.reshape(-1, 16, array.shape[-1] // 16) if is_flat else np.empty(0)
     axis = 1 if array.shape[1:2] == (joints,) else array.shape.index(joints)
     array = array.transpose(axis, *range(axis), *range(axis + 1, array.ndim))  # np.moveaxis is far slower.
     if array.ndim == 3:

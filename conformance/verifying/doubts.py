@@ -1,14 +1,11 @@
 """What is worth saying of the predictions themselves, and what forbids calling their score official."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from conformance.verifying.choice import Choice
-from conformance.verifying.labels import Labels
-from conformance.verifying.model import Status
 from conformance.verifying.scorings import Scoring
 from mpii_ref import single
 from mpii_ref.arrays import is_present
@@ -21,60 +18,47 @@ _BY_CHANCE = 0.005  # The share of joints that a model with fractions of pixels 
 _ENOUGH_PEOPLE, _NEARLY_ALL = 20, 0.98
 
 
-def remarks(scoring: Scoring, choice: Choice, labels: Labels) -> Iterator[str]:
+def remarks(scoring: Scoring, choice: Choice) -> Iterator[str]:
     if scoring.groups:
         return
-    people, is_added = labels.people, _has_added_pixel(scoring, choice, labels)
-    other = single.score(
-        people.gt[scoring.persons], scoring.pred + (-1 if is_added else 1), people.head_size[scoring.persons]
-    )
+    earlier = (each.moved(-each.shift) for each in choice.others if each.time <= scoring.time)
+    is_added = scoring.shift > 0 or any(each.shift_to(scoring) == 1 for each in earlier)
+    other = single.score(scoring.gt, scoring.pred + (-1 if is_added else 1), scoring.head_size)
     values = f"the toolkit's Total is {other.total:.2f}, and {other.curve[10]:.2f} at 0.1"
     if is_added:
         without = f"Without it, {values}."
         yield "The run adds a pixel to its predictions, as it must if they count from 0. " + without
     else:
         yield f"The predictions are scored as counting pixels from 1. If they count from 0, {values}."
-    yield from (
-        f"{each.message[0].upper()}{each.message[1:]} [{each.code}]" for each in _problems(scoring, labels)
-    )
+    for each in _problems(scoring):
+        yield f"{each.message[0].upper()}{each.message[1:]} [{each.code}]"
 
 
-def doubts(scoring: Scoring, choice: Choice, labels: Labels) -> Iterator[tuple[Status, str]]:
-    if not labels.is_known:
-        yield (
-            "official",
-            "These labels are no set that we know, so nothing is official. Give known ones with --truth.",
-        )
+def doubts(scoring: Scoring, choice: Choice) -> Iterator[str]:
+    if not scoring.labels.is_known:
+        yield "These labels are no set that we know, so nothing is official. Give known ones with --truth."
     if scoring.groups:
         return
-    if any(each.code in _MISPAIRED for each in _problems(scoring, labels)):
-        yield "official", "Some predictions seem to have been compared with the wrong people."
-    gt, pred = labels.people.gt[scoring.persons][:, SCORED], scoring.pred[:, SCORED]
+    if any(each.code in _MISPAIRED for each in _problems(scoring)):
+        yield "Some predictions seem to have been compared with the wrong people."
+    gt, pred = scoring.gt[:, SCORED], scoring.pred[:, SCORED]
     copied = (np.abs(pred - gt) < 1e-3).all(axis=2)
     has_fractions = (pred != np.rint(pred)).any(axis=2)[~copied].mean() > 0.9 if not copied.all() else True
     if has_fractions and copied.sum() > _BY_CHANCE * is_present(gt).sum():
-        yield "official", f"{counted(int(copied.sum()), 'predicted joint')} lie exactly on the labels."
-    if any(_is_mended(each, scoring, labels) for each in choice.others if each.coverage == scoring.coverage):
-        yield (
-            "official",
-            "The run changed some predictions, and always for the better, as only the labels allow.",
-        )
+        yield f"{counted(int(copied.sum()), 'predicted joint')} lie exactly on the labels."
+    if any(_is_mended(each, scoring) for each in choice.others if each.coverage == scoring.coverage):
+        yield "The run changed some predictions, and always for the better, as only the labels allow."
 
 
 @lru_cache(1)
-def _problems(scoring: Scoring, labels: Labels) -> list[Problem]:
-    return coordinate_problems(scoring.data(labels), take_people(labels.people, scoring.persons))
+def _problems(scoring: Scoring) -> list[Problem]:
+    return coordinate_problems(scoring.data, take_people(scoring.labels.people, scoring.persons))
 
 
-def _has_added_pixel(scoring: Scoring, choice: Choice, labels: Labels) -> bool:
-    earlier = [each for each in choice.others if each.time <= scoring.time]
-    return scoring.shift > 0 or any(replace(each, shift=0).shift_to(scoring, labels) == 1 for each in earlier)
-
-
-def _is_mended(before: Scoring, after: Scoring, labels: Labels) -> bool:
+def _is_mended(before: Scoring, after: Scoring) -> bool:
     """Some poses are as they were, and nearly all others are nearer to the labels."""
     _, old, new = np.intersect1d(before.persons, after.persons, return_indices=True)
-    gt = labels.people.gt[after.persons[new]][:, SCORED]
+    gt = after.gt[new][:, SCORED]
     errors = [np.linalg.norm(pred[:, SCORED] - gt, axis=2) for pred in (before.pred[old], after.pred[new])]
     changed = np.abs(errors[0] - errors[1]) > 1e-3
     gains = np.nansum(errors[0] - errors[1], axis=1)[changed.any(axis=1)]

@@ -69,23 +69,16 @@ class FolderWatch:
                 if watch in self._watched and watch >= 0:
                     yield self._watched[watch]
 
-    def _search(self) -> Iterator[Path]:
-        """Nearest first, and through links, since data folders are often linked."""
-        waiting, seen = deque(self._roots), set[tuple[int, int]]()
-        while waiting and len(seen) < _MOST_ENTRIES:
+    def _search(self) -> Iterable[Path]:
+        """Files and folders. Nearest first, and through links, since data folders are often linked."""
+        waiting, found = deque(self._roots), dict[str, Path]()
+        while waiting and len(found) < _MOST_ENTRIES:
             path = waiting.popleft()
-            with suppress(OSError):
-                status = path.stat()
-                if (status.st_dev, status.st_ino) in seen:
-                    continue
-                seen.add((status.st_dev, status.st_ino))
-                if not path.is_dir():
-                    yield path
-                    continue
-                with os.scandir(path) as entries:
-                    waiting += [
-                        Path(each) for each in islice(entries, _MOST_IN_A_FOLDER) if _may_matter(each)
-                    ]
+            if (real := os.path.realpath(path)) not in found:
+                found[real] = path
+                with suppress(OSError), os.scandir(path) as entries:
+                    waiting += map(Path, filter(_may_matter, islice(entries, _MOST_IN_A_FOLDER)))
+        return found.values()
 
 
 def _may_matter(entry: os.DirEntry[str]) -> bool:

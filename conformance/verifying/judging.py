@@ -2,69 +2,56 @@
 
 import re
 import shlex
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from contextlib import suppress
 from itertools import compress
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
-from conformance.verifying.arrays import Directory
 from conformance.verifying.choice import Choice, Evidence
 from conformance.verifying.folder import ARRAY_FILE
-from conformance.verifying.judge import judge, unknown, withheld
+from conformance.verifying.judge import judge
 from conformance.verifying.labels import LabelFile, Labels, choose_labels, label_files
-from conformance.verifying.model import Verification
-from conformance.verifying.record import Record
-from conformance.verifying.scorings import scoring_of_file, scorings_of_files
+from conformance.verifying.model import Verification, unknown, withheld
+from conformance.verifying.record import Record, Touched
+from conformance.verifying.scorings import Scoring, scoring_of_file
 from conformance.verifying.streams import scorings_in, streams_of
 from conformance.verifying.text import Row
 from conformance.verifying.timeline import Timed, timed_rows
+from mpii_ref.errors import InputError
 from mpii_ref.inputs import Task
 
 _SMALLEST_FILE, _LARGEST_FILE = 2_000, 50_000_000  # Bytes. Labels and poses lie between.
 _BEST = re.compile(r"best|max|highest", re.IGNORECASE)
-NO_LABELS = "The run opened no labels that we know. Name them with --truth."
+_NO_LABELS = "The run opened no labels that we know. Name them with --truth."
 
 
 def judge_run(record: Record, truth: LabelFile | None) -> list[Verification]:
-    rows = timed_rows(record)
-    files = [
-        each
-        for each in record.run.files
-        if rows
-        and ARRAY_FILE.search(each.path)
-        and _SMALLEST_FILE < each.size < _LARGEST_FILE
-        and each.is_unchanged()
-    ]
-    labels = choose_labels(label_files([Path(each.path) for each in files], truth), truth)
-    if labels is None:
-        verdicts = [unknown(each.row, NO_LABELS) for each in rows]
-    else:
-        task = _task(labels, [each.row for each in rows])
-        directory = Directory(labels.people)
-        streams = streams_of(record.sightings, directory) if task == "single" else {}
-        others = [each for each in files if all(Path(each.path) != file.path for file in labels.opened)]
-        stored = [(Path(each.path), each.modified if each.written else 0, each.written) for each in others]
-        saved = [
-            each for each in scorings_of_files(stored, labels, task) if not directory.has_labels(each.held)
-        ]
-        scorings = [*scorings_in(streams, labels, directory), *saved]
-        scorings.sort(key=lambda each: (each.time, each.coverage, len(each.persons)))
-        verdicts = list(
-            _in_turn(rows, Evidence(labels, scorings, streams, record.looks), record.run.lost_until)
-        )
-    return [_named(each, record) for each in verdicts]
+    if not (rows := timed_rows(record)):
+        return []
+    sized = [each for each in record.run.files if _SMALLEST_FILE < each.size < _LARGEST_FILE]
+    files = {Path(each.path): each for each in sized if ARRAY_FILE.search(each.path)}
+    opened = label_files(files, truth)
+    if not opened and not truth:
+        return [_named(unknown(each.row, _NO_LABELS), record) for each in rows]
+    labels = choose_labels(opened, truth)
+    task = _task(labels, [each.row for each in rows])
+    streams = streams_of(record.sightings, labels) if task == "single" else []
+    scorings = [*scorings_in(streams, labels), *_saved(files, labels, task)]
+    scorings.sort(key=lambda each: (each.time, each.coverage, len(each.persons)))
+    verdicts = _in_turn(rows, Evidence(labels.size, scorings, streams, record.looks), record.run.lost_until)
+    return [_named(replace(each, labels=labels.used), record) for each in verdicts]
 
 
 def judge_log(rows: list[Row], truth: LabelFile, predictions: Path, origin: int | None) -> list[Verification]:
     labels = choose_labels([truth], None)
-    assert labels
     scoring = scoring_of_file(predictions, labels, _task(labels, rows), 1 if origin is None else origin)
     choice = Choice([scoring], is_frame_seen=origin is not None, is_named=True)
-    verdicts = [_among(row, rows, judge(row, choice, labels)) for row in rows]
-    return [msgspec.structs.replace(each, evidence="predictions") for each in verdicts]
+    verdicts = [_among(row, rows, judge(row, choice)) for row in rows]
+    return [replace(each, evidence="predictions", labels=labels.used) for each in verdicts]
 
 
 def _task(labels: Labels, rows: list[Row]) -> Task:
@@ -73,33 +60,36 @@ def _task(labels: Labels, rows: list[Row]) -> Task:
     return "multi" if not labels.source.truth.flat and any(row.is_multi for row in rows) else "single"
 
 
+def _saved(files: dict[Path, Touched], labels: Labels, task: Task) -> Iterator[Scoring]:
+    for path, file in files.items():
+        if all(path != each.path for each in labels.opened):
+            with suppress(InputError):
+                scoring = scoring_of_file(path, labels, task)
+                if scoring.follows_people and not labels.directory.has_labels(scoring.held):
+                    yield replace(scoring, time=file.modified if file.written else 0)
+
+
 def _in_turn(rows: list[Timed], evidence: Evidence, lost_until: float) -> Iterator[Verification]:
     rows = _without_running_averages(rows, evidence)
     made: dict[int, Choice | None] = {}
     since = 0.0
     for place in sorted(range(len(rows)), key=lambda place: rows[place].time):
         choice = _choice(place, rows, made, evidence, since)
-        is_whole = choice and all(
-            each.looks and each.coverage == evidence.labels.size for each in choice.rivals
-        )
+        is_whole = choice and all(each.looks and each.has_everybody for each in choice.rivals)
         made[place] = choice if since >= lost_until or (rows[place].time > lost_until and is_whole) else None
         since = rows[place].time
     choices = {place: _by_name(choice, rows[place].row.name) for place, choice in made.items() if choice}
     claimed = [each for choice in choices.values() for each in choice.rivals]
-    sharing: dict[object, list[Row]] = defaultdict(list)
-    for place, choice in choices.items():
-        sharing[choice.identity].append(rows[place].row)
     for place, (row, time, _, file) in enumerate(rows):
         if choice := choices.get(place):
-            verdict = _among(row, sharing[choice.identity], judge(row, choice, evidence.labels))
+            sharing = [rows[at].row for at, each in choices.items() if each.identity == choice.identity]
+            verdict = _among(row, sharing, judge(row, choice))
             if other := evidence.unclaimed(choice, claimed, time):
                 why = f"Other predictions were scored too, and have no row: {other.source}."
                 verdict = withheld(verdict, "official", why)
         else:
-            verdict = unknown(
-                row, "The record had reached its limit, and its oldest part is gone.", evidence.labels
-            )
-        yield msgspec.structs.replace(verdict, name=verdict.name or file)
+            verdict = unknown(row, "The record had reached its limit, and its oldest part is gone.")
+        yield replace(verdict, name=verdict.name or file)
 
 
 def _without_running_averages(rows: list[Timed], evidence: Evidence) -> list[Timed]:
@@ -155,4 +145,4 @@ def _named(verdict: Verification, record: Record) -> Verification:
     """With the paths as the user knows them."""
     prefix = msgspec.json.encode(f"{record.run.folder}/")[1:-1]
     verdict = msgspec.json.decode(msgspec.json.encode(verdict).replace(prefix, b""), type=Verification)
-    return msgspec.structs.replace(verdict, name=verdict.name or shlex.join(record.run.command))
+    return replace(verdict, name=verdict.name or shlex.join(record.run.command))

@@ -1,13 +1,16 @@
 """The label files of a run: which of them gives the official value, and how the others differ from it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from conformance.scoring.audit import KnownSet, audit, compare, fingerprints_of
+from conformance.verifying.arrays import Directory
+from conformance.verifying.model import LabelsUsed
 from mpii_ref.arrays import Ints
 from mpii_ref.errors import InputError
 from mpii_ref.io import GroundTruth, Truth, checked_labels, load_truth, take_people
@@ -57,6 +60,15 @@ class Labels:
         """How many people are to be scored."""
         return len(self.source.known.people) if self.source.known else len(self.people.gt)
 
+    @property
+    def used(self) -> LabelsUsed:
+        known = self.source.known
+        return LabelsUsed(str(self.source.path), known.id if known and self.is_known else None)
+
+    @cached_property
+    def directory(self) -> Directory:
+        return Directory(self.people)
+
 
 def read_label_file(truth: Truth) -> LabelFile:
     people, _ = checked_labels(truth, None)
@@ -74,7 +86,7 @@ def read_label_file(truth: Truth) -> LabelFile:
     return LabelFile(truth, people, comparison.offset, known, alterations, restored if copy else None, copy)
 
 
-def label_files(paths: Sequence[Path], given: LabelFile | None) -> list[LabelFile]:
+def label_files(paths: Iterable[Path], given: LabelFile | None) -> list[LabelFile]:
     """Those among the files that hold people of a known set, or of the given labels."""
     files = []
     for path in paths:
@@ -85,14 +97,12 @@ def label_files(paths: Sequence[Path], given: LabelFile | None) -> list[LabelFil
     return files
 
 
-def choose_labels(opened: list[LabelFile], given: LabelFile | None) -> Labels | None:
+def choose_labels(opened: list[LabelFile], given: LabelFile | None) -> Labels:
     def rank(file: LabelFile) -> tuple[int, bool]:
         copies = [*file.known.copies.values()] if file.known else []
         return copies.index(file.copy) if file.copy else len(copies) + 9, bool(file.alterations)
 
-    if not (files := [given] * bool(given) + opened):
-        return None
-    source = min(filter(None, files), key=rank)
+    source = min([given, *opened] if given else opened, key=rank)
     people = source.restored or source.people
     rows = {file: _rows_in(people, file.people) for file in opened}
     occluded = people.occluded.copy()

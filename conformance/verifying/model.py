@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from conformance.text import json_text
+from conformance.verifying.text import Row
 
 FORMAT_VERSION = 1
 Status = Literal["official", "off", "consistent", "unknown"]
@@ -54,12 +56,30 @@ class Verification(msgspec.Struct, frozen=True, kw_only=True):
         return json_text(self)
 
 
+def unknown(row: Row, why: str) -> Verification:
+    outputs = {
+        key: VerifiedOutput(one.value, "unknown", decimals=one.decimals) for key, one in row.numbers.items()
+    }
+    return Verification(name=row.name, evidence="run", outputs=outputs, notes=(why,))
+
+
+def withheld(verdict: Verification, status: Status, why: str) -> Verification:
+    """The same, with no verdict where it had this status."""
+    if all(each.status != status for each in verdict.outputs.values()):
+        return verdict
+    outputs = {
+        key: replace(each, status="unknown", official=None) if each.status == status else each
+        for key, each in verdict.outputs.items()
+    }
+    causes = () if status == "off" else verdict.causes
+    return replace(verdict, outputs=outputs, causes=causes, notes=tuple(dict.fromkeys([why, *verdict.notes])))
+
+
 def exit_status(rows: Sequence[Verification], narrowed: bool) -> int:
     """Unless outputs were named, only a Total has to be known."""
-    outputs = [pair for row in rows for pair in row.outputs.items()]
-    if any(output.status == "off" for _, output in outputs):
+    outputs = [each for row in rows for each in row.outputs.values()]
+    if any(each.status == "off" for each in outputs):
         return 1
-    needed = [output for key, output in outputs if narrowed or key == "total"] or [
-        each for _, each in outputs
-    ]
-    return 0 if needed and all(output.status != "unknown" for output in needed) else 2
+    totals = [row.outputs["total"] for row in rows if "total" in row.outputs]
+    needed = totals if totals and not narrowed else outputs
+    return 0 if needed and all(each.status != "unknown" for each in needed) else 2

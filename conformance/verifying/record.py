@@ -7,10 +7,9 @@ small arrays. An array of a whole set is in an `.array` file of its own.
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 import numpy as np
@@ -23,6 +22,8 @@ LIMIT_BYTES = 500_000_000
 _HEADROOM = 0.8  # The run goes on writing between two trims.
 FILE_CLOCK = 0.02
 """The seconds by which the time of a file may lag."""
+ADDED = "result.txt"
+"""In this file of a kept record, the user may state a result that we did not find in the output."""
 OUTPUT = "output"
 """How the launcher's event files begin."""
 
@@ -88,23 +89,29 @@ class Look(_Event, frozen=True):
     start: int
     line: int
     call: int
-    thread: int
     caller: str
     moment: Literal["argument", "local", "result"]
     arrays: list[_Stored]
     results: list[float]
     thresholds: list[float]
 
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}"
 
-@dataclass(frozen=True, eq=False)
-class Sighting:
+    @property
+    def site(self) -> object:
+        """The function, as one process calls it from one place."""
+        return self.process, self.caller, self.file, self.start
+
+
+class Sighting(NamedTuple):
     look: Look
     name: str
     array: NDArray[Any]
 
 
-@dataclass(frozen=True, eq=False)
-class Record:
+class Record(NamedTuple):
     run: Run
     printed: list[Printed]
     looks: list[Look]
@@ -112,8 +119,11 @@ class Record:
 
 
 def read_record(folder: Path) -> Record:
-    """Everything is in the order of time."""
+    """Everything is in the order of time. Files that have changed since the run are left out."""
     run = read_stored(folder / "run.json", FORMAT, VERSION, Run)
+    run.files[:] = [each for each in run.files if each.is_unchanged()]
+    if (added := folder / ADDED).exists():
+        run.files.append(Touched(str(added), added.stat().st_size, added.stat().st_mtime, written=True))
 
     @cache
     def whole(file: str, dtype: str, shape: tuple[int, ...]) -> NDArray[Any]:

@@ -12,7 +12,7 @@ from itertools import compress
 from os import PathLike
 from pathlib import Path
 
-import msgspec
+from msgspec.structs import replace
 
 from conformance.answers import KEYS, named_keys
 from conformance.terminal import note
@@ -20,9 +20,9 @@ from conformance.verifying import report
 from conformance.verifying.judging import judge_log, judge_run
 from conformance.verifying.labels import LabelFile, read_label_file
 from conformance.verifying.model import Verification
-from conformance.verifying.pooling import columns_of, judge_rows
-from conformance.verifying.record import read_record
-from conformance.verifying.text import other_data_sets, read_rows
+from conformance.verifying.pooling import judge_rows
+from conformance.verifying.record import ADDED, read_record
+from conformance.verifying.text import read_rows
 from mpii_ref.errors import InputError
 from mpii_ref.io import AnyPath, load_truth, require_writable, write_text
 
@@ -51,7 +51,7 @@ def verify(
     file = Path(subject) if isinstance(subject, str | PathLike) else None
     given = list(map(Path, data or ([truth] if truth else [])))
     outputs = [output] if isinstance(output, str) else output
-    wanted = set(compress(KEYS, named_keys(outputs)))
+    wanted = set(compress(KEYS, named_keys(outputs))) or set(KEYS)
     reports = {Path(to): form for to, form in ((markdown, report.markdown), (html, report.html)) if to}
     for path in reports:
         require_writable(path, [file, *given], force=force, report=True)
@@ -62,13 +62,11 @@ def verify(
         )
     labels = read_label_file(load_truth(given[0])) if given else None
     if not isinstance(subject, str | PathLike):
-        rows = _of_command(list(map(str, subject)), labels)
+        rows = _of_command(list(map(str, subject)), labels, wanted)
     elif is_run:
-        rows = judge_run(read_record(Path(subject)), labels)
+        rows = _narrowed(judge_run(read_record(Path(subject)), labels), wanted)
     else:
-        rows = _of_file(Path(subject), labels, given[1] if data else None, origin)
-    if wanted:
-        rows = [narrowed for row in rows if (narrowed := _narrowed(row, wanted)).outputs]
+        rows = _narrowed(_of_file(Path(subject), labels, given[1] if data else None, origin), wanted)
     name = subject_text(subject)
     if not rows:
         raise InputError(f"no {' or '.join(outputs) or 'result'} was found in {name}. {_NOTHING}")
@@ -81,25 +79,30 @@ def subject_text(subject: Sequence[AnyPath] | AnyPath) -> str:
     return str(subject) if isinstance(subject, str | PathLike) else shlex.join(map(str, subject))
 
 
-def _of_command(command: list[str], truth: LabelFile | None) -> list[Verification]:
+def _of_command(command: list[str], truth: LabelFile | None, wanted: set[str]) -> list[Verification]:
     from conformance.verifying.launch import run_observed  # It needs a POSIX system, and the rest does not.
 
     if not command:
         raise InputError("the command is an empty list.")
     record = Path(tempfile.mkdtemp(prefix="mpii-record-"))
-    is_kept = False
+    again = shlex.join(["mpii", "verify", str(record), *(["--truth", str(truth.path)] if truth else [])])
+    way_on = ""
     try:
         if status := run_observed(command, record):
             ending = f"exit status {status}" if status > 0 else f"the signal {signal.Signals(-status).name}"
             raise InputError(f"the command failed with {ending}, so there is no verdict.")
-        is_kept = True
-        rows = judge_run(read_record(record), truth)
-        is_kept = any(row.labels is None or row.labels.known is None for row in rows) and not truth
+        way_on = f"To judge it again: {again}"
+        rows = _narrowed(judge_run(read_record(record), truth), wanted)
+        if not rows:
+            way_on = f"Write its result into {record / ADDED}, as in 'PCKh@0.5: 88.43', and run: {again}"
+        elif truth or all(row.labels and row.labels.known for row in rows):
+            way_on = ""
+        else:
+            way_on += " --truth GT"
         return rows
     finally:
-        if is_kept:
-            again = shlex.join(["mpii", "verify", str(record), "--truth", str(truth.path if truth else "GT")])
-            note(f"The run's record is kept. To judge it again: {again}")
+        if way_on:
+            note(f"The run's record is kept. {way_on}")
         else:
             shutil.rmtree(record, ignore_errors=True)
 
@@ -109,21 +112,17 @@ def _of_file(
 ) -> list[Verification]:
     content = sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes()
     lines = io.StringIO(content.decode(json.detect_encoding(content), "replace"), None).read().split("\n")
-    rows = read_rows(lines)
-    if truth and pred:
-        verdicts = judge_log(rows, truth, pred, origin)
-    else:  # A paper's other tables, as for COCO, have no columns of ours.
-        others = other_data_sets(lines, [*{row.table for row in rows if row.table is not None}])
-        rows = [row for row in rows if columns_of(row)] or rows
-        rows = [row for row in rows if row.table not in others] or rows
-        verdicts = list(judge_rows(rows, others))
+    rows = [replace(row, name=row.name or f"line {row.line + 1}") for row in read_rows(lines)]
+    return judge_log(rows, truth, pred, origin) if truth and pred else list(judge_rows(rows, lines))
+
+
+def _narrowed(rows: list[Verification], wanted: set[str]) -> list[Verification]:
     return [
-        msgspec.structs.replace(each, name=each.name or f"line {row.line + 1}")
-        for row, each in zip(rows, verdicts, strict=True)
+        replace(
+            row,
+            outputs={key: each for key, each in row.outputs.items() if key in wanted},
+            causes=tuple(each for each in row.causes if wanted.intersection(each.outputs)),
+        )
+        for row in rows
+        if wanted.intersection(row.outputs)
     ]
-
-
-def _narrowed(row: Verification, wanted: set[str]) -> Verification:
-    outputs = {key: each for key, each in row.outputs.items() if key in wanted}
-    causes = tuple(each for each in row.causes if wanted.intersection(each.outputs))
-    return msgspec.structs.replace(row, outputs=outputs, causes=causes)

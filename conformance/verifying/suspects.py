@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import permutations
 
 import numpy as np
@@ -11,7 +12,7 @@ from conformance.deviations import CATALOGUE, ConcreteDeviation
 from conformance.scoring.audit import compare
 from conformance.text import heading
 from conformance.verifying.choice import Choice
-from conformance.verifying.labels import LabelFile, Labels
+from conformance.verifying.labels import LabelFile
 from conformance.verifying.model import Stage
 from conformance.verifying.record import Look
 from conformance.verifying.scorings import Scoring
@@ -52,6 +53,7 @@ _BATCHES = (32, 64, 16, 128)
 _HEADLINES = ("total", "upper_body", *COLUMNS, "auc")
 _STRAY = 0.02  # So many wrong joints may be among the hits of a run whose labels differ a little.
 _MOVED = 0.02  # Pixels.
+_IS_SCORED = np.isin(np.arange(16), SCORED)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,10 +77,6 @@ class Suspect:
     """It is the damage of a public copy of the labels, which by itself makes no number off."""
 
 
-def place_of(look: Look) -> str:
-    return f"{look.file}:{look.line}"
-
-
 def customary(scoring: Scoring, choice: Choice, printed: list[str]) -> Iterator[Suspect]:
     task = "multi" if scoring.groups else "single"
     # A guess has no line. It lies most likely in the file that returned the numbers.
@@ -86,23 +84,19 @@ def customary(scoring: Scoring, choice: Choice, printed: list[str]) -> Iterator[
     thresholds = {value: look for look in reversed(choice.looks) for value in look.thresholds}
     for value, look in thresholds.items():
         if value != 0.5:
-            yield replace(_deviation("threshold", value, "formula", place_of(look)), is_seen=True)
-    batches = [scoring.batch] if len(scoring.looks) > 1 and scoring.batch > 1 else _BATCHES
+            yield replace(_deviation("threshold", value, "formula", look.place), is_seen=True)
+    batches = [scoring.batch] if scoring.batch > 1 else _BATCHES
     for stage, deviations in _CUSTOMARY.items():
         for id_ in (each for each in deviations if task in CATALOGUE[each].tasks):
-            yield from (
-                _deviation(id_, value, stage, where)
-                for value in (batches if "batch" in id_ else _VALUES.get(id_, [None]))
-            )
+            for parameter in batches if "batch" in id_ else _VALUES.get(id_, [None]):
+                yield _deviation(id_, parameter, stage, where)
+    misprint = partial(Suspect, "another-value-printed", stage="printing", where=None)
     for shown, meant in permutations(_HEADLINES, 2):
         if shown in printed and "total" in (shown, meant):
-            says = f"{heading(meant)} is printed as {heading(shown)}."
-            yield Suspect("another-value-printed", says, "printing", None, shown_as={shown: meant})
+            yield misprint(f"{heading(meant)} is printed as {heading(shown)}.", shown_as={shown: meant})
         if {shown, meant} <= set(printed) and shown < meant:
             says = f"{heading(shown)} and {heading(meant)} are exchanged."
-            yield Suspect(
-                "another-value-printed", says, "printing", None, shown_as={shown: meant, meant: shown}
-            )
+            yield misprint(says, shown_as={shown: meant, meant: shown})
 
 
 def _deviation(id_: str, value: object, stage: Stage, where: str | None) -> Suspect:
@@ -110,63 +104,52 @@ def _deviation(id_: str, value: object, stage: Stage, where: str | None) -> Susp
     return Suspect(id_, deviation.sentence, stage, where, deviation=deviation)
 
 
-def seen(scoring: Scoring, choice: Choice, labels: Labels) -> Iterator[Suspect]:
+def seen(scoring: Scoring, choice: Choice) -> Iterator[Suspect]:
     files = [
-        _from_file(file, persons, scoring, labels)
-        for file, persons in labels.opened.items()
-        if file.alterations or _has_other_joints(file, persons, labels)
+        one for file, persons in scoring.labels.opened.items() for one in _from_file(file, persons, scoring)
     ]
     yield from files
     if scoring.groups:
         return
-    truth = labels.people.gt[scoring.persons]
-    masks = [(look, rows) for look, rows in choice.values if len(rows) == len(truth)]
-    if scoring.gt is not None:
-        gt = scoring.gt[..., :2] + scoring.shift
+    truth = scoring.gt
+    arrays = [(look, rows) for look, _, rows in choice.values if len(rows) == len(truth)]
+    if scoring.beside is not None:
+        gt, look = scoring.beside[..., :2] + scoring.shift, replace_struct(scoring.looks[-1], moment="local")
         stored = [truth, *(each.labels[0] for each in files if each.labels)]
         is_stored = np.any([(np.abs(gt - each) <= _MOVED).all(axis=2) for each in stored], axis=0)
-        is_blank = ~is_stored & ~(scoring.gt[..., :2] > _MOVED).any(axis=2)
-        look = replace_struct(scoring.looks[-1], moment="local")
-        masks += [(look, each) for each in (~is_blank, *np.moveaxis(scoring.gt, 2, 0)[2:])]
+        is_blank = ~is_stored & ~(scoring.beside[..., :2] > _MOVED).any(axis=2)
+        arrays += [(look, each) for each in (~is_blank, *np.moveaxis(scoring.beside, 2, 0)[2:])]
         gaps = [(np.abs(gt - each) > _MOVED).any(axis=2) & ~is_blank for each in stored]
         if moved := min(int(each[:, SCORED].sum()) for each in gaps):
             says = f"The run had moved {counted(moved, 'joint')} of the labels when it scored them."
-            moved_gt = np.where(np.isnan(truth), truth, gt), labels.people.head_size[scoring.persons]
-            yield Suspect(
-                "changed-joints", says, "labels", place_of(scoring.looks[-1]), moved_gt, is_seen=True
-            )
-    yield from _from_masks(masks, scoring, labels)
+            moved_gt = np.where(np.isnan(truth), truth, gt), scoring.head_size
+            yield Suspect("changed-joints", says, "labels", look.place, moved_gt, is_seen=True)
+    yield from _from_masks(arrays, scoring)
 
 
-def _has_other_joints(file: LabelFile, persons: Ints, labels: Labels) -> bool:
-    theirs, ours = file.people.gt[persons >= 0], labels.people.gt[persons[persons >= 0]]
-    return not np.allclose(theirs[:, SCORED], ours[:, SCORED], 0, _MOVED, equal_nan=True)
-
-
-def _from_file(file: LabelFile, persons: Ints, scoring: Scoring, labels: Labels) -> Suspect:
-    gt, head_size = labels.people.gt.copy(), labels.people.head_size.copy()
-    gt[persons[persons >= 0]] = file.people.gt[persons >= 0]
-    head_size[persons[persons >= 0]] = file.people.head_size[persons >= 0]
+def _from_file(file: LabelFile, persons: Ints, scoring: Scoring) -> Iterator[Suspect]:
+    """Nothing, if it has the labels that give the official value."""
+    ours, shared = scoring.labels.people, persons >= 0
+    gt, head_size = ours.gt.copy(), ours.head_size.copy()
+    gt[persons[shared]], head_size[persons[shared]] = file.people.gt[shared], file.people.head_size[shared]
+    if not file.alterations and np.allclose(gt[:, SCORED], ours.gt[:, SCORED], 0, _MOVED, equal_nan=True):
+        return
     altered = gt[scoring.persons], head_size[scoring.persons]
     says = "; ".join(file.alterations.values()) or "the labels are an inexact public copy"
     id_ = next(iter(file.alterations), "inexact-copy")
-    has_other = any(each is not file and not each.alterations for each in labels.opened)
+    has_other = any(each is not file and not each.alterations for each in scoring.labels.opened)
     suspect = Suspect(id_, f"In {file.path.name}, {says}.", "labels", str(file.path), altered, is_seen=True)
-    return replace(suspect, is_given=not (file.alterations and has_other), is_public=not file.alterations)
+    yield replace(suspect, is_given=not (file.alterations and has_other), is_public=not file.alterations)
 
 
-def _from_masks(arrays: list[tuple[Look, Floats]], scoring: Scoring, labels: Labels) -> Iterator[Suspect]:
+def _from_masks(arrays: list[tuple[Look, Floats]], scoring: Scoring) -> Iterator[Suspect]:
     """Any array of flags may be the mask, unless it marks only joints that are right."""
-    gt, head_size = labels.people.gt[scoring.persons], labels.people.head_size[scoring.persons]
-    annotated, wrong = (
-        is_present(gt)[:, SCORED],
-        distances(gt, scoring.pred, head_size)[:, SCORED] > THRESHOLD,
-    )
+    annotated = is_present(scoring.gt) & _IS_SCORED
+    wrong = annotated & (distances(scoring.gt, scoring.pred, scoring.head_size) > THRESHOLD)
     masks: dict[bytes, tuple[Look, Bools]] = {}
-    for look, array in arrays:
-        flags = array[:, SCORED]
-        if np.isin(flags, (0, 1)).all():
-            lacking = flags[~annotated]
+    for look, flags in arrays:
+        if np.isin(flags[:, SCORED], (0, 1)).all():
+            lacking = flags[_IS_SCORED & ~annotated]
             means_absent = lacking.mean() > 0.5 if lacking.size and flags[annotated].mean() < 0.5 else False
             left_out = annotated & (flags == means_absent)
             are_hits = (wrong & ~left_out).sum() < _STRAY * wrong.sum()
@@ -177,27 +160,19 @@ def _from_masks(arrays: list[tuple[Look, Floats]], scoring: Scoring, labels: Lab
     ]
     for key, (look, left_out) in masks.items():
         if left_out.any():
-            yield replace(_left_out(left_out, look, scoring, labels), is_given=given == [key])
+            id_, says = _omission(left_out, annotated, scoring)
+            suspect = Suspect(id_, says, "selection", look.place, left_out=left_out[..., None], is_seen=True)
+            yield replace(suspect, is_given=given == [key])
 
 
-def _left_out(left_out: Bools, look: Look, scoring: Scoring, labels: Labels) -> Suspect:
-    gt = labels.people.gt[scoring.persons]
-    annotated, mask = is_present(gt)[:, SCORED], np.zeros((len(gt), 16, 1), dtype=bool)
-    mask[:, SCORED, 0] = left_out
-    id_, says = (
-        "joints-left-out",
-        f"{left_out.sum():,} of {annotated.sum():,} annotated joints were left out.",
-    )
-    people = left_out.any(axis=1)
-    masked = replace(
-        labels.people, gt=np.where(mask, np.nan, gt), head_size=labels.people.head_size[scoring.persons]
-    )
-    comparison = labels.source.known and compare(masked, labels.source.known.people)
+def _omission(left_out: Bools, annotated: Bools, scoring: Scoring) -> tuple[str, str]:
+    """The id of the cause, and what it says."""
+    labels, people = scoring.labels, left_out.any(axis=1)
     if (left_out[people] == annotated[people]).all():
-        id_, says = "people-left-out", f"{len(gt) - people.sum():,} of {labels.size:,} people were scored."
-    elif comparison and comparison.hidden.sum() > 0.9 * people.sum():
-        id_, says = (
-            "visible-only",
-            f"Occluded joints were left out: {left_out.sum():,} of {annotated.sum():,}.",
-        )
-    return Suspect(id_, says, "selection", place_of(look), left_out=mask, is_seen=True)
+        return "people-left-out", f"{(~people).sum():,} of {labels.size:,} people were scored."
+    gt = np.where(left_out[..., None], np.nan, scoring.gt)
+    masked = replace(labels.people, gt=gt, head_size=scoring.head_size)
+    comparison = labels.source.known and compare(masked, labels.source.known.people)
+    if comparison and comparison.hidden.sum() > 0.9 * people.sum():
+        return "visible-only", f"Occluded joints were left out: {left_out.sum():,} of {annotated.sum():,}."
+    return "joints-left-out", f"{left_out.sum():,} of {annotated.sum():,} annotated joints were left out."

@@ -30,11 +30,13 @@ class Fit(NamedTuple):
 class Theory:
     suspects: tuple[Suspect, ...]
     values: dict[str, float]
+    missed: list[str]
+    """The outputs that do not come out as they were printed."""
     fit: Fit
     pred: Floats
     """The predictions as it has them scored."""
     rivals: dict[Suspect, list[Suspect]] = field(default_factory=dict)
-    """For each suspect, those that would do as well in its place."""
+    """For each suspect, the others that would do as well in its place."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,37 +56,25 @@ class Trial:
             if each.left_out is not None:
                 data = replace(data, gt=np.where(each.left_out, np.nan, data.gt))
         outputs = {key.partition(".")[0] for key in ("head", "upper_body", *self.numbers, *shown_as.values())}
-        run = run_with(
-            task, [each.deviation for each in suspects if each.deviation], Run(scored=data), outputs
-        )
+        deviations = [each.deviation for each in suspects if each.deviation]
+        run = run_with(task, deviations, Run(scored=data), outputs)
         values = {key: float(run.values[KEYS.index(shown_as.get(key, key))]) for key in self.numbers}
-        fitting = [value for key, value in values.items() if self.numbers[key].fits(value)]
-        low, high = np.searchsorted(
-            self.returned, np.add.outer([-_SINGLE_PRECISION, _SINGLE_PRECISION], fitting)
-        )
-        return Theory(tuple(suspects), values, Fit(len(fitting), int((low < high).sum())), run.pred)
+        missed = [key for key, value in values.items() if not self.numbers[key].fits(value)]
+        fitting = np.array([value for key, value in values.items() if key not in missed])
+        low, high = np.searchsorted(self.returned, [fitting - _SINGLE_PRECISION, fitting + _SINGLE_PRECISION])
+        return Theory(tuple(suspects), values, missed, Fit(len(fitting), int((low < high).sum())), run.pred)
 
-    def explain(self, seen: list[Suspect], guesses: list[Suspect]) -> Theory:
-        """What was seen comes first."""
+    def as_seen(self, seen: list[Suspect]) -> Theory:
+        """What was given, unless the numbers speak for less of it, or for one more thing that was seen."""
         given = [each for each in seen if each.is_given]
         starts = [given, *([one for one in given if one is not each] for each in given), []]
         starts += [[*given, each] for each in seen if not each.is_given]
-        theories = [self.of(start) for start in dict.fromkeys(map(tuple, starts))]
-        best = max(theories, key=lambda each: each.fit)
-        if best.fit.printed:
-            return self._grown(best, guesses)
-        # Two choices that are fitted to one number nearly always give it.
-        is_rich = len(self.numbers) >= _MOST_GUESSES
-        grown = [self._grown(each, guesses) for each in theories[: None if is_rich else 1]]
-        return max(grown, key=lambda each: each.fit)
+        return max(map(self.of, dict.fromkeys(map(tuple, starts))), key=lambda each: each.fit)
 
-    def _fitting(self, theory: Theory) -> list[str]:
-        return [key for key, value in theory.values.items() if self.numbers[key].fits(value)]
-
-    def _grown(self, theory: Theory, guesses: list[Suspect]) -> Theory:
+    def grown(self, theory: Theory, guesses: list[Suspect]) -> Theory:
         helpful: dict[Suspect, Theory] = {}
         for _ in range(_MOST_GUESSES):
-            if theory.fit.printed == len(self.numbers):
+            if not theory.missed:
                 break
             # What helped in the last round is tried first. It often mends another output, and saves a round.
             helpful = self._helpful(theory, list(helpful)) or self._helpful(theory, guesses)
@@ -92,12 +82,9 @@ class Trial:
                 break
             best, grown = max(helpful.items(), key=lambda pair: pair[1].fit)
             equals = [
-                each
-                for each, other in helpful.items()
-                if each is not best
-                and other.fit == grown.fit
-                and self._fitting(other) == self._fitting(grown)
+                each for each, one in helpful.items() if (one.fit, one.missed) == (grown.fit, grown.missed)
             ]
+            equals.remove(best)
             theory = replace(grown, rivals=theory.rivals | {best: equals})
         return theory
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from conformance.verifying.folder import TEXT_FILE
-from conformance.verifying.record import FILE_CLOCK, Printed, Record, Touched
+from conformance.verifying.record import FILE_CLOCK, Printed, Record
 from conformance.verifying.text import Row, read_rows
 
 _RESULT = re.compile(r"pck|\bm?ap\b|total|mean|acc", re.IGNORECASE)
@@ -29,18 +29,14 @@ def timed_rows(record: Record) -> list[Timed]:
             noted[each.text].append(each)
     output = [each for each in record.printed if not each.process]
     rows = list(_placed([(each.text, each.time) for each in output], noted, ""))
-    for file in filter(_may_hold_results, record.run.files):
+    written = [each for each in record.run.files if each.written and TEXT_FILE.search(each.path)]
+    for file in (each for each in written if each.size - each.old_bytes <= _LARGEST_TEXT):
         text = Path(file.path).read_bytes()[file.old_bytes :].decode(errors="replace")
         if _RESULT.search(text):
             found = _placed([(line, file.modified) for line in text.splitlines()], noted, file.path)
             rows += [each for each in found if not any(_repeats(each.row, one.row) for one in rows)]
     clearest = max((each.row.clarity for each in rows), default=0)
     return [each for each in rows if each.row.clarity == clearest]
-
-
-def _may_hold_results(file: Touched) -> bool:
-    is_small = file.size - file.old_bytes <= _LARGEST_TEXT
-    return file.written and bool(TEXT_FILE.search(file.path)) and is_small and file.is_unchanged()
 
 
 def _placed(lines: list[tuple[str, float]], noted: dict[str, deque[Printed]], file: str) -> Iterator[Timed]:

@@ -54,9 +54,8 @@ def test_a_signal_reaches_the_command(tmp_path, number):
 
 def test_a_terminal_stays_a_terminal(tmp_path):
     ours, theirs = pty.openpty()
-    start(
-        "import sys; print(sys.stdout.isatty(), sys.stderr.isatty())", cwd=tmp_path, stdout=theirs
-    ).communicate()
+    script = "import sys; print(sys.stdout.isatty(), sys.stderr.isatty())"
+    start(script, cwd=tmp_path, stdout=theirs, env=os.environ | {"TMPDIR": str(tmp_path)}).communicate()
     assert os.read(ours, 100) == b"True False\r\n"
 
 

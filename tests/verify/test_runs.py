@@ -82,6 +82,18 @@ WRONG = {
         "joints-left-out",
         "left out",
     ),
+    "a loop that looks up its predictions, and stops early": (
+        """
+hits = []
+for start in range(0, 528, 8):
+    rows = slice(start, start + 8)
+    joints = gt[rows]
+    hits += list((np.hypot(*(pred[rows] - joints).T) <= size[rows] / 2)[SCORED][annotated[rows].T[SCORED]])
+print("PCKh %.1f" % (100 * np.mean(hits)))
+""",
+        "people-left-out",
+        "528 of 530 people",
+    ),
     "threshold": ('print("PCKh: %.2f" % pckh(pred, gt, annotated, size, 0.55))', "threshold", "0.55"),
 }
 
@@ -295,6 +307,40 @@ def test_a_record_is_kept_when_judging_fails(run, monkeypatch, capfd):
             run(TOTAL)
     kept = capfd.readouterr().err.partition("mpii verify ")[2].split()[0]
     assert total_of(conformance.verify(kept)).status == "official"
+
+
+def test_a_result_that_was_not_found_can_be_stated_without_another_run(run, world, capfd):
+    with pytest.raises(InputError, match="no result was found"):
+        run('print("Trefferquote %.2f bei Schwelle 1/2" % pckh(pred, gt, annotated, size))')
+    told = capfd.readouterr().err
+    file, kept = Path(told.partition(" into ")[2].partition(", ")[0]), told.split()[-1]
+    for error, status in ((0, "official"), (1, "off")):
+        file.write_text(f"PCKh@0.5: {world.rate() + error:.2f}")
+        assert total_of(conformance.verify(kept)).status == status
+
+
+def test_a_record_is_kept_when_the_named_output_is_lacking_and_deleted_after_a_verdict(run, folder, capfd):
+    with pytest.raises(InputError, match="no auc was found"):
+        run(TOTAL, output="auc")
+    assert total_of(conformance.verify(capfd.readouterr().err.split()[-1])).status == "official"
+    records = set(folder.parent.glob("mpii-record-*"))
+    run(TOTAL)
+    assert set(folder.parent.glob("mpii-record-*")) == records
+
+
+def test_threads_that_each_score_a_model_are_not_accused(run):
+    rows = run("""
+        import threading
+        from concurrent.futures import ThreadPoolExecutor
+        both = threading.Barrier(2)
+        def score(pred, gt):
+            errors = np.linalg.norm(pred - gt, axis=2) / size[:, None]
+            both.wait()
+            return 100 * (errors <= 0.5)[:, SCORED][annotated[:, SCORED]].mean()
+        for total in ThreadPoolExecutor(2).map(score, [pred, pred + 9], [gt, gt]):
+            print("PCKh %.2f" % total)
+    """)
+    assert [row.outputs["total"].status != "off" for row in rows] == [True, True]
 
 
 def test_a_command_that_fails_gets_no_verdict(run):

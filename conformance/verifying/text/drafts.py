@@ -31,7 +31,7 @@ class Entry(NamedTuple):
     """The number as it was printed."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Draft:
     name: str
     line: int
@@ -72,10 +72,8 @@ def _labelled_rows(lines: list[str], labelled: list[list[Entry]]) -> list[Draft]
                 threshold = threshold_in(title) if "@" in title and not entry.name.is_metric else None
                 drafts.append(Draft(f"epoch {epoch[1]}" if epoch else "", place, [], threshold))
             drafts[-1].entries.append(entry)
-            drafts[-1], last = (
-                replace(drafts[-1], is_multi=drafts[-1].is_multi or bool(_MULTI.search(line))),
-                place,
-            )
+            drafts[-1].is_multi |= bool(_MULTI.search(line))
+            last = place
     return drafts
 
 
@@ -147,11 +145,8 @@ def _headings(line: str) -> list[Name]:
         names = [Name("") if name.key == "joints.right_ankle" else name for name in names]
     has_columns = len(names) > 1 and re.search(r"[|&,;\t]|\S {2,}\S", line) and not re.search(r"[:=]", line)
     has_total = any(name.key == "total" and not name.is_vague for name in names)
-    return (
-        names
-        if sum(name.key not in ("", "total") for name in names) >= 3 or (has_columns and has_total)
-        else []
-    )
+    has_parts = sum(name.key not in ("", "total") for name in names) >= 3
+    return names if has_parts or (has_columns and has_total) else []
 
 
 def _with_one_total(names: list[Name]) -> list[Name]:

@@ -2,15 +2,13 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
 
-import numpy as np
+from msgspec import Struct
 
 from conformance.verifying.text.drafts import Draft, drafts_in
 from conformance.verifying.text.names import key_at
-from mpii_ref.arrays import Bools, Floats
 from mpii_ref.joints import COLUMNS
 
 _SINGLE_PRECISION = 3e-5  # Points.
@@ -34,15 +32,11 @@ class Number(NamedTuple):
     def fits(self, value: float) -> bool:
         return bool(abs(self.value - value) <= self.slack)
 
-    def fitting(self, values: Floats) -> Bools:
-        return np.abs(self.value - values) <= self.slack
-
     def agrees(self, other: "Number") -> bool:
         return self.fits(other.value) or other.fits(self.value)
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(Struct, frozen=True):
     name: str
     numbers: dict[str, Number]
     line: int

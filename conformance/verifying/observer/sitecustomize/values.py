@@ -33,15 +33,11 @@ class Found:
 
     def sample(self) -> bytes:
         """A few rows, the last among them. They show cheaply whether a whole set is still the same."""
-        return _flat(
-            self.value[-1 :: -(len(self.value) // _SAMPLES + 1)] if _is_list(self.value) else self._few()
-        )
-
-    def _few(self) -> "Any":
+        if _is_list(self.value):
+            return _flat(self.value[-1 :: -(len(self.value) // _SAMPLES + 1)])
         step = max(self.shape) // _SAMPLES
-        return self.value[
-            tuple(slice((n - 1) % step, None, step) if n > step else slice(None) for n in self.shape)
-        ]
+        few = tuple(slice((n - 1) % step, None, step) if n > step else slice(None) for n in self.shape)
+        return _flat(self.value[few])
 
     def copy(self) -> "tuple[str, bytes]":
         """The type of its numbers, as NumPy spells it, and their bytes."""
@@ -62,10 +58,8 @@ def find(name: str, value: "Any", depth: int = _DEPTH) -> "Iterator[tuple[str, F
     """Also within dictionaries, objects, tuples, and lists with a dictionary for each person."""
     if issubclass(type(value), _OPAQUE):
         return
-    if (
-        issubclass(type(value), dict) and _MOST_FIELDS < len(value) <= _MOST_PEOPLE
-    ):  # It has a key for each person.
-        value = list(dict.values(value))
+    if issubclass(type(value), dict) and _MOST_FIELDS < len(value) <= _MOST_PEOPLE:
+        value = list(dict.values(value))  # It has a key for each person.
     shape = _shape(value)
     if shape is not None:
         people, is_pose = _people(shape)
