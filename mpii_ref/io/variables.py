@@ -91,8 +91,6 @@ def whole_numbers(arrays: Arrays, name: str, length: int = -1) -> Ints:
 class Extras:
     variable: str
     """The name under which the annolist was saved."""
-    activities: NDArray[np.str_]
-    """Each image's activity category, if the file is a RELEASE that has them."""
     in_cells: bool = False
     """The file has cells of structs, where the toolkit needs struct arrays."""
 

@@ -277,3 +277,14 @@ def test_where_the_toolkit_answers_it_saturates(score, tmp_path):
 def test_real_labels_saved_again(score, data, tmp_path, gt, pred, task, total):
     (result,) = score(saved_again(data / gt, tmp_path / "again.mat"), data / pred, "--task", task)
     assert round(result["total"], 4) == total
+
+
+def test_a_label_file_beside_release_keeps_its_warning_and_the_activities_of_release(score, tmp_path, pred):
+    record = {"img_train": np.zeros((1, 5)), "single_person": ([1],) * 5}
+    release = files.mat(
+        tmp_path / "release", RELEASE=record | {"act": [{"cat_name": each} for each in "aabbb"]}
+    )
+    savemat(tmp_path / "labels.mat", {"annolist": files.people()})
+    (result,) = score(release, pred, "--labels", "labels.mat", "--by", "activity")
+    assert (result["total"], result["codes"]) == (pytest.approx(TOTAL), ["toolkit-would-fail"])
+    assert [(each["name"], each["count"]) for each in result["subsets"]] == [("a", 2), ("b", 3)]

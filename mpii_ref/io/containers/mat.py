@@ -93,11 +93,11 @@ def _other(source: IO[bytes], name: str, kind: str) -> Arrays:
 def _structures(variables: Arrays, in_cells: set[str]) -> Arrays:
     records: list[Any] = []
     annolists = {name: value for name, value in variables.items() if "annorect" in _fields(value)}
-    activities = np.empty(0, dtype=np.str_)
+    arrays: Arrays = {}
     if (release := variables.get("RELEASE")) is not None:
         if {"img_train", "single_person"} & set(_fields(release)) or "annolist" not in _fields(release):
             records.append(parse_release(release))
-        activities = _activities(release)
+        arrays["Activities/names"] = _activities(release)
         if "annolist" in _fields(release):
             annolists = {"RELEASE": release["annolist"].flat[0]}
     if "pred" in annolists:  # A saved workspace also holds the annolist that `pred` was copied from.
@@ -105,8 +105,8 @@ def _structures(variables: Arrays, in_cells: set[str]) -> Arrays:
     if len(annolists) > 1:
         raise InputError(f"it holds several annolists: {', '.join(annolists)}. Save the one to use alone.")
     for name, value in annolists.items():
-        records += [parse_annolist(value), Extras(name, activities, name in in_cells)]
-    arrays = {name: array for record in records for name, array in record_to_arrays(record).items()}
+        records += [parse_annolist(value), Extras(name, name in in_cells)]
+    arrays |= {name: array for record in records for name, array in record_to_arrays(record).items()}
     if "groups" in variables and variables["groups"].dtype == object:
         images, members = zip(*parse_groups(variables["groups"]), strict=True)
         arrays["Groups/sizes"] = np.array([images, list(map(len, members))])

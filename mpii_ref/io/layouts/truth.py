@@ -42,9 +42,10 @@ def load_truth(
                 if indices is not None and indices.shape[1] == len(truth.annolist.points):
                     truth.keys["index"], truth.keys["person"] = indices
             return truth
+    activities = arrays["Activities/names"]
     if labels:
         with reading(labels, progress) as arrays:
-            annolist = record_from_arrays(Annolist, arrays)
+            annolist, extras = record_from_arrays(Annolist, arrays), record_from_arrays(Extras, arrays)
     with about(labels or path):
         if annolist is None:
             raise InputError(f"it has no annolist: it holds {inventory(arrays)}. Give one with --labels.")
@@ -57,8 +58,8 @@ def load_truth(
     keys = {"index": entries, "person": np.arange(len(entries)) - annolist.first_rect[entries]}
     problems = extras.problems if extras else ()
     truth = Truth(path, annolist, release, labels=labels, keys=keys, problems=problems)
-    if extras and len(extras.activities) == len(annolist):
-        truth = replace(truth, activities=extras.activities)
+    if len(activities) == len(annolist):
+        truth = replace(truth, activities=activities)
     if subset:
         with reading(subset, progress) as arrays:
             truth = replace(truth, subset=_subset_rows(subset, annolist, arrays))
