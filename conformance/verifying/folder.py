@@ -13,10 +13,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from conformance.verifying.record import Opened, Touched
+from conformance.verifying.record import ARRAY_FILE, TEXT_FILE, Opened, Touched
 
-ARRAY_FILE = re.compile(r"\.(mat|h5|hdf5|np[yz]|jsonl?|gz|[ct]sv|txt)$", re.IGNORECASE)
-TEXT_FILE = re.compile(r"\.(jsonl?|[ct]sv|txt|log|out|md|tex|ya?ml)$", re.IGNORECASE)
 _NOT_SEARCHED = re.compile(r"^\.|^(images?|node_modules|site-packages|__pycache__)$")
 _MOST_ENTRIES, _MOST_IN_A_FOLDER = 20000, 2000  # The folder may be a home directory, or hold a data set.
 _TAIL_BYTES = 200

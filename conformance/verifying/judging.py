@@ -12,11 +12,10 @@ import msgspec
 from msgspec.structs import replace
 
 from conformance.verifying.choice import Choice, Evidence
-from conformance.verifying.folder import ARRAY_FILE
 from conformance.verifying.judge import judge
 from conformance.verifying.labels import LabelFile, Labels, choose_labels, label_files
 from conformance.verifying.model import Verification, unknown, withheld
-from conformance.verifying.record import Record, Touched
+from conformance.verifying.record import ARRAY_FILE, Record, Touched
 from conformance.verifying.scorings import Scoring, scoring_of_file
 from conformance.verifying.streams import scorings_in, streams_of
 from conformance.verifying.text import Row

@@ -5,6 +5,7 @@ small arrays. An array of a whole set is in an `.array` file of its own.
 """
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -16,8 +17,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conformance.stored import read_stored
+from mpii_ref.errors import InputError, printable
 
 FORMAT, VERSION = "mpii-record", 1
+ARRAY_FILE = re.compile(r"\.(mat|h5|hdf5|np[yz]|jsonl?|gz|[ct]sv|txt)$", re.IGNORECASE)
+TEXT_FILE = re.compile(r"\.(jsonl?|[ct]sv|txt|log|out|md|tex|ya?ml)$", re.IGNORECASE)
 LIMIT_BYTES = 500_000_000
 _HEADROOM = 0.8  # The run goes on writing between two trims.
 FILE_CLOCK = 0.02
@@ -119,8 +123,11 @@ class Record(NamedTuple):
 
 
 def read_record(folder: Path) -> Record:
-    """Everything is in the order of time. Files that have changed since the run are left out."""
+    """Everything is in the order of time. A log that has changed since the run is left out."""
     run = read_stored(folder / "run.json", FORMAT, VERSION, Run)
+    for file in run.files:
+        if not file.is_unchanged() and not (file.written and TEXT_FILE.search(file.path)):
+            raise InputError(f"{printable(file.path)} has changed since the run. Run the command again.")
     run.files[:] = [each for each in run.files if each.is_unchanged()]
     if (added := folder / ADDED).exists():
         run.files.append(Touched(str(added), added.stat().st_size, added.stat().st_mtime, written=True))

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from conformance.verifying.folder import TEXT_FILE
-from conformance.verifying.record import FILE_CLOCK, Printed, Record
+from conformance.verifying.record import FILE_CLOCK, TEXT_FILE, Printed, Record
 from conformance.verifying.text import Row, read_rows
 
 _RESULT = re.compile(r"pck|\bm?ap\b|total|mean|acc", re.IGNORECASE)

@@ -300,6 +300,14 @@ def test_a_record_is_kept_when_labels_are_lacking_and_can_be_judged_again(run, f
     assert total_of(conformance.verify(kept, truth="labels.bin")).status == "official"
 
 
+def test_a_kept_record_is_refused_once_its_label_file_has_changed(run, folder, capfd):
+    with pytest.raises(InputError, match="no auc was found"):
+        run(TOTAL, output="auc")
+    (folder / "labels.json").write_text("[]")
+    with pytest.raises(InputError, match=r"labels\.json has changed since the run"):
+        conformance.verify(capfd.readouterr().err.split()[-1])
+
+
 def test_a_record_is_kept_when_judging_fails(run, monkeypatch, capfd):
     with monkeypatch.context() as broken:
         broken.setattr("conformance.verifying.request.judge_run", lambda *_: 1 / 0)
