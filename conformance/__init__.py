@@ -37,5 +37,5 @@ if not TYPE_CHECKING:
         return getattr(import_module(f"conformance.{home}"), name)
 
 
-def __dir__() -> list[str]:
+def __dir__() -> "list[str]":  # Glue in Python 3.6 imports this file, if the package is on its path.
     return __all__

@@ -12,7 +12,7 @@ from conformance.cases import MultiScene
 from conformance.evaluators import Launch, open_evaluator
 from mpii_ref import InputError
 from tests.evaluators import scorers
-from tests.evaluators.scenes import TOTAL, ask, group, mixed_scene
+from tests.evaluators.scenes import TOTAL, ask, group, mixed_scene, people
 from tests.evaluators.scorers import DATASET, FUNCTION, MMPOSE, OWN_NAMES, OWN_ORDER, PRINCETON, SCRIPT
 
 slow = pytest.mark.slow
@@ -116,6 +116,19 @@ def test_old_interpreters(total, python, source):
     if not python:
         pytest.skip("set MPII_OLD_PYTHONS")
     assert total({"m.py": source}, python=Path(python))[0] == pytest.approx(TOTAL, abs=1e-3)
+
+
+@slow
+@pytest.mark.parametrize("python", os.environ.get("MPII_OLD_PYTHONS", "").split(os.pathsep))
+def test_glue_in_an_old_interpreter_that_has_our_package_on_its_path(write, monkeypatch, python):
+    if not python:
+        pytest.skip("set MPII_OLD_PYTHONS")
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
+    write(
+        "mine.py", "from conformance import glue\ndef single(gt, pred, box): return glue.head_sizes(box)[0]"
+    )
+    with open_evaluator("mine.py:single", Launch(python=Path(python))) as evaluator:
+        assert ask(evaluator, people()) == {"total": 30}
 
 
 @slow
