@@ -1,7 +1,7 @@
 """What the metrics score: people paired with their predictions, and groups paired with their poses."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 import numpy as np
@@ -38,18 +38,6 @@ class People:
 
 
 @dataclass(frozen=True, eq=False)
-class SingleClass:
-    """Which values a file stored in single precision (M10)."""
-
-    gt: Bools
-    """(G, 16)"""
-    head_box: Bools
-    """(G,)"""
-    pred: Bools
-    """(P, 16)"""
-
-
-@dataclass(frozen=True, eq=False)
 class Groups:
     """All groups of the multi-person task, packed one after another: G people and P poses in all."""
 
@@ -69,10 +57,17 @@ class Groups:
     """(P, 16)"""
     scores: Floats
     """(P, 16)"""
-    single_class: SingleClass | None = None
+    single_gt: Bools
+    """(G, 16). These three say which values a file stored in single precision (M10)."""
+    single_head: Bools
+    """(G,)"""
+    single_pred: Bools
+    """(P, 16)"""
 
 
 Scored = People | Groups
+_OF_PEOPLE = "gt", "annotated", "head_box", "head_size", "single_gt", "single_head"
+OF_POSES = "pred", "predicted", "scores", "single_pred"
 
 
 def pack_groups(groups: Iterable[Mapping[str, ArrayLike]]) -> Groups:
@@ -95,6 +90,9 @@ def pack_groups(groups: Iterable[Mapping[str, ArrayLike]]) -> Groups:
         pred=np.ascontiguousarray(pred[..., :2]),
         predicted=is_present(pred),
         scores=pred[..., 2],
+        single_gt=np.zeros((len(gt), 16), dtype=bool),
+        single_head=np.zeros(len(gt), dtype=bool),
+        single_pred=np.zeros((len(pred), 16), dtype=bool),
     )
 
 
@@ -111,20 +109,13 @@ def as_groups(
         spots = Spots.of(packed.gt[unmasked.repeat(packed.people_per_group)], may_repeat)
     if origin == 1:
         return packed, spots
-    single = packed.single_class  # The moved coordinates are doubles.
-    single = single and replace(single, pred=np.zeros_like(single.pred))
-    return replace(packed, pred=packed.pred + 1, single_class=single), spots
+    # The moved coordinates are doubles.
+    return replace(packed, pred=packed.pred + 1, single_pred=np.zeros_like(packed.single_pred)), spots
 
 
 def join_groups(batches: list[Groups]) -> Groups:
-    batches = [pack_groups([]), *batches]
-    names = [field.name for field in fields(Groups) if field.name != "single_class"]
-    single = None
-    if any(batch.single_class for batch in batches):
-        classes = [vars(batch.single_class or _all_double(batch)).values() for batch in batches]
-        single = SingleClass(*map(np.concatenate, zip(*classes, strict=True)))
-    joined = {name: np.concatenate([getattr(batch, name) for batch in batches]) for name in names}
-    return Groups(**joined, single_class=single)
+    fields = (vars(batch).values() for batch in (pack_groups([]), *batches))
+    return Groups(*map(np.concatenate, zip(*fields, strict=True)))
 
 
 def row_sizes(scored: Scored) -> tuple[Ints, Ints]:
@@ -152,15 +143,5 @@ def members(per_group: Ints, groups: Ints | slice, most: int | None = None) -> I
 
 def with_members(groups: Groups, people: Ints, poses: Ints) -> Groups:
     """The sizes of the groups are left to the caller."""
-    rows = dict.fromkeys(("gt", "annotated", "head_box", "head_size"), people)
-    rows |= dict.fromkeys(("pred", "predicted", "scores"), poses)
-    single = groups.single_class
-    single = single and SingleClass(single.gt[people], single.head_box[people], single.pred[poses])
-    return replace(
-        groups, **{name: getattr(groups, name)[at] for name, at in rows.items()}, single_class=single
-    )
-
-
-def _all_double(groups: Groups) -> SingleClass:
-    people = np.zeros_like(groups.annotated)
-    return SingleClass(people, people[:, 0], np.zeros_like(groups.predicted))
+    rows = dict.fromkeys(_OF_PEOPLE, people) | dict.fromkeys(OF_POSES, poses)
+    return replace(groups, **{name: getattr(groups, name)[at] for name, at in rows.items()})

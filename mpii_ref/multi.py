@@ -93,14 +93,15 @@ def distances(groups: Groups, pairs: Pairs) -> Floats:
     """(pairs, 16) errors in head sizes (C2). NaN, which never matches, where a point is absent (M2)."""
     pred, gt = groups.pred[pairs.pose].T, groups.gt[pairs.person].T
     size = groups.head_size[pairs.person, None]
+    # One single-precision operand makes an operation single (M10).
+    narrow = groups.single_pred[pairs.pose] | groups.single_gt[pairs.person]
+    narrow_head = groups.single_head[pairs.person, None]
     with np.errstate(all="ignore"):
         error = vector_length(*(pred - gt)).T
-        if (single := groups.single_class) is None:
+        if not (narrow.any() or narrow_head.any()):
             return error / size
-        # One single-precision operand makes an operation single (M10).
-        narrow = single.pred[pairs.pose] | single.gt[pairs.person]
         error = np.where(narrow, vector_length(*(pred.astype(np.float32) - gt.astype(np.float32))).T, error)
-        narrow |= single.head_box[pairs.person, None]
+        narrow |= narrow_head
         return np.where(narrow, error.astype(np.float32) / size.astype(np.float32), error / size)
 
 

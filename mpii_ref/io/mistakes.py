@@ -16,7 +16,7 @@ from mpii_ref.arrays import Bools, Floats, Ints, blocks, is_present
 from mpii_ref.crop import fitted_back
 from mpii_ref.errors import Problem, counted
 from mpii_ref.geometry import THRESHOLD
-from mpii_ref.inputs import Groups, People, Scored, row_sizes, take
+from mpii_ref.inputs import OF_POSES, Groups, People, Scored, row_sizes, take
 from mpii_ref.io.labels import GroundTruth
 from mpii_ref.io.layouts.flat_truth import HEAD_SIZE_PER_SCALE
 from mpii_ref.joints import COLUMNS, JOINT_NAMES, MIRRORED, SCORED
@@ -328,7 +328,4 @@ def _reordered(data: Scored, source: Ints) -> Scored:
 
 def _with_joints(data: Scored, source: Ints) -> Scored:
     """Each joint is predicted by the one that `source` names."""
-    if isinstance(data, People):
-        return replace(data, pred=data.pred[:, source])
-    pred, predicted, scores = data.pred[:, source], data.predicted[:, source], data.scores[:, source]
-    return replace(data, pred=pred, predicted=predicted, scores=scores, single_class=None)
+    return replace(data, **{name: rows[:, source] for name, rows in vars(data).items() if name in OF_POSES})

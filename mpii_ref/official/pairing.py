@@ -7,7 +7,7 @@ import numpy as np
 from mpii_ref.arrays import Floats, Ints, blocks, ranges, take_rows
 from mpii_ref.errors import InputError
 from mpii_ref.geometry import scaled_diagonal
-from mpii_ref.inputs import Groups, People, SingleClass
+from mpii_ref.inputs import Groups, People
 from mpii_ref.official.annolist import Annolist, Flag, Release
 
 
@@ -119,9 +119,6 @@ def entries_as_groups(truth: Annolist) -> Members:
 def paired_groups(truth: Annolist, members: Members, submission: Annolist) -> Groups:
     _require_entries(submission, len(members.per_group), "group")
     rows = members.rows
-    single = SingleClass(
-        truth.single_class[rows], truth.flags[rows] & Flag.SINGLE_HEAD_BOX > 0, submission.single_class
-    )
     return Groups(
         people_per_group=members.per_group,
         gt=_with_empty_as_zero(truth, rows),
@@ -132,7 +129,9 @@ def paired_groups(truth: Annolist, members: Members, submission: Annolist) -> Gr
         pred=_with_empty_as_zero(submission, slice(None)),
         predicted=submission.present,
         scores=submission.scores,
-        single_class=single if single.gt.any() or single.head_box.any() or single.pred.any() else None,
+        single_gt=truth.single_class[rows],
+        single_head=truth.flags[rows] & Flag.SINGLE_HEAD_BOX > 0,
+        single_pred=submission.single_class,
     )
 
 

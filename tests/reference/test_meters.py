@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from mpii_ref import APMeter, InputError, PCKhMeter, average_precision, pckh
-from mpii_ref.inputs import SingleClass, pack_groups
+from mpii_ref.inputs import pack_groups
 
 random = np.random.RandomState(0)
 GT = random.uniform(0, 500, (50, 16, 2))
@@ -150,7 +150,9 @@ def test_a_reader_s_single_precision_survives():
     everywhere = np.ones((1, 16), dtype=bool)
     meter = APMeter()
     meter.update(
-        replace(pack_groups([group]), single_class=SingleClass(everywhere, everywhere[:, 0], everywhere))
+        replace(
+            pack_groups([group]), single_gt=everywhere, single_head=everywhere[:, 0], single_pred=everywhere
+        )
     )
     meter.update([group])
     assert meter.compute().total == 50

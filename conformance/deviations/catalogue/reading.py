@@ -10,7 +10,7 @@ from conformance.deviations.pipeline import Run
 from conformance.deviations.record import MULTI, SINGLE, Deviation
 from mpii_ref.arrays import Floats, Ints
 from mpii_ref.geometry import scaled_diagonal
-from mpii_ref.inputs import People
+from mpii_ref.inputs import Groups, People
 from mpii_ref.official import Annolist, Flag, MatValue, Pairing, Tables, pair_single, paired_people
 
 _Variables = Mapping[str, MatValue]
@@ -94,6 +94,11 @@ def _members_once(tables: Tables, run: Run) -> Tables:
         for image, members in tables.groups or []
     ]
     return replace(tables, groups=groups)
+
+
+def _widened(groups: Groups, run: Run) -> Groups:
+    classes = "single_gt", "single_head", "single_pred"
+    return replace(groups, **{name: np.zeros_like(getattr(groups, name)) for name in classes})
 
 
 def _visible_only(gt: Floats, run: Run) -> Floats:
@@ -182,6 +187,6 @@ DEVIATIONS = [
         Run.scored,
         tasks=MULTI,
         rule="M10",
-        then=lambda groups, run: replace(groups, single_class=None),
+        then=_widened,
     ),
 ]
