@@ -7,7 +7,7 @@ import numpy as np
 from conformance.answers import OUTPUT_KEYS, OUTPUT_OF, TASK_OUTPUTS, Answer, NoAnswer, Reply
 from conformance.cases import FileScene, Scene, read_scene
 from conformance.deviations.catalogue import in_order
-from conformance.deviations.pipeline import Run, evaluate, reference_pipeline
+from conformance.deviations.pipeline import Run, reference_pipeline
 from conformance.deviations.record import ConcreteDeviation, altered
 from mpii_ref.errors import InputError
 from mpii_ref.inputs import Task
@@ -20,7 +20,12 @@ def start_of(scene: Scene) -> Run:
 def run_with(
     task: Task, deviations: Iterable[ConcreteDeviation], start: Run, outputs: Collection[str] = OUTPUT_KEYS
 ) -> Run:
-    return evaluate(altered(reference_pipeline(task, outputs), in_order(deviations)), start)
+    pipeline = altered(reference_pipeline(task, outputs, reads=hasattr(start, "files")), in_order(deviations))
+    run = Run(**vars(start))
+    with np.errstate(all="ignore"):
+        for stage, step in pipeline.items():
+            setattr(run, stage.name, step(run))
+    return run
 
 
 class Mutant:

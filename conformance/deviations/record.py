@@ -1,7 +1,7 @@
 """What a deviation is, and how a set of them alters the pipeline."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -83,9 +83,7 @@ class Deviation:
     rare_input: str = ""
     """If it shows only on input that real files seldom hold: that input. {} stands for the parameter."""
     between: tuple[Callable[..., Any], Callable[..., Any]] | None = None
-    """For a family of behaviours, of which `instead` is one: the steps that give its lowest and highest."""
-    margin: Callable[[Any], float] | None = None
-    """For a family of roundings, of which `then` is one: how far a value may move, given the parameter."""
+    """For a family of behaviours, of which `instead` or `then` is one: its lowest and its highest."""
     raises_on: Callable[[Any], bool] | None = None
     """For a crash: whether it strikes these `People` or `Groups`."""
 
@@ -103,9 +101,12 @@ class Deviation:
     def replaced(self) -> set[Stage[Any]]:
         return {*self.also, self.stage} if self.instead else set(self.also)
 
-    @property
-    def loose(self) -> bool:
-        return bool(self.between or self.margin)
+    @cached_property
+    def ends(self) -> list["Deviation"]:
+        """The deviations that give its lowest and its highest values."""
+        if not self.between:
+            return [self, self]
+        return [replace(self, then=end) if self.then else replace(self, instead=end) for end in self.between]
 
     def rule_in(self, task: Task) -> str:
         """A deviation of both tasks may be filed under a single-person rule, which has a counterpart."""
@@ -125,13 +126,12 @@ class ConcreteDeviation(NamedTuple):
     def sentence(self) -> str:
         return self.deviation.says.format(self.value)
 
-    def step(self, function: Callable[..., Any]) -> Step:
-        """One of the deviation's functions of the run, with the parameter filled in."""
-        return (lambda run: function(run, self.value)) if self.deviation.parameter else function
-
-    def wrapping(self, then: Callable[..., Any], step: Step) -> Step:
+    def step(self, function: Callable[..., Any], wrapped: Step | None = None) -> Step:
+        """One of the deviation's functions as a step: `instead`, or `then` with the step that it wraps."""
         extra = (self.value,) if self.deviation.parameter else ()
-        return lambda run: then(step(run), run, *extra)
+        if wrapped:
+            return lambda run: function(wrapped(run), run, *extra)
+        return lambda run: function(run, *extra)
 
 
 def conflict(first: Deviation, second: Deviation) -> bool:
@@ -148,7 +148,7 @@ def altered(pipeline: Pipeline, deviations: Sequence[ConcreteDeviation]) -> Pipe
                 pipeline[stage] = each.step(instead)
     for each in deviations:
         if each.deviation.then and (stage := each.deviation.stage) in pipeline:
-            pipeline[stage] = each.wrapping(each.deviation.then, pipeline[stage])
+            pipeline[stage] = each.step(each.deviation.then, pipeline[stage])
     return pipeline
 
 

@@ -96,7 +96,9 @@ def _joint_subsets(base: Hypothesis) -> list[tuple[int, ...]]:
     """A joint is in Total if being the only right one scores, or being the only wrong one costs."""
     evidence = base.evidence
     totals = {
-        each.id.partition("/")[2]: each.actual[0] for each in evidence.observations if each.slots[0] == TOTAL
+        each.case.id.partition("/")[2]: each.actual[0]
+        for each in evidence.observations
+        if each.slots[0] == TOTAL
     }
     only_right = [totals.get(f"ruler/order-{joint}", 0) for joint in range(16)]
     only_wrong = [totals.get(f"joints/{name.replace('_', '-')}", 0) for name in JOINT_NAMES]
@@ -190,7 +192,7 @@ def _permutation(base: Hypothesis, trial: _Trial) -> list[tuple[int, ...]]:
         return []
     order: dict[int, int] = {}
     for joint in identity:
-        observations = [each for each in by_joint if each.id.endswith(f"-{joint}")]
+        observations = [each for each in by_joint if each.case.id.endswith(f"-{joint}")]
 
         def excess(
             source: float, joint: int = joint, observations: list[Observation] = observations

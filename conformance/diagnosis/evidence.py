@@ -1,17 +1,16 @@
 """An evaluator's answers, and how far a set of deviations is from reproducing them."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from conformance.answers import OUTPUT_KEYS, OUTPUT_OF, TOTAL, Answer
-from conformance.cases import FileScene, row_count
+from conformance.cases import Case, FileScene, row_count
 from conformance.deviations import (
-    READING,
     ConcreteDeviation,
+    Deviation,
     Pipeline,
     Run,
     Stage,
@@ -27,61 +26,81 @@ from mpii_ref.errors import InputError
 from mpii_ref.inputs import Task
 
 _ROWS_PER_WORK = 200
-_LARGE_RUNS_KEPT = 8
+_LARGE_RUNS_KEPT = 3  # A run of a large case takes megabytes.
 _ROUNDING = 1e-14
 _UNDEFINED = 1e3  # Stands for NaN, so that one subtraction compares NaN too.
 _WEIGHTS = np.array([1 / len(OUTPUT_KEYS[output]) for output in OUTPUT_OF])
+_LAST_BIT = Deviation(
+    "last-bit",
+    "Every distance may be off by a rounding error.",
+    "",
+    Run.distance,
+    then=lambda distance, run: distance,
+    between=(
+        lambda distance, run: distance * (1 + _ROUNDING),
+        lambda distance, run: distance * (1 - _ROUNDING),
+    ),
+).example()
+_Key = frozenset[ConcreteDeviation]
 
 
 class Observation:
-    """One answered case."""
+    """Some values of one answer. It keeps what each set of deviations made of it, for all evidence."""
 
     def __init__(self, verdict: Verdict, decimals: int | None, judged: Bools) -> None:
         assert isinstance(verdict.reply, Answer)
-        self.verdict = verdict
-        self.id = verdict.case.id
+        self.verdict, self.case = verdict, verdict.case
+        self._decimals, self._judged = decimals, judged
         self.slots = np.flatnonzero(judged)
         self.actual = np.fmin(verdict.reply.values[self.slots], _UNDEFINED)
         self.tolerance = tolerance(decimals)[self.slots]
         self.weights = _WEIGHTS[self.slots]
-        self.from_files = isinstance(verdict.case.scene, FileScene)
-        self.is_large = verdict.case.large
-        self.work_per_stage = 1 + row_count(verdict.case.scene) // _ROWS_PER_WORK
+        self.is_large = self.case.large
+        self.from_files = isinstance(self.case.scene, FileScene)
+        self.outputs = set(OUTPUT_OF[self.slots].tolist())
+        self.stages = reference_pipeline(self.case.task, self.outputs, self.from_files).keys()
+        self.work_per_stage = 1 + row_count(self.case.scene) // _ROWS_PER_WORK
+        self.runs: dict[_Key, Run | None] = {}
+        self.gaps: dict[_Key, Floats] = {}
+        self.misfits: dict[_Key, float] = {}
 
     @cached_property
     def start(self) -> Run:
-        return start_of(self.verdict.case.scene)
+        return start_of(self.case.scene)
+
+    def only(self, keys: Bools) -> "Observation":
+        return (
+            self if keys[self.slots].all() else Observation(self.verdict, self._decimals, self._judged & keys)
+        )
+
+
+def observed(verdicts: Iterable[Verdict], decimals: int | None) -> list[Observation]:
+    return [Observation(each, decimals, each.judged) for each in verdicts if each.judged.any()]
 
 
 class Evidence:
     """Makes each hypothesis once, and counts the stages that were run, by which a search is bounded."""
 
-    def __init__(
-        self,
-        task: Task,
-        verdicts: Iterable[Verdict],
-        decimals: int | None,
-        steady: Mapping[Verdict, Bools] | None = None,
-    ) -> None:
-        """`steady` holds the values to go by, for the verdicts of which some are to be passed over."""
-        self.task, self._decimals = task, decimals
-        judged = {verdict: verdict.judged for verdict in verdicts} | dict(steady or {})
-        self.observations = [
-            Observation(each, decimals, judged[each]) for each in judged if judged[each].any()
-        ]
-        outputs = {output for each in self.observations for output in set(OUTPUT_OF[each.slots])}
-        self.pipeline = reference_pipeline(task, outputs)
-        if not any(each.from_files for each in self.observations):
-            self.pipeline = {stage: step for stage, step in self.pipeline.items() if stage not in READING}
+    def __init__(self, task: Task, observations: Iterable[Observation]) -> None:
+        self.task = task
+        self.observations = [each for each in observations if len(each.slots)]
+        self.outputs = {output for each in self.observations for output in each.outputs}
+        self.stages = {stage for each in self.observations for stage in each.stages}
+        self.pipeline = reference_pipeline(task)
         self.work = 0
-        # A run of a large case takes megabytes, so only the latest are kept.
-        self.large_run = lru_cache(_LARGE_RUNS_KEPT)(Hypothesis.new_run)
         self._known: dict[tuple[ConcreteDeviation, ...], Hypothesis] = {}
+
+    def of_cases(self, is_chosen: Callable[[Case], bool]) -> "Evidence":
+        return Evidence(self.task, (each for each in self.observations if is_chosen(each.case)))
+
+    def of_outputs(self, outputs: list[str]) -> "Evidence":
+        keys = np.isin(OUTPUT_OF, outputs)
+        return Evidence(self.task, (each.only(keys) for each in self.observations))
 
     def hypothesis(
         self, concrete: Iterable[ConcreteDeviation] = (), near: "Hypothesis | None" = None
     ) -> "Hypothesis":
-        key = in_order(each for each in concrete if each.deviation.stage in self.pipeline)
+        key = in_order(each for each in concrete if each.deviation.stage in self.stages)
         if key not in self._known:
             self._known[key] = Hypothesis(self, key, near)
         return self._known[key]
@@ -89,53 +108,41 @@ class Evidence:
     @cached_property
     def measuring(self) -> "Evidence":
         """The cases that measure a parameter: their Totals if possible, which other outputs do not blur."""
-        verdicts = [each.verdict for each in self.named("ruler/")]
-        if all(verdict.judged[TOTAL] for verdict in verdicts):
-            verdicts = [replace(verdict, judged=OUTPUT_OF == "total") for verdict in verdicts]
-        return Evidence(self.task, verdicts, self._decimals)
+        rulers = Evidence(self.task, self.named("ruler/"))
+        has_totals = all(each.slots[0] == TOTAL for each in rulers.observations)
+        return rulers.of_outputs(["total"]) if has_totals else rulers
 
-    def settled(self, members: Iterable[ConcreteDeviation]) -> "Hypothesis":
+    def settled(self, members: Sequence[ConcreteDeviation]) -> "Hypothesis":
         """These deviations, on the evidence less the values that they get wrong only by a last bit.
 
         Another radius puts other joints exactly on a threshold, where the evaluator's formulas decide.
         """
-        hypothesis, reference = self.hypothesis(members), self.hypothesis()
-        steady = {}
+        hypothesis, reference = self.hypothesis(members), self.hypothesis().plus(_LAST_BIT)
+        nudged, steady = hypothesis.plus(_LAST_BIT), {}
         for each in hypothesis.unexplained():
-            low, high = hypothesis.last_bit_range(each)
-            is_within = (low - each.tolerance <= each.actual) & (each.actual <= high + each.tolerance)
-            if not (is_excused := is_within & hypothesis.wrong(each)).any():
-                continue
-            is_excused &= np.equal(*reference.last_bit_range(each))  # The reference has no tie there.
-            steady[each.verdict] = each.verdict.judged.copy()
-            steady[each.verdict][each.slots[is_excused]] = False
+            if (is_excused := hypothesis.wrong(each) & ~nudged.wrong(each)).any():
+                is_excused &= np.equal(*reference.bounds(each))  # The reference has no tie there.
+                steady[each] = each.only(~np.isin(np.arange(len(OUTPUT_OF)), each.slots[is_excused]))
         if not steady:
             return hypothesis
-        verdicts = (each.verdict for each in self.observations)
-        return Evidence(self.task, verdicts, self._decimals, steady).hypothesis(hypothesis.members)
+        return Evidence(self.task, (steady.get(each, each) for each in self.observations)).hypothesis(members)
 
     def named(self, prefix: str) -> list[Observation]:
-        named = (each for each in self.observations if each.id.startswith(f"{self.task}/{prefix}"))
-        return [each for each in named if not each.id.endswith("/fresh")]
+        named = (each for each in self.observations if each.case.id.startswith(f"{self.task}/{prefix}"))
+        return [each for each in named if not each.case.id.endswith("/fresh")]
 
 
 class Hypothesis:
     """A set of deviations. It reuses the stages that it has in common with a `near` one."""
 
     def __init__(
-        self, evidence: Evidence, concrete: tuple[ConcreteDeviation, ...], near: "Hypothesis | None"
+        self, evidence: Evidence, members: tuple[ConcreteDeviation, ...], near: "Hypothesis | None"
     ) -> None:
-        self.evidence, self.members, self._near = evidence, concrete, near
-        self._margin = sum(each.deviation.margin(each.value) for each in concrete if each.deviation.margin)
-        self._ranged = [each for each in concrete if each.deviation.between]
-        self._pipeline = self._pipeline_at(0)
-        changed = set(concrete) ^ set(near.members) if near else set()
-        self._changed = {
-            stage for each, _ in changed if not each.margin for stage in (each.stage, *each.also)
-        }
-        self._runs: dict[Observation, Run | None] = {}
-        self._gaps: dict[Observation, Floats] = {}
-        self._misfits: dict[Observation, float] = {}
+        self.evidence, self.members, self._near = evidence, members, near
+        self._key = frozenset(members)
+        self._ranged = {each.stage for each, _ in members if each.between}
+        changed = self._key ^ near._key if near else ()
+        self._changed = {stage for each, _ in changed for stage in (each.stage, *each.also)} & evidence.stages
 
     def plus(self, added: ConcreteDeviation) -> "Hypothesis":
         kept = [each for each in self.members if not conflict(each.deviation, added.deviation)]
@@ -146,13 +153,9 @@ class Hypothesis:
 
     def gap(self, observation: Observation) -> Floats:
         """By how much each predicted value exceeds the answer; 0 where they agree."""
-        if observation not in self._gaps:
-            low = self.run(observation)
-            if self._near and low is self._near.run(observation) and self._as_loose_as(self._near):
-                self._gaps[observation] = self._near.gap(observation)
-            else:
-                self._gaps[observation] = self._gap(observation, low)
-        return self._gaps[observation]
+        if self._key not in observation.gaps:
+            observation.gaps[self._key] = self._new_gap(observation)
+        return observation.gaps[self._key]
 
     def wrong(self, observation: Observation) -> Bools:
         wrong: Bools = self.gap(observation) != 0
@@ -160,14 +163,14 @@ class Hypothesis:
 
     def misfit(self, observation: Observation) -> float:
         """One for each wrong output, and up to one more for how wrong, which gives a search a slope."""
-        if observation not in self._misfits:
+        if self._key not in observation.misfits:
             gap = np.abs(self.gap(observation))
             if not gap.any():
-                return self._misfits.setdefault(observation, 0.0)
+                return observation.misfits.setdefault(self._key, 0.0)
             size = np.abs(observation.actual) + np.abs(observation.actual + self.gap(observation)) + 1e-9
             slope = (np.minimum(gap, 100) / 100 + np.minimum(gap / size, 1)) / 2
-            self._misfits[observation] = float(observation.weights @ (np.sign(gap) + slope))
-        return self._misfits[observation]
+            observation.misfits[self._key] = float(observation.weights @ (np.sign(gap) + slope))
+        return observation.misfits[self._key]
 
     def total_misfit(self, observations: Sequence[Observation] | None = None) -> float:
         return sum(map(self.misfit, self.evidence.observations if observations is None else observations))
@@ -180,58 +183,49 @@ class Hypothesis:
             output for each in observations for output in OUTPUT_OF[each.slots[self.wrong(each)]].tolist()
         }
 
-    def last_bit_range(self, observation: Observation) -> tuple[Floats, Floats]:
-        """The lowest and the highest values, if every distance may be off by a rounding error."""
-
-        def values(factor: float) -> Floats:
-            nudged = self._pipeline | {Run.distance: lambda run: self._pipeline[Run.distance](run) * factor}
-            run = self._resume(nudged, observation, self.run(observation), {Run.distance})
-            return run.values[observation.slots] if run else np.full(len(observation.slots), np.nan)
-
-        first, second = values(1 + _ROUNDING), values(1 - _ROUNDING)
+    def bounds(self, observation: Observation) -> tuple[Floats, Floats]:
+        """The lowest and the highest values that it allows. Only a family makes them differ."""
+        if (low := self._run(observation)) is None:
+            return (np.full(len(observation.slots), 2 * _UNDEFINED),) * 2
+        first = np.fmin(low.values[observation.slots], _UNDEFINED)
+        if not self._ranged:
+            return first, first
+        highest = self._lowest | self._steps(self._ranged, end=1)
+        high = self._resume(highest, observation, low, self._ranged) or low
+        second = np.fmin(high.values[observation.slots], _UNDEFINED)
         return np.minimum(first, second), np.maximum(first, second)
 
-    def run(self, observation: Observation) -> Run | None:
-        """None if the files cannot be read in this way."""
-        if observation.is_large:
-            return self.evidence.large_run(self, observation)
-        if observation not in self._runs:
-            self._runs[observation] = self.new_run(observation)
-        return self._runs[observation]
+    def _new_gap(self, observation: Observation) -> Floats:
+        near = self._near
+        if near and not (self._ranged or near._ranged) and self._run(observation) is near._run(observation):
+            return near.gap(observation)
+        low, high = self.bounds(observation)
+        gap = np.minimum(np.maximum(observation.actual, low), high) - observation.actual
+        return np.where(np.abs(gap) <= observation.tolerance, 0, gap)
 
-    def new_run(self, observation: Observation) -> Run | None:
-        before = self._near.run(observation) if self._near else None
-        return self._resume(self._pipeline, observation, before, self._changed)
-
-    def _as_loose_as(self, other: "Hypothesis") -> bool:
-        return not self._ranged and not other._ranged and self._margin == other._margin
-
-    def _pipeline_at(self, end: int) -> Pipeline:
-        """The pipeline that gives the lowest (0) or the highest (1) values."""
-        pipeline = self.evidence.pipeline | {
-            each.deviation.stage: each.step(each.deviation.between[end])
-            for each in self._ranged
-            if each.deviation.between
-        }
-        return altered(pipeline, [each for each in self.members if not each.deviation.loose])
+    def _run(self, observation: Observation) -> Run | None:
+        """The run that gives the lowest values. None if the files cannot be read in this way."""
+        runs = observation.runs  # The latest in use comes last.
+        if self._key in runs:
+            run = runs.pop(self._key)
+        else:
+            before = self._near._run(observation) if self._near else None
+            run = self._resume(self._lowest, observation, before, self._changed)
+        runs[self._key] = run
+        if len(runs) > _LARGE_RUNS_KEPT and observation.is_large:
+            del runs[next(iter(runs))]
+        return run
 
     @cached_property
-    def _highest_pipeline(self) -> Pipeline:
-        return self._pipeline_at(1)
+    def _lowest(self) -> Pipeline:
+        if self._near:
+            return self._near._lowest | self._steps(self._changed, end=0)
+        return self._steps(self.evidence.pipeline, end=0)
 
-    def _gap(self, observation: Observation, low: Run | None) -> Floats:
-        if low is None:
-            return np.full(len(observation.slots), _UNDEFINED)
-        predicted = np.fmin(low.values[observation.slots], _UNDEFINED)
-        if self._ranged:
-            stages = {each.deviation.stage for each in self._ranged}
-            high = self._resume(self._highest_pipeline, observation, low, stages) or low
-            other = np.fmin(high.values[observation.slots], _UNDEFINED)
-            predicted = np.clip(
-                observation.actual, np.minimum(predicted, other), np.maximum(predicted, other)
-            )
-        gap = predicted - observation.actual
-        return np.where(np.abs(gap) <= observation.tolerance + self._margin, 0, gap)
+    def _steps(self, stages: Iterable[Stage[Any]], end: int) -> Pipeline:
+        """The steps of these stages that give the lowest (0) or the highest (1) values."""
+        ends = [ConcreteDeviation(deviation.ends[end], value) for deviation, value in self.members]
+        return altered({stage: self.evidence.pipeline[stage] for stage in stages}, ends)
 
     def _resume(
         self, pipeline: Pipeline, observation: Observation, before: Run | None, changed: set[Stage[Any]]
@@ -240,10 +234,10 @@ class Hypothesis:
         run = Run(**(before or observation.start).__dict__)
         diverged = before is None
         try:
-            for stage, step in pipeline.items():
-                if (diverged or stage in changed) and (observation.from_files or stage not in READING):
+            for stage in observation.stages:
+                if diverged or stage in changed:
                     self.evidence.work += observation.work_per_stage
-                    result = step(run)
+                    result = pipeline[stage](run)
                     diverged = diverged or not _same(result, run.__dict__[stage.name])
                     run.__dict__[stage.name] = result
         except InputError:

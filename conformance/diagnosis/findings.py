@@ -9,8 +9,8 @@ import numpy as np
 from conformance.answers import OUTPUT_KEYS, OUTPUT_OF, Answer, NoAnswer
 from conformance.cases import Case, benchmark_case, read_scene
 from conformance.deviations import ConcreteDeviation, Deviation, Mutant, for_task, start_of
-from conformance.diagnosis.evidence import Evidence, Hypothesis, Observation
-from conformance.diagnosis.fitting import Fitting
+from conformance.diagnosis.evidence import Evidence, Hypothesis, Observation, observed
+from conformance.diagnosis.fitting import extended, fit
 from conformance.diagnosis.search import Search
 from conformance.diagnosis.trials import as_trial, trials, variations
 from conformance.verdicts import Verdict, WrongValue
@@ -56,7 +56,7 @@ def diagnose(task: Task, verdicts: Sequence[Verdict], decimals: int | None, ask:
         unexplained += wrong
     elif wrong:
         with np.errstate(all="ignore"):
-            best, fresh = _fitted_and_tested(Fitting(task, decimals), verdicts, ask)
+            best, fresh = _fitted_and_tested(task, verdicts, decimals, ask)
             recorded = [each for each in best.evidence.observations if each.verdict in verdicts]
             mispredicted = best.wrong_outputs(fresh)
             search, is_whole = Search(best.evidence), not best.unexplained()
@@ -78,33 +78,34 @@ def accounts_for(findings: Iterable[Finding], verdict: Verdict, decimals: int | 
     if verdict.judged.any():
         with np.errstate(all="ignore"):
             answering = [each for each in deviations if not each.deviation.raises_on]
-            return not Evidence(task, [verdict], decimals).settled(answering).unexplained()
+            return not Evidence(task, observed([verdict], decimals)).settled(answering).unexplained()
     if verdict.outcome != "crash":
         return not verdict.failed
     return isinstance(Mutant(task, deviations).reply(start_of(verdict.case.scene)), NoAnswer)
 
 
 def _fitted_and_tested(
-    fitting: Fitting, verdicts: Sequence[Verdict], ask: Ask
+    task: Task, verdicts: Sequence[Verdict], decimals: int | None, ask: Ask
 ) -> tuple[Hypothesis, list[Observation]]:
     """The set, on all the evidence, and the part of that which it was not fitted to.
 
     If fresh scenes refute a set that fitted everything else, it is fitted once more, and tested on new ones.
     """
-    held_out = [verdict for verdict in verdicts if verdict.case is benchmark_case(fitting.task)]
-    fitted = [verdict for verdict in verdicts if verdict not in held_out]
-    members = fitting.fit(fitted)
+    held_out = [verdict for verdict in verdicts if verdict.case is benchmark_case(task)]
+    fitted = Evidence(task, observed((each for each in verdicts if each not in held_out), decimals))
+    members = fit(fitted)
     for attempt in range(2):
-        on_fitted = fitting.hypothesis(members, fitted)
+        on_fitted = fitted.settled(members)
         held_out += ask(trials(on_fitted, attempt)) if members else []
-        best = fitting.hypothesis(members, fitted + held_out)
+        everything = Evidence(task, fitted.observations + observed(held_out, decimals))
+        best = everything.settled(members)
         fresh = [each for each in best.evidence.observations if each.verdict in held_out]
         if attempt or on_fitted.unexplained() or not best.wrong_outputs(fresh):
             break
-        refitted = fitting.extended(fitted + held_out, members)
+        refitted = extended(everything, members)
         if refitted.unexplained():
             break
-        members, fitted, held_out = refitted.members, fitted + held_out, []
+        members, fitted, held_out = refitted.members, everything, []
     return best, fresh
 
 
@@ -150,7 +151,7 @@ def _finding(
         return {output for each in observations for output in OUTPUT_OF[each.slots[mended[each]]].tolist()}
 
     def clarity(observation: Observation) -> tuple[bool, bool, bool, bool, bool, int]:
-        case, slots = observation.verdict.case, observation.slots[mended[observation]]
+        case, slots = observation.case, observation.slots[mended[observation]]
         shows = observation.verdict.wrong[slots].any()
         is_sole_cause = not alone.wrong(observation)[mended[observation]].any()
         is_about_it = member.deviation.rule_in(case.task) in case.rules
@@ -165,8 +166,10 @@ def _finding(
     slots, outputs = witness.slots[mended[witness]], mended_outputs(recorded)
     # Where an output is not explained in full, an unknown mistake may mimic a member on rare input. Then only
     # realistic scenes, on which the set must be right throughout, can confirm it.
-    large = [each for each in recorded if each.verdict.case.large]
-    realistic = [each for each in fresh if "/benchmark/" in each.id and not _is_absorbed(explanation, each)]
+    large = [each for each in recorded if each.case.large]
+    realistic = [
+        each for each in fresh if "/benchmark/" in each.case.id and not _is_absorbed(explanation, each)
+    ]
     foretold = mended_outputs(fresh) - explanation.wrong_outputs(recorded)
     foretold |= mended_outputs(realistic) - explanation.wrong_outputs(large)
     foretold &= _varying([each.verdict for each in fresh]) - explanation.wrong_outputs(fresh)
@@ -176,7 +179,7 @@ def _finding(
         outputs=tuple(output for output in OUTPUT_KEYS if output in outputs),
         witness=witness.verdict,
         shown_by=witness.verdict.value(int(slots[np.argmax(witness.verdict.wrong[slots])])),
-        cases=frozenset(each.id for each in involved if each.verdict.failed),
+        cases=frozenset(each.case.id for each in involved if each.verdict.failed),
         confirmed=bool(foretold),
         equally=tuple({each.deviation: each for each in equally}.values()),
     )

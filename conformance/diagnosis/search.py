@@ -25,10 +25,9 @@ class Search:
         """`patience` is the work that may be done without progress."""
         self._evidence, self._patience = evidence, patience
         self._deviations = [
-            each for each in for_task(evidence.task) if each.stage in evidence.pipeline and not each.raises_on
+            each for each in for_task(evidence.task) if each.stage in evidence.stages and not each.raises_on
         ]
-        # Cases that refuted a hypothesis move to the front, since they tend to refute the next one too.
-        self._refuters = sorted(evidence.observations, key=lambda each: each.verdict.case.size)
+        self._refuters = sorted(evidence.observations, key=lambda each: each.case.size)
         self._options: dict[tuple[Hypothesis, Deviation], list[ConcreteDeviation]] = {}
 
     @property
@@ -48,7 +47,7 @@ class Search:
                 continue
             heapq.heappush(frontier, (priority * 1.15, next(turns), current, samples))
             for child in self._promising(current, sample, misfits):
-                misfits[child] = misfit = self._misfit_below(child, misfits[current])
+                misfits[child] = misfit = _misfit_below(misfits[current], child, self._refuters)
                 if misfit < misfits[current]:
                     heapq.heappush(frontier, (misfit, next(turns), child, self._samples(child)))
                 if misfit < misfits[best]:
@@ -85,7 +84,7 @@ class Search:
 
     def _refute_first_with(self, observations: list[Observation]) -> None:
         first = set(observations)
-        self._refuters.sort(key=lambda each: (each not in first, each.verdict.case.size))
+        self._refuters.sort(key=lambda each: (each not in first, each.case.size))
 
     def alternatives(self, explanation: Hypothesis, member: ConcreteDeviation) -> list[ConcreteDeviation]:
         """Other deviations that explain every answer equally well in this one's place."""
@@ -109,8 +108,8 @@ class Search:
     def _samples(self, hypothesis: Hypothesis) -> Iterator[list[Observation]]:
         """The unexplained cases a few at a time, small ones first, and spread over the topics."""
         topics = defaultdict(list)
-        for observation in sorted(hypothesis.unexplained(), key=lambda each: each.verdict.case.size):
-            topics[observation.id.rpartition("/")[0]].append(observation)
+        for observation in sorted(hypothesis.unexplained(), key=lambda each: each.case.size):
+            topics[observation.case.id.rpartition("/")[0]].append(observation)
         spread = [each for row in itertools.zip_longest(*topics.values()) for each in row if each]
         for start in range(0, len(spread), _SAMPLE):
             yield spread[start : start + _SAMPLE]
@@ -128,12 +127,12 @@ class Search:
     ) -> list[Hypothesis]:
         children = [*map(base.plus, self._additions(base)), *map(base.minus, base.members)]
         children += self._retuned(base, children) + self._with_marked_means(base)
-        misfits = {child: child.total_misfit(sample) for child in children if child not in seen}
+        limit = base.total_misfit(sample) - 1e-12
+        misfits = {child: _misfit_below(limit, child, sample) for child in children if child not in seen}
         for child in sorted((child for child in misfits if not misfits[child]), key=_looseness):
             if self._explains(child):
                 return [child]
-        limit = base.total_misfit(sample)
-        better = [child for child, misfit in misfits.items() if misfit < limit - 1e-12]
+        better = [child for child, misfit in misfits.items() if misfit < limit]
         return sorted(better, key=lambda child: (round(misfits[child], 9), _looseness(child)))[:_FOLLOWED]
 
     def _retuned(self, base: Hypothesis, children: list[Hypothesis]) -> list[Hypothesis]:
@@ -160,18 +159,8 @@ class Search:
         means = [base.plus(each) for each in fixed if Run.pooling in each.deviation.replaced]
         return [mean.plus(each) for mean in means for each in fixed if each.deviation.stage is Run.rates]
 
-    def _misfit_below(self, hypothesis: Hypothesis, limit: float) -> float:
-        """The total misfit, or as much of it as reaches `limit`."""
-        total = 0.0
-        for place, observation in enumerate(self._refuters):
-            total += hypothesis.misfit(observation)
-            if total >= limit:
-                self._refuters.insert(0, self._refuters.pop(place))
-                break
-        return total
-
     def _explains(self, hypothesis: Hypothesis) -> bool:
-        return not self._misfit_below(hypothesis, 1e-12)
+        return not _misfit_below(1e-12, hypothesis, self._refuters)
 
     def _completions(self, base: Hypothesis, freedom: int = _MOST_FREEDOM) -> Iterator[ConcreteDeviation]:
         """Each deviation that, added to `base`, explains every answer."""
@@ -229,9 +218,23 @@ class Search:
         return partial
 
 
+def _misfit_below(limit: float, hypothesis: Hypothesis, refuters: list[Observation]) -> float:
+    """The total misfit, or as much of it as reaches `limit`.
+
+    The case that refutes a hypothesis moves to the front, since it tends to refute the next one too.
+    """
+    total = 0.0
+    for place, observation in enumerate(refuters):
+        total += hypothesis.misfit(observation)
+        if total >= limit:
+            refuters.insert(0, refuters.pop(place))
+            break
+    return total
+
+
 def _freedom(concrete: ConcreteDeviation) -> int:
     """One that is tuned to the answers says less than a fixed one, and a whole family still less."""
-    return _MOST_FREEDOM if concrete.deviation.loose else 1 if concrete.deviation.parameter else 0
+    return _MOST_FREEDOM if concrete.deviation.between else 1 if concrete.deviation.parameter else 0
 
 
 def _looseness(hypothesis: Hypothesis) -> tuple[int, int]:

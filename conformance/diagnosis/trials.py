@@ -48,14 +48,12 @@ def trials(hypothesis: Hypothesis, attempt: int) -> list[Case]:
     ]
     found.append((model, reduce(_joined, (_scaled(found[0][1], factor) for factor in _ALL_SCALES))))
     chance = random.Random(attempt)
-    by_size = sorted(hypothesis.evidence.observations, key=lambda each: each.verdict.case.size)
+    by_size = sorted(hypothesis.evidence.observations, key=lambda each: each.case.size)
     for rest in map(hypothesis.minus, hypothesis.members):
         shown_in = (each for each in by_size if rest.misfit(each) and not hypothesis.misfit(each))
         observations = list(islice(shown_in, _CASES_VARIED))
         found += islice(_telling(hypothesis, rest, observations, chance), _TRIALS_PER_MEMBER)
-        cases = [
-            each.verdict.case for each in observations if not each.from_files and not each.verdict.case.large
-        ]
+        cases = [each.case for each in observations if not each.from_files and not each.case.large]
         found += [(case, _scaled(case.scene, factor)) for case in cases[:2] for factor in _SCALES]
     return [case for each in found if (case := as_trial(*each))]
 
@@ -85,10 +83,10 @@ def _telling(
     """Variations on which the hypothesis predicts something else than the `rest` of it."""
     task = hypothesis.evidence.task
     for observation in observations:
-        for scene in variations(observation.verdict.case, chance):
+        for scene in variations(observation.case, chance):
             replies = [Mutant(task, each.members).reply(start_of(scene)) for each in (hypothesis, rest)]
             if _differ(observation, *replies):
-                yield observation.verdict.case, scene
+                yield observation.case, scene
 
 
 def _differ(observation: Observation, first: object, second: object) -> bool:
