@@ -1,7 +1,7 @@
 """What a deviation is, and how a set of them alters the pipeline."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -83,7 +83,9 @@ class Deviation:
     rare_input: str = ""
     """If it shows only on input that real files seldom hold: that input. {} stands for the parameter."""
     between: tuple[Callable[..., Any], Callable[..., Any]] | None = None
-    """For a family of behaviours, of which `instead` or `then` is one: its lowest and its highest."""
+    """For a family of behaviours, of which `instead` is one: the steps that give its lowest and highest."""
+    margin: Callable[[Any], float] | None = None
+    """For a family of roundings, of which `then` is one: how far a value may move, given the parameter."""
     raises_on: Callable[[Any], bool] | None = None
     """For a crash: whether it strikes these `People` or `Groups`."""
 
@@ -101,12 +103,9 @@ class Deviation:
     def replaced(self) -> set[Stage[Any]]:
         return {*self.also, self.stage} if self.instead else set(self.also)
 
-    @cached_property
-    def ends(self) -> list["Deviation"]:
-        """The deviations that give its lowest and its highest values."""
-        if not self.between:
-            return [self, self]
-        return [replace(self, then=end) if self.then else replace(self, instead=end) for end in self.between]
+    @property
+    def loose(self) -> bool:
+        return bool(self.between or self.margin)
 
     def rule_in(self, task: Task) -> str:
         """A deviation of both tasks may be filed under a single-person rule, which has a counterpart."""

@@ -1,6 +1,6 @@
 """An evaluator's answers, and how far a set of deviations is from reproducing them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +10,6 @@ from conformance.answers import OUTPUT_KEYS, OUTPUT_OF, TOTAL, Answer
 from conformance.cases import Case, FileScene, row_count
 from conformance.deviations import (
     ConcreteDeviation,
-    Deviation,
     Pipeline,
     Run,
     Stage,
@@ -30,17 +29,6 @@ _LARGE_RUNS_KEPT = 3  # A run of a large case takes megabytes.
 _ROUNDING = 1e-14
 _UNDEFINED = 1e3  # Stands for NaN, so that one subtraction compares NaN too.
 _WEIGHTS = np.array([1 / len(OUTPUT_KEYS[output]) for output in OUTPUT_OF])
-_LAST_BIT = Deviation(
-    "last-bit",
-    "Every distance may be off by a rounding error.",
-    "",
-    Run.distance,
-    then=lambda distance, run: distance,
-    between=(
-        lambda distance, run: distance * (1 + _ROUNDING),
-        lambda distance, run: distance * (1 - _ROUNDING),
-    ),
-).example()
 _Key = frozenset[ConcreteDeviation]
 
 
@@ -117,11 +105,13 @@ class Evidence:
 
         Another radius puts other joints exactly on a threshold, where the evaluator's formulas decide.
         """
-        hypothesis, reference = self.hypothesis(members), self.hypothesis().plus(_LAST_BIT)
-        nudged, steady = hypothesis.plus(_LAST_BIT), {}
+        hypothesis, reference = self.hypothesis(members), self.hypothesis()
+        steady = {}
         for each in hypothesis.unexplained():
-            if (is_excused := hypothesis.wrong(each) & ~nudged.wrong(each)).any():
-                is_excused &= np.equal(*reference.bounds(each))  # The reference has no tie there.
+            low, high = hypothesis.last_bit_range(each)
+            is_within = (low - each.tolerance <= each.actual) & (each.actual <= high + each.tolerance)
+            if (is_excused := is_within & hypothesis.wrong(each)).any():
+                is_excused &= np.equal(*reference.last_bit_range(each))  # The reference has no tie there.
                 steady[each] = each.only(~np.isin(np.arange(len(OUTPUT_OF)), each.slots[is_excused]))
         if not steady:
             return hypothesis
@@ -140,9 +130,18 @@ class Hypothesis:
     ) -> None:
         self.evidence, self.members, self._near = evidence, members, near
         self._key = frozenset(members)
-        self._ranged = {each.stage for each, _ in members if each.between}
-        changed = self._key ^ near._key if near else ()
-        self._changed = {stage for each, _ in changed for stage in (each.stage, *each.also)} & evidence.stages
+        self._margin = sum(each.margin(value) for each, value in members if each.margin)
+        self._ranges = {
+            each.deviation.stage: [each.step(end) for end in each.deviation.between]
+            for each in members
+            if each.deviation.between
+        }
+        changed = self._key ^ near._key if near else self._key
+        self._changed = {stage for each, _ in changed for stage in (each.stage, *each.also)}
+        # It gives the lowest values. Only the steps that differ from the near one's are made anew.
+        self._pipeline: Pipeline = (near._pipeline if near else evidence.pipeline) | self._steps(
+            self._changed, end=0
+        )
 
     def plus(self, added: ConcreteDeviation) -> "Hypothesis":
         kept = [each for each in self.members if not conflict(each.deviation, added.deviation)]
@@ -183,25 +182,36 @@ class Hypothesis:
             output for each in observations for output in OUTPUT_OF[each.slots[self.wrong(each)]].tolist()
         }
 
-    def bounds(self, observation: Observation) -> tuple[Floats, Floats]:
-        """The lowest and the highest values that it allows. Only a family makes them differ."""
-        if (low := self._run(observation)) is None:
-            return (np.full(len(observation.slots), 2 * _UNDEFINED),) * 2
-        first = np.fmin(low.values[observation.slots], _UNDEFINED)
-        if not self._ranged:
-            return first, first
-        highest = self._lowest | self._steps(self._ranged, end=1)
-        high = self._resume(highest, observation, low, self._ranged) or low
-        second = np.fmin(high.values[observation.slots], _UNDEFINED)
+    def last_bit_range(self, observation: Observation) -> tuple[Floats, Floats]:
+        """The lowest and the highest values, if every distance may be off by a rounding error."""
+        distance, run = self._pipeline[Run.distance], self._run(observation)
+
+        def values(factor: float) -> Floats:
+            return self._values(observation, run, {Run.distance: lambda run: distance(run) * factor})
+
+        first, second = values(1 + _ROUNDING), values(1 - _ROUNDING)
         return np.minimum(first, second), np.maximum(first, second)
 
     def _new_gap(self, observation: Observation) -> Floats:
-        near = self._near
-        if near and not (self._ranged or near._ranged) and self._run(observation) is near._run(observation):
+        run, near = self._run(observation), self._near
+        if run is None:
+            return np.full(len(observation.slots), _UNDEFINED)
+        if near and run is near._run(observation) and self._as_loose_as(near):
             return near.gap(observation)
-        low, high = self.bounds(observation)
-        gap = np.minimum(np.maximum(observation.actual, low), high) - observation.actual
-        return np.where(np.abs(gap) <= observation.tolerance, 0, gap)
+        predicted = np.fmin(run.values[observation.slots], _UNDEFINED)
+        if self._ranges:
+            other = np.fmin(self._values(observation, run, self._steps(self._ranges, end=1)), _UNDEFINED)
+            predicted = observation.actual.clip(np.minimum(predicted, other), np.maximum(predicted, other))
+        gap = predicted - observation.actual
+        return np.where(np.abs(gap) <= observation.tolerance + self._margin, 0, gap)
+
+    def _as_loose_as(self, other: "Hypothesis") -> bool:
+        return not self._ranges and not other._ranges and self._margin == other._margin
+
+    def _values(self, observation: Observation, before: Run | None, steps: Pipeline) -> Floats:
+        """What it predicts with these other steps."""
+        run = self._resume(self._pipeline | steps, observation, before, steps)
+        return run.values[observation.slots] if run else np.full(len(observation.slots), np.nan)
 
     def _run(self, observation: Observation) -> Run | None:
         """The run that gives the lowest values. None if the files cannot be read in this way."""
@@ -210,25 +220,24 @@ class Hypothesis:
             run = runs.pop(self._key)
         else:
             before = self._near._run(observation) if self._near else None
-            run = self._resume(self._lowest, observation, before, self._changed)
+            run = self._resume(self._pipeline, observation, before, self._changed)
         runs[self._key] = run
         if len(runs) > _LARGE_RUNS_KEPT and observation.is_large:
             del runs[next(iter(runs))]
         return run
 
-    @cached_property
-    def _lowest(self) -> Pipeline:
-        if self._near:
-            return self._near._lowest | self._steps(self._changed, end=0)
-        return self._steps(self.evidence.pipeline, end=0)
-
-    def _steps(self, stages: Iterable[Stage[Any]], end: int) -> Pipeline:
+    def _steps(self, stages: Collection[Stage[Any]], end: int) -> Pipeline:
         """The steps of these stages that give the lowest (0) or the highest (1) values."""
-        ends = [ConcreteDeviation(deviation.ends[end], value) for deviation, value in self.members]
-        return altered({stage: self.evidence.pipeline[stage] for stage in stages}, ends)
+        plain = {stage: self.evidence.pipeline[stage] for stage in stages}
+        ends = {stage: self._ranges[stage][end] for stage in stages if stage in self._ranges}
+        return altered(plain | ends, [each for each in self.members if not each.deviation.loose])
 
     def _resume(
-        self, pipeline: Pipeline, observation: Observation, before: Run | None, changed: set[Stage[Any]]
+        self,
+        pipeline: Pipeline,
+        observation: Observation,
+        before: Run | None,
+        changed: Collection[Stage[Any]],
     ) -> Run | None:
         """Run only the `changed` stages, until one gives another result than `before`, and all from there."""
         run = Run(**(before or observation.start).__dict__)

@@ -14,7 +14,7 @@ def fit(evidence: Evidence) -> Members:
     """A set that reproduces every answer or, failing that, those of as many outputs as it can."""
     found = extended(evidence, ())
     ordinary = evidence.of_cases(lambda case: case.tier != "edge" or "/ruler/" in case.id)
-    if not ordinary.settled(found.members).unexplained() or _has_nothing_to_set_aside(found):
+    if not ordinary.settled(found.members).unexplained():
         return found.members
     by_output = _by_output(ordinary, found.members)
     if not ordinary.settled(by_output).unexplained():
@@ -22,11 +22,6 @@ def fit(evidence: Evidence) -> Members:
         whole = extended(evidence, by_output, _WORK_FOR_TOTAL)
         return by_output if ordinary.settled(whole.members).unexplained() else whole.members
     return min(found.members, by_output, key=lambda members: _shortfall(ordinary.settled(members)))
-
-
-def _has_nothing_to_set_aside(found: Hypothesis) -> bool:
-    """There is one output, and only large cases are unexplained, so another search would be the same."""
-    return len(found.evidence.outputs) == 1 and all(each.case.large for each in found.unexplained())
 
 
 def _by_output(evidence: Evidence, partial: Members) -> Members:

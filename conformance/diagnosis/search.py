@@ -8,8 +8,9 @@ import heapq
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 
-from conformance.deviations import ConcreteDeviation, Count, Deviation, Radius, Run, conflict, for_task
+from conformance.deviations import ConcreteDeviation, Count, Radius, Run, conflict, for_task
 from conformance.diagnosis.estimates import candidates, counts
 from conformance.diagnosis.evidence import Evidence, Hypothesis, Observation
 
@@ -28,7 +29,7 @@ class Search:
             each for each in for_task(evidence.task) if each.stage in evidence.stages and not each.raises_on
         ]
         self._refuters = sorted(evidence.observations, key=lambda each: each.case.size)
-        self._options: dict[tuple[Hypothesis, Deviation], list[ConcreteDeviation]] = {}
+        self._candidates = cache(candidates)
 
     @property
     def _work(self) -> int:
@@ -118,15 +119,13 @@ class Search:
     def _additions(self, base: Hypothesis, freedom: int = _MOST_FREEDOM) -> Iterator[ConcreteDeviation]:
         for deviation in self._deviations:
             if _freedom(ConcreteDeviation(deviation)) <= freedom:
-                if (base, deviation) not in self._options:
-                    self._options[base, deviation] = candidates(base, deviation)
-                yield from (each for each in self._options[base, deviation] if each not in base.members)
+                yield from (each for each in self._candidates(base, deviation) if each not in base.members)
 
     def _promising(
         self, base: Hypothesis, sample: list[Observation], seen: dict[Hypothesis, float]
     ) -> list[Hypothesis]:
         children = [*map(base.plus, self._additions(base)), *map(base.minus, base.members)]
-        children += self._retuned(base, children) + self._with_marked_means(base)
+        children += self._retuned(base, children)
         limit = base.total_misfit(sample) - 1e-12
         misfits = {child: _misfit_below(limit, child, sample) for child in children if child not in seen}
         for child in sorted((child for child in misfits if not misfits[child]), key=_looseness):
@@ -150,14 +149,6 @@ class Search:
             and any(each.deviation.stage is Run.head_size for each in set(child.members) - set(base.members))
             for concrete in candidates(child, factor.deviation, refine=False)
         ]
-
-    def _with_marked_means(self, base: Hypothesis) -> list[Hypothesis]:
-        """An empty joint's value reaches Total only through some means, so the two are tried together."""
-        if not any(Run.pooling in each.deviation.replaced for each in base.members):
-            return []
-        fixed = list(self._additions(base, freedom=0))
-        means = [base.plus(each) for each in fixed if Run.pooling in each.deviation.replaced]
-        return [mean.plus(each) for mean in means for each in fixed if each.deviation.stage is Run.rates]
 
     def _explains(self, hypothesis: Hypothesis) -> bool:
         return not _misfit_below(1e-12, hypothesis, self._refuters)
@@ -234,7 +225,7 @@ def _misfit_below(limit: float, hypothesis: Hypothesis, refuters: list[Observati
 
 def _freedom(concrete: ConcreteDeviation) -> int:
     """One that is tuned to the answers says less than a fixed one, and a whole family still less."""
-    return _MOST_FREEDOM if concrete.deviation.between else 1 if concrete.deviation.parameter else 0
+    return _MOST_FREEDOM if concrete.deviation.loose else 1 if concrete.deviation.parameter else 0
 
 
 def _looseness(hypothesis: Hypothesis) -> tuple[int, int]:

@@ -109,6 +109,6 @@ def _on_file(
         wrong = np.where(
             ever_wrong, judged & differs(reply.values, official, allowed), is_outside((), _LAST_BIT)
         )
-        if causes and all(data.shows(each) and not each.deviation.between for each in causes):
+        if causes and all(data.shows(each) and not each.deviation.loose for each in causes):
             mispredicted = is_outside(causes, _FLOAT32) & check.is_whole
     return Measurement(name, False, task, start, official, reply, predicted, wrong, mispredicted)

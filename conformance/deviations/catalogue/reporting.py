@@ -40,10 +40,7 @@ DEVIATIONS = [
         rule="C6",
         then=lambda values, run, decimals: np.round(values, decimals),
         parameter=Decimals(1),
-        between=(
-            lambda values, run, decimals: values - 0.5 * 10.0**-decimals,
-            lambda values, run, decimals: values + 0.5 * 10.0**-decimals,
-        ),
+        margin=lambda decimals: 0.5 * 10.0**-decimals,
     ),
     Deviation(
         "results-imprecise",
@@ -51,6 +48,6 @@ DEVIATIONS = [
         "Count and divide in float64, with no epsilon. Or set `decimals = 4` on the function.",
         Run.values,
         then=lambda values, run: values.astype(np.float32).astype(np.float64),
-        between=(lambda values, run: values - 1e-3, lambda values, run: values + 1e-3),
+        margin=lambda _: 1e-3,
     ),
 ]
