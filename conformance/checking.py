@@ -52,11 +52,9 @@ def check_cases(
 ) -> Check:
     """`controls` are asked only if there is something to diagnose, and serve only that."""
     ask, identity = partial(verdicts_of, evaluator, wanted=wanted), evaluator.identity
-    verdict_of = {verdict.case: verdict for verdict in ask(sorted(cases, key=lambda case: case.large))}
     benchmarks = {case.task: benchmark_case(case.task) for case in cases}
-    verdict_of |= {
-        each.case: each for each in ask([case for case in benchmarks.values() if case not in verdict_of])
-    }
+    in_turn = dict.fromkeys([*sorted(cases, key=lambda case: case.large), *benchmarks.values()])
+    verdict_of = {verdict.case: verdict for verdict in ask(list(in_turn))}
     _refuse_lookalikes(identity, [verdict_of[case] for case in cases], wanted)
     wavering = _wavering(evaluator, [verdict_of[case] for case in cases], wanted)
 

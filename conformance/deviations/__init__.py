@@ -2,10 +2,8 @@
 
 from conformance.deviations.catalogue import CATALOGUE, for_task, in_order
 from conformance.deviations.mutant import Mutant, run_with, start_of
-from conformance.deviations.pipeline import READING, Pipeline, Run, Stage, Step, count, reference_pipeline
+from conformance.deviations.pipeline import READING, Pipeline, Run, Stage, count, reference_pipeline
 from conformance.deviations.record import (
-    MULTI,
-    SINGLE,
     Choice,
     ConcreteDeviation,
     Count,

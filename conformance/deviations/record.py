@@ -93,7 +93,7 @@ class Deviation:
         having = tuple(task for task in TASKS if self.stage in reference_pipeline(task))
         object.__setattr__(self, "tasks", self.tasks or having or TASKS)
         for task in self.tasks:
-            if self.stage not in reference_pipeline(task):
+            if task not in having:
                 raise ValueError(f"{self.id}: its stage is not one of the {task}-person task, such as Run.gt")
         object.__setattr__(self, "rule", self.rule or self.stage.rule)
         if sum(each is not None for each in (self.instead, self.then, self.raises_on)) != 1:

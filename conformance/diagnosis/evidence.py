@@ -1,6 +1,6 @@
 """An evaluator's answers, and how far a set of deviations is from reproducing them."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -20,7 +20,7 @@ from conformance.deviations import (
     start_of,
 )
 from conformance.verdicts import Verdict, tolerance
-from mpii_ref.arrays import Bools, Floats
+from mpii_ref.arrays import Bools, Floats, Ints
 from mpii_ref.errors import InputError
 from mpii_ref.inputs import Task
 
@@ -35,11 +35,10 @@ _Key = frozenset[ConcreteDeviation]
 class Observation:
     """Some values of one answer. It keeps what each set of deviations made of it, for all evidence."""
 
-    def __init__(self, verdict: Verdict, decimals: int | None, judged: Bools) -> None:
+    def __init__(self, verdict: Verdict, decimals: int | None, slots: Ints) -> None:
         assert isinstance(verdict.reply, Answer)
         self.verdict, self.case = verdict, verdict.case
-        self._decimals, self._judged = decimals, judged
-        self.slots = np.flatnonzero(judged)
+        self._decimals, self.slots = decimals, slots
         self.actual = np.fmin(verdict.reply.values[self.slots], _UNDEFINED)
         self.tolerance = tolerance(decimals)[self.slots]
         self.weights = _WEIGHTS[self.slots]
@@ -56,14 +55,14 @@ class Observation:
     def start(self) -> Run:
         return start_of(self.case.scene)
 
-    def only(self, keys: Bools) -> "Observation":
-        return (
-            self if keys[self.slots].all() else Observation(self.verdict, self._decimals, self._judged & keys)
-        )
+    def only(self, is_kept: Bools) -> "Observation":
+        return self if is_kept.all() else Observation(self.verdict, self._decimals, self.slots[is_kept])
 
 
 def observed(verdicts: Iterable[Verdict], decimals: int | None) -> list[Observation]:
-    return [Observation(each, decimals, each.judged) for each in verdicts if each.judged.any()]
+    return [
+        Observation(each, decimals, np.flatnonzero(each.judged)) for each in verdicts if each.judged.any()
+    ]
 
 
 class Evidence:
@@ -83,7 +82,7 @@ class Evidence:
 
     def of_outputs(self, outputs: list[str]) -> "Evidence":
         keys = np.isin(OUTPUT_OF, outputs)
-        return Evidence(self.task, (each.only(keys) for each in self.observations))
+        return Evidence(self.task, (each.only(keys[each.slots]) for each in self.observations))
 
     def hypothesis(
         self, concrete: Iterable[ConcreteDeviation] = (), near: "Hypothesis | None" = None
@@ -112,7 +111,7 @@ class Evidence:
             is_within = (low - each.tolerance <= each.actual) & (each.actual <= high + each.tolerance)
             if (is_excused := is_within & hypothesis.wrong(each)).any():
                 is_excused &= np.equal(*reference.last_bit_range(each))  # The reference has no tie there.
-                steady[each] = each.only(~np.isin(np.arange(len(OUTPUT_OF)), each.slots[is_excused]))
+                steady[each] = each.only(~is_excused)
         if not steady:
             return hypothesis
         return Evidence(self.task, (steady.get(each, each) for each in self.observations)).hypothesis(members)
@@ -131,17 +130,12 @@ class Hypothesis:
         self.evidence, self.members, self._near = evidence, members, near
         self._key = frozenset(members)
         self._margin = sum(each.margin(value) for each, value in members if each.margin)
-        self._ranges = {
-            each.deviation.stage: [each.step(end) for end in each.deviation.between]
-            for each in members
-            if each.deviation.between
-        }
+        self._ranged = {each.stage for each, _ in members if each.between}
         changed = self._key ^ near._key if near else self._key
-        self._changed = {stage for each, _ in changed for stage in (each.stage, *each.also)}
-        # It gives the lowest values. Only the steps that differ from the near one's are made anew.
-        self._pipeline: Pipeline = (near._pipeline if near else evidence.pipeline) | self._steps(
-            self._changed, end=0
+        self._changes = self._steps(
+            {stage for each, _ in changed for stage in (each.stage, *each.also)}, end=0
         )
+        self._pipeline: Pipeline = (near._pipeline if near else evidence.pipeline) | self._changes
 
     def plus(self, added: ConcreteDeviation) -> "Hypothesis":
         kept = [each for each in self.members if not conflict(each.deviation, added.deviation)]
@@ -199,18 +193,18 @@ class Hypothesis:
         if near and run is near._run(observation) and self._as_loose_as(near):
             return near.gap(observation)
         predicted = np.fmin(run.values[observation.slots], _UNDEFINED)
-        if self._ranges:
-            other = np.fmin(self._values(observation, run, self._steps(self._ranges, end=1)), _UNDEFINED)
+        if self._ranged:
+            other = np.fmin(self._values(observation, run, self._steps(self._ranged, end=1)), _UNDEFINED)
             predicted = observation.actual.clip(np.minimum(predicted, other), np.maximum(predicted, other))
         gap = predicted - observation.actual
         return np.where(np.abs(gap) <= observation.tolerance + self._margin, 0, gap)
 
     def _as_loose_as(self, other: "Hypothesis") -> bool:
-        return not self._ranges and not other._ranges and self._margin == other._margin
+        return not self._ranged and not other._ranged and self._margin == other._margin
 
     def _values(self, observation: Observation, before: Run | None, steps: Pipeline) -> Floats:
         """What it predicts with these other steps."""
-        run = self._resume(self._pipeline | steps, observation, before, steps)
+        run = self._resume(observation, before, steps)
         return run.values[observation.slots] if run else np.full(len(observation.slots), np.nan)
 
     def _run(self, observation: Observation) -> Run | None:
@@ -220,33 +214,29 @@ class Hypothesis:
             run = runs.pop(self._key)
         else:
             before = self._near._run(observation) if self._near else None
-            run = self._resume(self._pipeline, observation, before, self._changed)
+            run = self._resume(observation, before, self._changes)
         runs[self._key] = run
         if len(runs) > _LARGE_RUNS_KEPT and observation.is_large:
             del runs[next(iter(runs))]
         return run
 
-    def _steps(self, stages: Collection[Stage[Any]], end: int) -> Pipeline:
+    def _steps(self, stages: set[Stage[Any]], end: int) -> Pipeline:
         """The steps of these stages that give the lowest (0) or the highest (1) values."""
-        plain = {stage: self.evidence.pipeline[stage] for stage in stages}
-        ends = {stage: self._ranges[stage][end] for stage in stages if stage in self._ranges}
-        return altered(plain | ends, [each for each in self.members if not each.deviation.loose])
+        steps = {stage: self.evidence.pipeline[stage] for stage in stages}
+        for each in self.members:
+            if each.deviation.between and each.deviation.stage in steps:
+                steps[each.deviation.stage] = each.step(each.deviation.between[end])
+        return altered(steps, [each for each in self.members if not each.deviation.loose])
 
-    def _resume(
-        self,
-        pipeline: Pipeline,
-        observation: Observation,
-        before: Run | None,
-        changed: Collection[Stage[Any]],
-    ) -> Run | None:
-        """Run only the `changed` stages, until one gives another result than `before`, and all from there."""
+    def _resume(self, observation: Observation, before: Run | None, changes: Pipeline) -> Run | None:
+        """Run only the `changes`, until one gives another result than `before`, and all stages from there."""
         run = Run(**(before or observation.start).__dict__)
         diverged = before is None
         try:
             for stage in observation.stages:
-                if diverged or stage in changed:
+                if diverged or stage in changes:
                     self.evidence.work += observation.work_per_stage
-                    result = pipeline[stage](run)
+                    result = (changes.get(stage) or self._pipeline[stage])(run)
                     diverged = diverged or not _same(result, run.__dict__[stage.name])
                     run.__dict__[stage.name] = result
         except InputError:

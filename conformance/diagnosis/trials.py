@@ -14,6 +14,7 @@ from conformance.cases import (
     Case,
     FileScene,
     MultiScene,
+    Recipe,
     Scene,
     SingleScene,
     benchmark_case,
@@ -39,10 +40,8 @@ def trials(hypothesis: Hypothesis, attempt: int) -> list[Case]:
     """
     task = hypothesis.evidence.task
     model = benchmark_case(task)
-    of_benchmark_size = (
-        len(model.scene.gt) if isinstance(model.scene, SingleScene) else len(vars(model.scene)["groups"])
-    )
-    sizes = (*_SIZES[task], *([of_benchmark_size] if attempt else []))
+    assert isinstance(model.given, Recipe)
+    sizes = (*_SIZES[task], model.given.size) if attempt else _SIZES[task]
     found: list[tuple[Case, Scene]] = [
         (model, fresh_scene(task, 1000 * (attempt + 1) + size, size)) for size in sizes
     ]
@@ -81,19 +80,13 @@ def _telling(
     hypothesis: Hypothesis, rest: Hypothesis, observations: list[Observation], chance: random.Random
 ) -> Iterator[tuple[Case, Scene]]:
     """Variations on which the hypothesis predicts something else than the `rest` of it."""
-    task = hypothesis.evidence.task
+    mutants = [Mutant(each.evidence.task, each.members) for each in (hypothesis, rest)]
     for observation in observations:
         for scene in variations(observation.case, chance):
-            replies = [Mutant(task, each.members).reply(start_of(scene)) for each in (hypothesis, rest)]
-            if _differ(observation, *replies):
+            replies = (mutant.reply(start_of(scene)) for mutant in mutants)
+            values = [each.values[observation.slots] for each in replies if isinstance(each, Answer)]
+            if len(values) == 2 and differs(values[0], values[1], observation.tolerance).any():
                 yield observation.case, scene
-
-
-def _differ(observation: Observation, first: object, second: object) -> bool:
-    if not (isinstance(first, Answer) and isinstance(second, Answer)):
-        return False
-    ours, theirs = first.values[observation.slots], second.values[observation.slots]
-    return bool(differs(ours, theirs, observation.tolerance).any())
 
 
 def _joined(scene: Scene, more: Scene) -> Scene:

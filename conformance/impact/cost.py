@@ -9,27 +9,16 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from conformance.answers import COLUMN_SLOTS, KEYS, OUTPUT_OF, TASK_OUTPUTS, TOTAL
-from conformance.deviations import (
-    ConcreteDeviation,
-    Deviation,
-    Run,
-    run_with,
-)
+from conformance.answers import KEYS, OUTPUT_OF, TASK_OUTPUTS, TOTAL, named_keys
+from conformance.deviations import ConcreteDeviation, Deviation, Run, run_with
 from conformance.stored import read_stored
 from mpii_ref.arrays import Floats, Ints
 from mpii_ref.inputs import Task
 
 _NOISE = 1e-9
-_COLUMNS = np.arange(len(KEYS))[COLUMN_SLOTS]
+_COLUMNS = np.flatnonzero(named_keys(["columns"]))
 # Of the thresholds, papers quote only 0.1.
-_OTHERS = np.array(
-    [
-        slot
-        for slot, key in enumerate(KEYS)
-        if slot != TOTAL and slot not in _COLUMNS and (OUTPUT_OF[slot] != "at" or key == "at.0.1")
-    ]
-)
+_OTHERS = np.flatnonzero(named_keys(["joints", "upper_body", "auc", "curve", "at.0.1"]))
 
 
 class Cost(msgspec.Struct, frozen=True):

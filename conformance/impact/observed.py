@@ -92,10 +92,8 @@ def _on_file(
     (reply,) = [_NO_BOXES] if any(map(data.lacks_boxes_for, causes)) else evaluator.ask([as_scene(scored)])
     wrong = mispredicted = np.zeros(len(KEYS), dtype=bool)
     if isinstance(reply, Answer):
-        allowed, judged = (
-            tolerance(check.identity.decimals),
-            reply.reported & np.isin(OUTPUT_OF, TASK_OUTPUTS[task]),
-        )
+        allowed = tolerance(check.identity.decimals)
+        judged = reply.reported & np.isin(OUTPUT_OF, TASK_OUTPUTS[task])
 
         def is_outside(deviations: Sequence[ConcreteDeviation], nudge: float) -> Bools:
             nudged = (replace(scored, head_size=scored.head_size * (1 + each)) for each in (-nudge, nudge))

@@ -9,7 +9,7 @@ import numpy as np
 
 from conformance.answers import TOTAL
 from conformance.deviations import READING, ConcreteDeviation, Deviation, Run, for_task, run_with
-from conformance.impact import (
+from conformance.impact.cost import (
     COMMAND,
     FORMAT,
     VERSION,

@@ -1,24 +1,21 @@
 """Other ways from the counts to columns, Total and UBody (C6, S5, S6, M9)."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from conformance.answers import SLOTS
-from conformance.deviations.pipeline import ALL_JOINTS, Counts, Run
+from conformance.deviations.pipeline import ALL_JOINTS, Counts, Pooling, Run
 from conformance.deviations.record import MULTI, SINGLE, Deviation, Joints
 from mpii_ref import multi, single
 from mpii_ref.arrays import Floats, is_present
-from mpii_ref.joints import COLUMN_PLACES, COLUMNS, HEAD_TOP, SCORED, UPPER_BODY, UPPER_NECK
+from mpii_ref.joints import COLUMN_PLACES, COLUMNS, HEAD_TOP, SCORED, UPPER_BODY, UPPER_NECK, column_means
 
-_Pooling = Callable[[Run, Counts], Floats]
 _POOL = "Divide all correct joints by all counted joints, over the 14 scored types."
 _FOURTEEN = "Take Total over ids 0-5 and 8-15: all but pelvis (6) and thorax (7)."
 _TWO_JOINTS = "Take the plain mean of the column's two joints."
 # Legs, wrists and elbows: those that the stacked hourglass monitors in training.
 _HOURGLASS_JOINTS = (0, 1, 2, 3, 4, 5, 10, 11, 14, 15)
-_FIRST, _SECOND = np.array(list(COLUMNS.values())).T
 
 
 def _mean_of_known(values: Floats, axis: int = -1) -> Floats:
@@ -29,11 +26,6 @@ def _mean_of_known(values: Floats, axis: int = -1) -> Floats:
 
 def _joint_rates(run: Run, counts: Counts) -> Floats:
     return run.rates(counts.tally)[:, run.total_joints]
-
-
-def _column_rates(run: Run, counts: Counts) -> Floats:
-    rates = single.rates(counts.tally)
-    return (rates[:, _FIRST] + rates[:, _SECOND]) / 2
 
 
 def _person_rates(run: Run, counts: Counts) -> Floats:
@@ -49,11 +41,11 @@ def _weighted_by_annotation(run: Run, counts: Counts) -> Floats:
     return weighted if weights.any() else weighted * np.nan
 
 
-def _nan_if_a_joint_is(pooling: _Pooling, _: Run) -> _Pooling:
+def _nan_if_a_joint_is(pooling: Pooling, _: Run) -> Pooling:
     return lambda run, counts: pooling(run, counts) + 0 * _joint_rates(run, counts).sum(axis=1)
 
 
-def _total_as(id_: str, says: str, pooling: _Pooling, rare_input: str = "") -> Deviation:
+def _total_as(id_: str, says: str, pooling: Pooling, rare_input: str = "") -> Deviation:
     return Deviation(id_, says, _POOL, Run.pooling, instead=lambda run: pooling, rare_input=rare_input)
 
 
@@ -87,9 +79,8 @@ _map_as = partial(
 
 
 def _pooled_columns(run: Run) -> Floats:
-    correct, counted = run.counts.tally.correct[0], run.counts.tally.counted
-    pooled: Floats = 100 * (correct[_FIRST] + correct[_SECOND]) / (counted[_FIRST] + counted[_SECOND])
-    return pooled
+    correct, counted = (each.astype(float) for each in run.counts.tally)
+    return 100 * column_means(correct[0, SCORED]) / column_means(counted[SCORED])
 
 
 def _all_detections_pooled(run: Run) -> float:
@@ -130,7 +121,7 @@ DEVIATIONS = [
     _total_as(
         "total-mean-of-known-columns",
         "Total is the mean of the columns, skipping NaN, not pooled.",
-        lambda run, counts: _mean_of_known(_column_rates(run, counts)),
+        lambda run, counts: _mean_of_known(column_means(single.rates(counts.tally).T[SCORED]), axis=0),
     ),
     _total_as(
         "total-mean-of-people",

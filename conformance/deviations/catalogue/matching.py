@@ -43,15 +43,15 @@ def _fitting(run: Run) -> Ints:
     return np.flatnonzero(run.fit > 0)
 
 
-def _poses_choose(run: Run) -> Ints:
-    return multi.best_for_each(run.pairs.pose, run.fit, _fitting(run))
+def _poses_choose(run: Run, last_wins: bool = False) -> Ints:
+    return multi.best_for_each(run.pairs.pose, run.fit, _fitting(run)[::-1] if last_wins else _fitting(run))
 
 
 def _people_choose(run: Run, among: Ints) -> Ints:
     return multi.best_for_each(run.pairs.person, run.fit, among)
 
 
-def _pose_scores(scores: Floats, predicted: Bools) -> Floats:
+def pose_scores(scores: Floats, predicted: Bools) -> Floats:
     scored = predicted[:, SCORED]
     mean: Floats = scores[:, SCORED].sum(axis=1, where=scored) / scored.sum(axis=1)
     return mean
@@ -59,7 +59,7 @@ def _pose_scores(scores: Floats, predicted: Bools) -> Floats:
 
 def _confidence(run: Run) -> Floats:
     """Of each pair's pose."""
-    return _pose_scores(run.groups.scores[:, run.order], run.predicted)[run.pairs.pose]
+    return pose_scores(run.groups.scores[:, run.order], run.predicted)[run.pairs.pose]
 
 
 def _greedy(run: Run, *keys: Floats | Ints) -> Ints:
@@ -201,9 +201,7 @@ DEVIATIONS = [
     _assigning(
         "last-person-wins-tie",
         "A pose that fits two people equally keeps the last.",
-        instead=lambda run: _people_choose(
-            run, multi.best_for_each(run.pairs.pose, run.fit, _fitting(run)[::-1])
-        ),
+        instead=lambda run: _people_choose(run, _poses_choose(run, last_wins=True)),
     ),
     _assigning(
         "last-pose-wins-tie",
@@ -213,9 +211,7 @@ DEVIATIONS = [
     _assigning(
         "last-wins-ties",
         "The last person and the last pose win ties in fit.",
-        instead=lambda run: _people_choose(
-            run, multi.best_for_each(run.pairs.pose, run.fit, _fitting(run)[::-1])[::-1]
-        ),
+        instead=lambda run: _people_choose(run, _poses_choose(run, last_wins=True)[::-1]),
     ),
     _assigning(
         "confident-pose-wins-tie",
@@ -322,7 +318,7 @@ DEVIATIONS = [
         "Rank each point by its own score.",
         Run.scores,
         rule="M5",
-        then=lambda scores, run: np.repeat(_pose_scores(scores, run.predicted)[:, None], 16, axis=1),
+        then=lambda scores, run: np.repeat(pose_scores(scores, run.predicted)[:, None], 16, axis=1),
     ),
     Deviation(
         "nan-truth-is-absent",

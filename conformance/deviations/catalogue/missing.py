@@ -1,7 +1,7 @@
 """Other treatments of what is absent or undefined in the single-person task (S3, S4)."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,8 +12,8 @@ from mpii_ref import single
 from mpii_ref.arrays import Bools, Floats, is_present
 from mpii_ref.joints import SCORED
 
+_Where = Callable[[Run], ArrayLike]
 _LEFT_OUT, _WRONG, _CORRECT = np.nan, np.inf, 0.0
-_COUNT_MISSING = "Count a missing prediction as wrong."
 _LEAVE_OUT = (
     "First keep a missing prediction wrong: pred = np.where(np.isnan(pred), np.inf, pred). "
     "Then leave a joint whose distance is NaN out of numerator and denominator."
@@ -25,12 +25,12 @@ _DIVIDE = (
 
 
 def _treating(
-    id_: str, rule: str, says: str, fix: str, distance: float, where: Callable[[Run], ArrayLike], **more: Any
+    id_: str, says: str, distance: float, where: _Where, fix: str, rule: str = "S4", rare_input: str = ""
 ) -> Deviation:
     def treat(before: Floats, run: Run) -> Floats:
         return np.where(where(run), distance, before)
 
-    return Deviation(id_, says, fix, Run.distance, tasks=SINGLE, rule=rule, then=treat, **more)
+    return Deviation(id_, says, fix, Run.distance, tasks=SINGLE, rule=rule, then=treat, rare_input=rare_input)
 
 
 def _missing(run: Run) -> Bools:
@@ -51,12 +51,21 @@ def _unannotated(run: Run) -> Bools:
 
 
 def _curve_with_huge_heads(run: Run) -> Floats:
-    if not (is_zero := _zero_head(run)).any():
-        return run.pooling(run, count(run, run.grid))
-    huge = single.distances(run.gt, run.pred, np.full(len(run.gt), 1e6))
-    later = Run(**run.__dict__ | {"distance": np.where(is_zero, huge, run.distance)})
-    return run.pooling(later, count(later, run.grid))
+    if (is_zero := _zero_head(run)).any():
+        huge = single.distances(run.gt, run.pred, np.full(len(run.gt), 1e6))
+        run = Run(**vars(run) | {"distance": np.where(is_zero, huge, run.distance)})
+    return run.pooling(run, count(run, run.grid))
 
+
+_if_unpredicted = partial(
+    _treating,
+    fix="Count a missing prediction as wrong.",
+    rule="S3",
+    rare_input="a joint that is not predicted",
+)
+_if_pose_incomplete = partial(_if_unpredicted, fix="Count that joint as wrong, and score the others.")
+_skipping_person = partial(_treating, distance=_LEFT_OUT, fix="Leave out joints, not people.")
+_if_zero_head = partial(_treating, fix=_DIVIDE, rare_input="a head box that is NaN or of size zero")
 
 DEVIATIONS = [
     Deviation(
@@ -69,113 +78,82 @@ DEVIATIONS = [
         then=lambda distance, run: np.where(np.isnan(distance) & is_present(run.gt), _WRONG, distance),
         rare_input="a head box that is NaN or of size zero",
     ),
-    _treating(
+    _if_unpredicted(
         "missing-prediction-skipped",
-        "S3",
         "A joint that is not predicted is left out, not wrong.",
-        _COUNT_MISSING,
         _LEFT_OUT,
         _missing,
-        rare_input="a joint that is not predicted",
     ),
-    _treating(
+    _if_unpredicted(
         "missing-person-skipped",
-        "S3",
         "A person with no predicted joint is left out, not wrong.",
-        _COUNT_MISSING,
         _LEFT_OUT,
         lambda run: ~is_present(run.pred).any(axis=1, keepdims=True),
         rare_input="a person with no predicted joint",
     ),
-    _treating(
+    _if_unpredicted(
         "missing-prediction-correct",
-        "S3",
         "A joint that is not predicted counts as correct.",
-        "Test distance <= threshold: `not distance > threshold` is true for NaN.",
         _CORRECT,
         _missing,
-        rare_input="a joint that is not predicted",
+        fix="Test distance <= threshold: `not distance > threshold` is true for NaN.",
     ),
     _treating(
         "missing-prediction-always-wrong",
-        "S4",
         "A joint that is not predicted is wrong even if its head box or ground truth makes the distance NaN.",
-        "Put a missing prediction at infinity, and then leave out NaN distances.",
         _WRONG,
         _missing,
+        fix="Put a missing prediction at infinity, and then leave out NaN distances.",
         rare_input="a missing prediction beside a NaN or infinite label",
     ),
     _treating(
         "infinite-truth-unpredicted-wrong",
-        "S4",
         "A joint that is annotated at infinity and not predicted is wrong, not left out.",
-        "Put a missing prediction at infinity before you subtract: Inf - Inf is NaN.",
         _WRONG,
         lambda run: _missing(run) & np.isinf(run.gt).any(axis=-1),
+        fix="Put a missing prediction at infinity before you subtract: Inf - Inf is NaN.",
         rare_input="a missing prediction beside a NaN or infinite label",
     ),
     _treating(
         "infinite-truth-skipped",
-        "S4",
         "A joint annotated at infinity is left out, not wrong.",
-        "Test for NaN, not for being finite.",
         _LEFT_OUT,
         lambda run: np.isinf(run.gt).any(axis=-1),
+        fix="Test for NaN, not for being finite.",
         rare_input="a label at infinity",
     ),
-    _treating(
-        "unannotated-wrong", "S4", "An unannotated joint counts as wrong.", _LEAVE_OUT, _WRONG, _unannotated
-    ),
+    _treating("unannotated-wrong", "An unannotated joint counts as wrong.", _WRONG, _unannotated, _LEAVE_OUT),
     _treating(
         "unannotated-correct",
-        "S4",
         "An unannotated joint counts as correct.",
-        "Mask the counts, not the distances: a distance times 0 is within every threshold.",
         _CORRECT,
         _unannotated,
+        fix="Mask the counts, not the distances: a distance times 0 is within every threshold.",
     ),
-    _treating(
+    _skipping_person(
         "incomplete-person-skipped",
-        "S4",
         "A person with any unannotated joint is left out.",
-        "Leave out joints, not people.",
-        _LEFT_OUT,
-        lambda run: _unannotated(run)[:, SCORED].any(axis=1, keepdims=True),
+        where=lambda run: _unannotated(run)[:, SCORED].any(axis=1, keepdims=True),
     ),
-    _treating(
+    _skipping_person(
         "incomplete-skeleton-skipped",
-        "S4",
         "A person who lacks any of the 16 joints, even pelvis or thorax, is left out.",
-        "Leave out joints, not people.",
-        _LEFT_OUT,
-        lambda run: _unannotated(run).any(axis=1, keepdims=True),
+        where=lambda run: _unannotated(run).any(axis=1, keepdims=True),
     ),
-    _treating(
+    _if_pose_incomplete(
         "incomplete-prediction-skipped",
-        "S3",
         "One joint that is not predicted leaves the whole person out.",
-        "Count that joint as wrong, and score the others.",
         _LEFT_OUT,
         _lacks_a_prediction,
-        rare_input="a joint that is not predicted",
     ),
-    _treating(
+    _if_pose_incomplete(
         "incomplete-prediction-wrong",
-        "S3",
         "One joint that is not predicted makes every joint of the person wrong.",
-        "Count that joint as wrong, and score the others.",
         _WRONG,
         lambda run: _lacks_a_prediction(run) & is_present(run.gt),
-        rare_input="a joint that is not predicted",
     ),
-    _treating(
-        "zero-head-skipped",
-        "S4",
-        "A person with a zero-size head box is left out.",
-        _DIVIDE,
-        _LEFT_OUT,
-        _zero_head,
-        rare_input="a head box that is NaN or of size zero",
+    _if_zero_head(
+        "zero-head-skipped", "A person with a zero-size head box is left out.", _LEFT_OUT, _zero_head
     ),
     Deviation(
         "zero-head-huge-in-curve",
@@ -186,14 +164,11 @@ DEVIATIONS = [
         instead=_curve_with_huge_heads,
         rare_input="a head box that is NaN or of size zero",
     ),
-    _treating(
+    _if_zero_head(
         "zero-head-exact-correct",
-        "S4",
         "With a zero-size head box, an exact prediction counts as correct.",
-        _DIVIDE,
         _CORRECT,
         lambda run: _zero_head(run) & (run.gt == run.pred).all(axis=-1),
-        rare_input="a head box that is NaN or of size zero",
     ),
     Deviation(
         "missing-prediction-at-origin",

@@ -75,17 +75,13 @@ def _everybody(tables: Tables, run: Run) -> Tables:
     return replace(tables, release=replace(tables.release, single_person=listed))
 
 
-def _without_lone_coordinates(annolist: Annolist) -> Annolist:
-    lone = annolist.point_flags & (Flag.EMPTY_X | Flag.EMPTY_Y) > 0
-    return replace(
-        annolist, points=np.where(lone[..., None], np.nan, annolist.points), present=annolist.present & ~lone
-    )
+def _without_lone_coordinates(tables: Tables, run: Run) -> Tables:
+    def without(annolist: Annolist) -> Annolist:
+        lone = annolist.point_flags & (Flag.EMPTY_X | Flag.EMPTY_Y) > 0
+        points = np.where(lone[..., None], np.nan, annolist.points)
+        return replace(annolist, points=points, present=annolist.present & ~lone)
 
-
-def _both_sides(change: Callable[[Annolist], Annolist]) -> Callable[[Tables, Run], Tables]:
-    return lambda tables, run: replace(
-        tables, truth=change(tables.truth), submission=change(tables.submission)
-    )
+    return replace(tables, truth=without(tables.truth), submission=without(tables.submission))
 
 
 def _members_once(tables: Tables, run: Run) -> Tables:
@@ -169,7 +165,7 @@ DEVIATIONS = [
         "To match the official number, use the other coordinate for both.",
         Run.tables,
         rule="S10",
-        then=_both_sides(_without_lone_coordinates),
+        then=_without_lone_coordinates,
     ),
     Deviation(
         "repeated-member-once",

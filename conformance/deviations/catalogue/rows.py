@@ -6,17 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from conformance.deviations.catalogue.matching import pose_scores
 from conformance.deviations.pipeline import Run
 from conformance.deviations.record import MULTI, SINGLE, Choice, Count, Deviation
 from mpii_ref.arrays import Bools, Ints
 from mpii_ref.inputs import Groups, People, Scored, members, take, with_members
-from mpii_ref.joints import SCORED
 
 _Rows = Callable[[int, Any], Ints]
 """From the number of rows and the parameter, to the rows that are taken."""
-
-_EVERY_ROW = "Score every person or group exactly once."
-_OWN_HEAD = "Use each person's own head box."
 
 
 def row_total(scored: Scored) -> int:
@@ -24,19 +21,25 @@ def row_total(scored: Scored) -> int:
     return len(scored.gt) if isinstance(scored, People) else len(scored.people_per_group)
 
 
-def _paired(scored: Scored, truth: Ints, pred: Ints) -> Scored:
-    """The same object if nothing moves, which tells the diagnosis that no later stage changes."""
-    is_same = all(np.array_equal(rows, np.arange(row_total(scored))) for rows in (truth, pred))
-    return scored if is_same else take(scored, truth, pred)
+def _pairing(id_: str, says: str, truth: _Rows, pred: _Rows, fix: str, **more: Any) -> Deviation:
+    """The rows `truth` of the ground truth are scored against the rows `pred` of the predictions."""
+
+    def paired(scored: Scored, run: Run, value: int) -> Scored:
+        sides = truth(rows := row_total(scored), value), pred(rows, value)
+        # The same object if nothing moves, which tells the diagnosis that no later stage changes.
+        is_same = all(np.array_equal(side, np.arange(rows)) for side in sides)
+        return scored if is_same else take(scored, *sides)
+
+    return Deviation(id_, says, fix, Run.kept, then=paired, **more)
 
 
 def _taking(id_: str, says: str, example: int, rows: _Rows, on_few_rows: bool = False) -> Deviation:
-    def take(scored: Scored, run: Run, count: int) -> Scored:
-        taken = rows(row_total(scored), count)
-        return _paired(scored, taken, taken)
-
     parameter = Count(example, None if on_few_rows else row_total)
-    return Deviation(id_, says, _EVERY_ROW, Run.kept, then=take, parameter=parameter)
+    return _pairing(id_, says, rows, rows, "Score every person or group exactly once.", parameter=parameter)
+
+
+def _all(rows: int, _: int) -> Ints:
+    return np.arange(rows)
 
 
 def _full_batches(rows: int, batch: int) -> Ints:
@@ -62,44 +65,34 @@ def _paddings(name: str, says: str, padded: _Rows) -> list[Deviation]:
 
 
 def _sorting_as_text(id_: str, first: int) -> Deviation:
-    def mispair(scored: Scored, run: Run, digits: int) -> Scored:
-        rows = np.arange(row_total(scored))
-        if len(rows) + first <= 10**digits:
-            return scored
-        return _paired(scored, rows, np.argsort([f"{row:0{digits}}" for row in (rows + first).tolist()]))
+    def by_id(rows: int, digits: int) -> Ints:
+        return np.argsort([str(row).zfill(digits) for row in range(first, first + rows)])
 
     says = f"Predictions are sorted as text by ids that start at {first} and have {{}} or more digits."
-    fix = "Sort the ids as numbers."
-    return Deviation(id_, says, fix, Run.kept, rule="C5", then=mispair, parameter=Choice(1, (1, 2, 3)))
+    return _pairing(
+        id_, says, _all, by_id, "Sort the ids as numbers.", rule="C5", parameter=Choice(1, (1, 2, 3))
+    )
 
 
-def _batches_sorted_as_text(scored: Scored, run: Run, batch: int) -> Scored:
-    rows = np.arange(row_total(scored))
-    return _paired(scored, rows, np.argsort((rows // batch).astype(str), kind="stable"))
+def _with_heads(id_: str, says: str, owners: Callable[..., Ints], **more: Any) -> Deviation:
+    """`owners` takes the people or groups, and any parameter, and says whose head measures each person."""
 
+    def measured(scored: Scored, run: Run, *value: int) -> Scored:
+        if np.array_equal(rows := owners(scored, *value), np.arange(len(scored.gt))):
+            return scored
+        return replace(scored, head_box=scored.head_box[rows], head_size=scored.head_size[rows])
 
-def _restarting(scored: Scored, run: Run, batch: int) -> Scored:
-    rows = np.arange(row_total(scored))
-    return _paired(scored, rows % batch, rows)
-
-
-def _with_heads(scored: Scored, rows: Ints) -> Scored:
-    if np.array_equal(rows, np.arange(len(rows))):
-        return scored
-    return replace(scored, head_box=scored.head_box[rows], head_size=scored.head_size[rows])
+    return Deviation(id_, says, "Use each person's own head box.", Run.kept, rule="C1", then=measured, **more)
 
 
 def _one_head(which: str, row: int) -> Deviation:
-    def share(scored: Scored, run: Run) -> Scored:
-        return _with_heads(scored, np.arange(len(scored.gt))[np.full(len(scored.gt), row)])
-
     says = f"Everybody is measured by the head of the {which} person."
-    return Deviation(f"{which}-head-for-all", says, _OWN_HEAD, Run.kept, rule="C1", then=share)
+    return _with_heads(f"{which}-head-for-all", says, lambda scored: np.full(len(scored.gt), row))
 
 
-def _first_head_of_group(groups: Groups, run: Run) -> Scored:
+def _first_of_group(groups: Groups) -> Ints:
     people = groups.people_per_group
-    return _with_heads(groups, np.repeat(np.cumsum(people) - people, people))
+    return np.repeat(np.cumsum(people) - people, people)
 
 
 def _most_people(groups: Groups) -> int:
@@ -145,8 +138,7 @@ def _capping_poses(
 
 
 def _by_confidence(groups: Groups) -> Ints:
-    predicted = groups.predicted[:, SCORED]
-    mean = groups.scores[:, SCORED].sum(axis=1, where=predicted) / predicted.sum(axis=1)
+    mean = pose_scores(groups.scores, groups.predicted)
     return np.lexsort((-mean, np.repeat(np.arange(row_total(groups)), groups.poses_per_group)))
 
 
@@ -196,43 +188,37 @@ DEVIATIONS = [
     ),
     _sorting_as_text("ids-sorted-as-text", first=0),
     _sorting_as_text("one-based-ids-sorted-as-text", first=1),
-    Deviation(
+    _pairing(
         "batches-sorted-as-text",
         "Batches of {} predictions are joined in the order of their numbers as text, so 10 comes before 2.",
-        "Sort the batches by their numbers.",
-        Run.kept,
+        truth=_all,
+        pred=lambda rows, batch: np.argsort((np.arange(rows) // batch).astype(str), kind="stable"),
+        fix="Sort the batches by their numbers.",
         rule="C5",
-        then=_batches_sorted_as_text,
         parameter=Count(32, lambda scored: (row_total(scored) + 9) // 10),
     ),
-    Deviation(
+    _pairing(
         "index-restarts",
         "Each batch of {} predictions is compared with the first batch of the ground truth.",
-        "Pair each prediction with the ground truth at its own place in the whole set.",
-        Run.kept,
+        truth=lambda rows, batch: np.arange(rows) % batch,
+        pred=_all,
+        fix="Pair each prediction with the ground truth at its own place in the whole set.",
         rule="C5",
-        then=_restarting,
         parameter=Count(32, row_total),
     ),
     _one_head("first", 0),
     _one_head("last", -1),
-    Deviation(
+    _with_heads(
         "first-head-for-group",
         "Everybody in a group is measured by the head of its first person.",
-        _OWN_HEAD,
-        Run.kept,
+        _first_of_group,
         tasks=MULTI,
-        rule="C1",
-        then=_first_head_of_group,
     ),
-    Deviation(
+    _with_heads(
         "head-index-restarts",
         "Each batch of {} people is measured by the heads of the first batch.",
-        _OWN_HEAD,
-        Run.kept,
+        lambda people, batch: np.arange(len(people.gt)) % batch,
         tasks=SINGLE,
-        rule="C1",
-        then=lambda people, run, batch: _with_heads(people, np.arange(len(people.gt)) % batch),
         parameter=Count(32, row_total),
     ),
     Deviation(

@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 
 from conformance.deviations.catalogue.rows import row_total
-from conformance.deviations.pipeline import Counts, Run
+from conformance.deviations.pipeline import Counts, Pooling, Run
 from conformance.deviations.record import Choice, Count, Deviation
 from mpii_ref import multi, single
 from mpii_ref.arrays import Floats, Ints
 from mpii_ref.joints import SCORED, UPPER_BODY
 
-_Pooling = Callable[[Run, Counts], Floats]
 _Narrowing = Callable[[Ints, Any], Ints]
 _WIDE = "Count in Python's integers, or in 64 bits."
 _INTEGERS = ("uint8", "int8", "int16", "uint16")
@@ -28,7 +27,7 @@ def _mean(values: Floats, rows: int, batch: int, weighted: bool) -> Floats:
     return mean
 
 
-def _of_batches(measure: _Pooling, run: Run, counts: Counts, batch: int, weighted: bool) -> Floats:
+def _of_batches(measure: Pooling, run: Run, counts: Counts, batch: int, weighted: bool) -> Floats:
     if len(run.gt) <= batch:
         return measure(run, counts)
     results = []
@@ -104,7 +103,7 @@ def _narrow(name: str, says: str, narrowing: _Narrowing, parameter: Choice) -> I
     def per_joint(run: Run, limit: Any) -> Callable[[single.Tally], single.Tally]:
         return lambda tally: single.Tally(*(narrowing(counts, limit) for counts in tally))
 
-    def pooled(_: Run, limit: Any) -> _Pooling:
+    def pooled(_: Run, limit: Any) -> Pooling:
         return lambda run, counts: (
             100
             * np.divide(
