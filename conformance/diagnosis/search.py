@@ -127,12 +127,13 @@ class Search:
         children = [*map(base.plus, self._additions(base)), *map(base.minus, base.members)]
         children += self._retuned(base, children)
         limit = base.total_misfit(sample) - 1e-12
-        misfits = {child: _misfit_below(limit, child, sample) for child in children if child not in seen}
-        for child in sorted((child for child in misfits if not misfits[child]), key=_looseness):
-            if self._explains(child):
+        better = {}
+        for child in sorted((child for child in children if child not in seen), key=_looseness):
+            if not (misfit := _misfit_below(limit, child, sample)) and self._explains(child):
                 return [child]
-        better = [child for child, misfit in misfits.items() if misfit < limit]
-        return sorted(better, key=lambda child: (round(misfits[child], 9), _looseness(child)))[:_FOLLOWED]
+            if misfit < limit:
+                better[child] = round(misfit, 9)
+        return sorted(better, key=lambda child: better[child])[:_FOLLOWED]
 
     def _retuned(self, base: Hypothesis, children: list[Hypothesis]) -> list[Hypothesis]:
         """Another normaliser needs another factor, so the two are tried together."""
