@@ -67,13 +67,6 @@ def lookup(id: str) -> RuleEntry | QuirkEntry | DeviationEntry | Case:
     return case_named(id) if "/" in id else look_up(id)
 
 
-def find_cases(pattern: str) -> Sequence[Case]:
-    """The cases that an id or a pattern picks, as for `--case`."""
-    if cases := Selection(patterns=[pattern]).cases():
-        return cases
-    raise InputError(f"no case matches {pattern!r}. `mpii check reference --json` lists them all.")
-
-
 def check_each(evaluators: Sequence[AnyEvaluator], commands: Sequence[str], options: Options) -> list[Report]:
     """Several evaluators share the data, the baseline and the report files."""
     settings = Settings(options)

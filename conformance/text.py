@@ -56,6 +56,7 @@ def heading(key: str) -> str:
 
 
 def aligned(rows: list[list[str]]) -> list[list[str]]:
+    rows = [list(map(printable, row)) for row in rows]
     name_width, *widths = (max(map(cell_len, column)) for column in zip(*rows, strict=True))
     return [
         [name + " " * (name_width - cell_len(name)), *map(str.rjust, cells, widths)] for name, *cells in rows
@@ -69,8 +70,19 @@ def markdown_table(rows: list[list[str]]) -> list[str]:
     return [f"| {' | '.join(row)} |" for row in (head, rule, *body)]
 
 
-def number(value: float, digits: int = 6) -> str:
-    return "NaN" if math.isnan(value) else f"{value:.{digits}g}"
+def markdown_rows(rows: list[list[str]]) -> str:
+    return "\n".join(markdown_table([list(map(for_markdown, row)) for row in rows]))
+
+
+def number(value: float | str, digits: int = 6) -> str:
+    """A word in a number's place stays as it is."""
+    return value if isinstance(value, str) else "NaN" if math.isnan(value) else f"{value:.{digits}g}"
+
+
+def told_apart(first: float | str, second: float | str) -> tuple[str, str]:
+    """With as many digits as that takes."""
+    digits = next((n for n in (6, 12) if number(first, n) != number(second, n)), 17)
+    return number(first, digits), number(second, digits)
 
 
 def method_names(files: list[Path], given: list[str]) -> list[str]:

@@ -9,15 +9,10 @@ from conformance.cases import all_recorded_cases, case_named
 from conformance.deviations import CATALOGUE, Deviation
 from conformance.impact import stored_cost, stored_costs
 from conformance.reports.drawing import draw
-from conformance.spec import (
-    QUIRKS,
-    RULES,
-    Witness,
-    both_values,
-    cost_text,
-    quirk_entry,
-)
-from conformance.text import for_markdown, heading
+from conformance.reports.entries import cost_text
+from conformance.spec import QUIRKS, RULES
+from conformance.spec.entries import Witness, quirk_entry
+from conformance.text import for_markdown, heading, told_apart
 from mpii_ref.io import write_text
 from mpii_ref.joints import COLUMNS, JOINT_NAMES, SCORED
 from tools.sightings import by_sighting
@@ -52,6 +47,7 @@ def generated_files() -> dict[str, str]:
         "deviations": CATALOGUE.values(),
         "sighted": by_sighting(),
         "cost": _cost,
+        "told_apart": told_apart,
     }
     templates = _templates()
     return files | {page: templates.get_template(f"{page}.j2").render(context) for page in _PAGES}
@@ -80,7 +76,6 @@ def _templates() -> jinja2.Environment:
     )
     templates.filters |= {
         "text": _as_markdown,
-        "both_values": both_values,
         "cost_text": cost_text,
         "heading": heading,
     }

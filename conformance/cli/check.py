@@ -10,6 +10,7 @@ from conformance.cli import options
 from conformance.evaluators import BUILTIN_NAMES, Launch, dry_run
 from conformance.options import Options
 from conformance.reports import print_reports
+from conformance.text import json_text
 from mpii_ref import InputError
 
 _EVALUATORS = (
@@ -101,5 +102,8 @@ def command(
         force=force,
     )
     reports = check_each(specs, commands or [], given)
-    print_reports(reports, as_json, details)
+    if as_json:
+        print(json_text(reports))
+    else:
+        print_reports(reports, details)
     raise typer.Exit(0 if all(report.accepted for report in reports) else 1)

@@ -19,16 +19,14 @@ from conformance.cli import options
 from conformance.diagnosis import Finding
 from conformance.evaluators import Evaluator, Launch, open_command, open_evaluator
 from conformance.fuzz import Search
+from conformance.reports import case_result, outcome
 from conformance.selection import Selection
 from conformance.terminal import progress_bar
-from conformance.text import number
-from conformance.verdicts import Verdict
 from matlab_eval import Oracle
 from mpii_ref.errors import InputError, counted
 from mpii_ref.io import require_writable, write_text
 
 _DEFAULT_COUNT = 1000
-_SHOWN = 4
 
 
 def command(
@@ -91,10 +89,13 @@ def command(
     if not search.finding:
         print(f"{name}: {'no new' if known else 'no'} disagreement with the {rival} in {tally}.")
         return
-    print(f"{name} disagrees with the {rival}, after {tally}.", *_shown(search.finding), sep="\n")
+    case = search.finding.case
+    print(f"{name} disagrees with the {rival}, after {tally}.")
+    print(f"Shrunk to {case.id}, tier {case.tier}, with {_extent(case)}:")
+    print(f"  {outcome(case_result(search.finding), most=4)}")
     why = f"Found by mpii fuzz with seed {seed}: {name} disagrees with the {rival}."
     save = save or _unused_name()
-    write_text(save, cases_text([replace(search.finding.case, why=why)]))
+    write_text(save, cases_text([replace(case, why=why)]))
 
     words = ["--exec", program or ""] if evaluator is None else [evaluator]
     patience = None if timeout == Launch.timeout else timeout
@@ -110,18 +111,6 @@ def _diagnose(evaluator: Evaluator) -> list[Finding]:
     ids = dict.fromkeys(finding.concrete.deviation.id for finding in result.findings)
     print(f"Looking past: {', '.join(ids) or 'nothing, since no deviation was diagnosed'}.", flush=True)
     return result.findings
-
-
-def _shown(verdict: Verdict) -> list[str]:
-    case = verdict.case
-    lines = [
-        f"  {each.key}: expected {number(each.expected, 10)}, got {number(each.actual, 10)}"
-        for each in verdict.wrong_values()
-    ]
-    if len(lines) > _SHOWN:
-        lines[_SHOWN:] = [f"  and {len(lines) - _SHOWN} more"]
-    heading = f"Shrunk to {case.id}, tier {case.tier}, with {_extent(case)}:"
-    return [heading, *(lines or [f"  {verdict.outcome.replace('_', ' ')}: {verdict.message}"])]
 
 
 def _extent(case: Case) -> str:

@@ -5,9 +5,11 @@ from typing import Annotated
 import msgspec
 import typer
 
-from conformance.api import find_cases
 from conformance.cases import cases_text
-from conformance.spec import QUIRKS, describe, listing, look_up, search
+from conformance.reports import Line, describe, listing, print_parts
+from conformance.selection import Selection
+from conformance.spec import QUIRKS, look_up, search
+from mpii_ref import InputError
 
 _WORDS = "Words to search for, or the id of a quirk, a rule such as M6, a deviation or a case."
 
@@ -23,7 +25,9 @@ def command(
 
     query = " ".join(words or [])
     if "/" in query and " " not in query:
-        print(cases_text(find_cases(query)), end="")
+        if not (cases := Selection(patterns=[query]).cases()):
+            raise InputError(f"no case matches {query!r}. `mpii check reference --json` lists them all.")
+        print(cases_text(cases), end="")
         return
     # If nothing is found, look_up raises and names the nearest ids.
     ids = (search(query) or [query]) if words else list(QUIRKS)
@@ -31,8 +35,8 @@ def command(
         entries = list(map(look_up, ids[:1] if ids[0] == query.strip().lower() else ids))
         print(msgspec.json.format(msgspec.json.encode(entries)).decode())
     elif not words:
-        print(listing(ids))
+        print_parts(listing(ids))
     else:
-        print(describe(look_up(ids[0])))
+        print_parts(describe(look_up(ids[0])))
         if ids[1:]:
-            print(f"\nOther matches:\n{listing(ids[1:])}")
+            print_parts([Line(title="Other matches:", gap=True), *listing(ids[1:])])

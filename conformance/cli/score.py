@@ -1,7 +1,5 @@
 """`mpii score`"""
 
-import math
-import sys
 from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -13,16 +11,14 @@ from conformance.scoring import (
     BREAKDOWNS,
     METRICS,
     TABLE_FORMATS,
-    Score,
     Settings,
     render_json,
     score_files,
     with_intervals,
 )
-from conformance.terminal import show_problems, show_progress
+from conformance.terminal import note, show_problems, show_progress
 from conformance.text import method_names
 from mpii_ref import InputError
-from mpii_ref.errors import printable
 from mpii_ref.io import load_truth
 
 if TYPE_CHECKING:
@@ -125,14 +121,8 @@ def command(
     for score in scores:
         show_problems(score.file, score.problems)
     print(render_json(scores) if as_json else TABLE_FORMATS[form](scores, digits))
-    if min_total is not None:
-        _gate(scores, min_total)
-
-
-def _gate(scores: list[Score], min_total: float) -> None:
-    totals = [(score.name, score.whole.result.total) for score in scores]
-    failed = [(name, total) for name, total in totals if math.isnan(total) or total < min_total]
-    for name, total in failed:
-        print(f"failed: {printable(name)} has Total {total}, and --min-total is {min_total}", file=sys.stderr)
-    if failed:
-        raise typer.Exit(1)
+    # A Total of NaN is not enough either.
+    low = [each for each in scores if min_total is not None and not each.whole.result.total >= min_total]
+    for each in low:
+        note(f"failed: {each.name} has Total {each.whole.result.total}, and --min-total is {min_total}")
+    raise typer.Exit(1 if low else 0)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from conformance.impact import BENCHMARK, Safety
+from conformance.reports.formats import INDENT, Line
 from conformance.reports.model import Report
 from conformance.reports.wording import altered, joined, points
 from conformance.text import heading
@@ -16,25 +17,18 @@ NOT_RUN = (
 _OFF_IN_FULL = 3
 
 
-def opening(report: Report) -> list[tuple[str, str]]:
-    """The headline, with what must be read beside it."""
-    return [
-        *(("off", altered(each)) for each in report.altered),
-        *headline(report),
-        *(("unknown", f"Caution: {each}") for each in report.cautions),
-        ("note", NOT_RUN),
-    ]
-
-
-def headline(report: Report) -> list[tuple[str, str]]:
-    """Sentences, each with the status that it tells of. Total comes first, and then what is off."""
-    tasks = list(dict.fromkeys(each.task for each in report.safety))
-    lines = [
-        (status, f"{task.capitalize()}-person task: {sentence}" if len(tasks) > 1 else sentence)
-        for task in tasks
-        for status, sentence in _sentences(report, [each for each in report.safety if each.task == task])
-    ]
-    return lines or [("unknown", "No value could be judged.")]
+def opening(report: Report) -> Iterator[Line]:
+    """For each task, Total comes first and then what is off. Around that is what must be read beside it."""
+    yield from (Line(altered(each), "off", INDENT) for each in report.altered)
+    tasks = dict.fromkeys(each.task for each in report.safety)
+    for task in tasks:
+        lead = f"{task.capitalize()}-person task: " if len(tasks) > 1 else ""
+        for status, sentence in _sentences(report, [each for each in report.safety if each.task == task]):
+            yield Line(lead + sentence, status, INDENT)
+    if not tasks:
+        yield Line("No value could be judged.", "unknown", INDENT)
+    yield from (Line(f"Caution: {each}", "unknown", INDENT) for each in report.cautions)
+    yield Line(NOT_RUN, "note", INDENT)
 
 
 def cell(safety: Safety) -> str:

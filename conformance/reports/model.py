@@ -39,10 +39,6 @@ class Tally(msgspec.Struct, frozen=True):
     verdict: Literal["pass", "fail", "unjudged"]
     outcomes: dict[Outcome, int]
 
-    @property
-    def failed(self) -> int:
-        return sum(self.outcomes[outcome] for outcome in FAILURES)
-
 
 class OutputVerdict(msgspec.Struct, frozen=True):
     task: Task
@@ -152,7 +148,7 @@ class Report(msgspec.Struct, frozen=True):
         return json_text(self)
 
     def __repr__(self) -> str:
-        return str(import_module(f"{__package__}.terminal").as_text(self))
+        return str(import_module(f"{__package__}.summary").plain_text(self))
 
     def _repr_html_(self) -> str:
         return f'<pre style="white-space: pre-wrap">{html.escape(repr(self))}</pre>'

@@ -1,12 +1,17 @@
-"""The sentences and tables that the formats share, as plain text."""
+"""The sentences and tables that the formats share."""
 
 import math
 import shlex
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from operator import attrgetter
 
 from conformance.reports.build import BENCHMARK_DATA, USER_DATA
-from conformance.reports.model import CaseResult, Cause, LabelFile, OutputVerdict, Report, Tally
-from conformance.text import heading, number
-from conformance.verdicts import WrongValue
+from conformance.reports.formats import INDENT, Line, Parts
+from conformance.reports.model import CaseResult, Cause, LabelFile, Report
+from conformance.text import heading, told_apart
+from conformance.verdicts import FAILURES, WrongValue
 from mpii_ref.errors import counted
 from mpii_ref.joints import COLUMNS
 
@@ -22,9 +27,34 @@ def altered(labels: LabelFile) -> str:
     return f"The label file {labels.file} is altered: {labels.says}. mpii audit lists the details."
 
 
-def notes(report: Report) -> list[str]:
-    others = (each for each in report.label_files if each.status != "altered")
-    return [*report.notes, *(f"Audited {each.file}, apart from the scorer: {each.says}." for each in others)]
+def tallies(report: Report) -> Parts:
+    """How the evaluator was called, and for each task its failing cases by tier and output."""
+    unaltered = (each for each in report.label_files if each.status != "altered")
+    audits = [f"Audited {each.file}, apart from the scorer: {each.says}." for each in unaltered]
+    found, *others = [*report.notes, *audits] or [""]
+    yield from (Line(found, "note"), Line(" ".join(others), "note"))
+    for task, of_task in groupby(report.tiers, attrgetter("task")):
+        outputs = [each for each in report.outputs if each.task == task and each.judged]
+        table = [[task, "failing", *(heading(each.output) for each in outputs)]]
+        for tally in of_task:
+            tier, failed = tally.tier, sum(tally.outcomes[each] for each in FAILURES)
+            cells = [str(each.wrong.get(tier, "ok" if tier in each.judged else "-")) for each in outputs]
+            table.append([tier, f"{failed} of {failed + tally.outcomes['pass']}", *cells])
+        yield table
+    yield Line(" ".join(_left_out(report)), "note")
+
+
+def _left_out(report: Report) -> Iterator[str]:
+    outcomes = Counter[str](case.outcome for case in report.cases)
+    yield from (f"{name}: {outcomes[each]}." for each, name in _UNANSWERED.items() if each in outcomes)
+    has_curve = any(each.output == "curve" and each.judged for each in report.outputs)
+    lacking = [each.output for each in report.outputs if not each.judged]
+    if absent := dict.fromkeys(heading(output) for output in lacking if not (has_curve and output == "at")):
+        yield f"Not reported: {', '.join(absent)}."
+    if report.ignored_keys:
+        yield f"Ignored keys: {', '.join(report.ignored_keys)}. The known ones are {RESULT_KEYS}."
+    if "unjudged" in outcomes:
+        yield f"Not judged: {outcomes['unjudged']} (last bit, or the toolkit raises)."
 
 
 def verdict(report: Report) -> str:
@@ -67,42 +97,6 @@ def details(cause: Cause) -> list[str]:
     ]
 
 
-def table(report: Report, task: str) -> list[list[str]]:
-    """Failing cases, by tier and output."""
-    outputs = [each for each in report.outputs if each.task == task and each.judged]
-    return [[task, "failing", *(heading(each.output) for each in outputs)]] + [
-        [tally.tier, _failing(tally), *(_cell(each, tally) for each in outputs)]
-        for tally in report.tiers
-        if tally.task == task
-    ]
-
-
-def tasks(report: Report) -> list[str]:
-    return list(dict.fromkeys(tally.task for tally in report.tiers))
-
-
-def _failing(tally: Tally) -> str:
-    return f"{tally.failed} of {sum(tally.outcomes.values()) - tally.outcomes['unjudged']}"
-
-
-def _cell(output: OutputVerdict, tally: Tally) -> str:
-    return str(output.wrong.get(tally.tier, "ok" if tally.tier in output.judged else "-"))
-
-
-def table_notes(report: Report) -> str:
-    outcomes = [case.outcome for case in report.cases]
-    notes = [f"{name}: {outcomes.count(each)}." for each, name in _UNANSWERED.items() if each in outcomes]
-    has_curve = any(each.output == "curve" and each.judged for each in report.outputs)
-    lacking = [each.output for each in report.outputs if not each.judged]
-    if absent := dict.fromkeys(heading(output) for output in lacking if not (has_curve and output == "at")):
-        notes.append(f"Not reported: {', '.join(absent)}.")
-    if report.ignored_keys:
-        notes.append(f"Ignored keys: {', '.join(report.ignored_keys)}. The known ones are {RESULT_KEYS}.")
-    if "unjudged" in outcomes:
-        notes.append(f"Not judged: {outcomes.count('unjudged')} (last bit, or the toolkit raises).")
-    return " ".join(notes)
-
-
 def outcome(case: CaseResult, most: int = 3) -> str:
     values = list(map(_value, case.wrong[:most])) or [case.outcome.replace("_", " ")]
     if len(case.wrong) > most:
@@ -111,8 +105,8 @@ def outcome(case: CaseResult, most: int = 3) -> str:
 
 
 def _value(value: WrongValue) -> str:
-    digits = next((n for n in (6, 12) if number(value.actual, n) != number(value.expected, n)), 17)
-    return f"{heading(value.key)} is {number(value.actual, digits)}, not {number(value.expected, digits)}"
+    actual, expected = told_apart(value.actual, value.expected)
+    return f"{heading(value.key)} is {actual}, not {expected}"
 
 
 def affected(cause: Cause) -> str:
@@ -127,7 +121,7 @@ def cost(cause: Cause) -> str:
         return "Cost: not measured"
     changes = measured.changes
     text = ", ".join(f"{heading(key)} {points(change)}" for key, change in changes.items() if key)
-    text = text if set(map(points, changes.values())) != {"0"} else "none"
+    text = text if any(changes.values()) else "none"
     data = cause.cost_data if cause.cost_data in (USER_DATA, BENCHMARK_DATA) else "public predictions"
     return f"Cost on {data}: {text}" + (", and it reorders your methods" if cause.reorders else "")
 
@@ -135,7 +129,7 @@ def cost(cause: Cause) -> str:
 def points(change: float) -> str:
     if math.isnan(change):
         return "undefined"
-    return "0" if abs(change) < 0.00005 else f"{change:+.2f}" if abs(change) >= 0.005 else f"{change:+.4f}"
+    return "0" if not change else f"{change:+.2f}" if abs(change) >= 0.005 else f"{change:+.2g}"
 
 
 def cost_basis(report: Report) -> str:
@@ -170,23 +164,21 @@ def remedies(report: Report) -> list[str]:
     return lines
 
 
-def ranking(report: Report) -> list[list[str]]:
-    rows = [["method", "official", "rank", "observed", "rank"]]
-    for row in sorted(report.ranking, key=lambda row: row.official_rank):
-        official = f"{row.official:.2f}", str(row.official_rank)
-        rows.append([row.name, *official, f"{row.deviating:.2f}", str(row.deviating_rank)])
-    return rows
-
-
-def ranking_verdict(report: Report) -> str:
+def ranking(report: Report) -> Parts:
+    if not report.ranking:
+        return []
     moves = any(row.official_rank != row.deviating_rank for row in report.ranking)
     order = "" if len(report.ranking) < 2 else " The ranking changes." if moves else " The ranking stays."
-    return f"Total on {USER_DATA}, as the evaluator itself gave it.{order}"
+    table = [["method", "official", "rank", "observed", "rank"]]
+    for row in sorted(report.ranking, key=lambda row: row.official_rank):
+        official = f"{row.official:.2f}", str(row.official_rank)
+        table.append([row.name, *official, f"{row.deviating:.2f}", str(row.deviating_rank)])
+    return [Line(f"Total on {USER_DATA}, as the evaluator itself gave it.{order}", gap=True), table]
 
 
-def gate_verdict(report: Report) -> str:
-    assert report.gate
-    gate, new = report.gate, set(report.gate.new_cases)
+def gate_lines(report: Report, most: int | None = None) -> Iterator[Line]:
+    if not (gate := report.gate):
+        return
     known = counted(gate.known_failures, "known failure")
     if report.altered:
         text = "Gate failed: a label file is altered, which no baseline accepts. Restore it."
@@ -196,9 +188,18 @@ def gate_verdict(report: Report) -> str:
         text = f"Gate passed: nothing changed, with {known}."
     else:
         text = f"Gate failed: {counted(len(gate.changes), 'case')} changed. If intended, run with --update."
-    if new:
+    if new := gate.new_cases:
         failing = sum(case.failed for case in report.cases if case.id in new)
         text += f" {counted(len(new), 'new case')} ({failing} failing) not in the baseline: use --update."
     if gate.unpinned_outputs:
         text += f" The baseline does not cover {', '.join(map(heading, gate.unpinned_outputs))}."
-    return text
+    yield Line(title=text, status="pass" if gate.passed else "fail", gap=True)
+    yield from listed(list(map(str, gate.changes)), most)
+
+
+def listed(items: list[str], most: int | None, title: str = "") -> Iterator[Line]:
+    if items:
+        yield Line(title=title, gap=True)
+    yield from (Line(item, mark=INDENT) for item in items[:most])
+    if most and len(items) > most:
+        yield Line(f"and {len(items) - most} more: see --details", "note", INDENT)

@@ -1,17 +1,15 @@
 """Scores as the official table, in text, Markdown, LaTeX and CSV."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from conformance.scoring.breakdowns import UNKNOWN
 from conformance.scoring.records import FORMAT_VERSION, Convention, Difference, Interval, Result, Score
-from conformance.text import aligned, csv_text, for_latex, for_markdown, heading, markdown_table
+from conformance.text import aligned, csv_text, for_latex, for_markdown, heading, markdown_rows
 from mpii_ref import APResult, PCKhResult
 from mpii_ref.errors import printable
 from mpii_ref.geometry import THRESHOLD
-
-Escape = Callable[[str], str]
 
 _SHOWN_NOTES = 2  # Whether an evaluator was run, and what was run or predicted. The JSON has the rest.
 _WIDE_LATEX_CELLS = 5  # The toolkit pads its first cells with a second space.
@@ -67,7 +65,7 @@ def _total_at(convention: Convention, threshold: float) -> float | None:
     return (totals | ({THRESHOLD: outputs["total"]} if "total" in outputs else {})).get(threshold)
 
 
-def _table(scores: list[Score], escape: Escape, digits: int, auc: bool = True) -> list[list[str]]:
+def _table(scores: list[Score], digits: int, auc: bool = True) -> list[list[str]]:
     def rounded(value: float | None) -> str:
         return "-" if value is None else "NaN" if math.isnan(value) else f"{value:.{digits}f}"
 
@@ -75,7 +73,7 @@ def _table(scores: list[Score], escape: Escape, digits: int, auc: bool = True) -
     rows = [row for score in scores for row in _rows(score)]
     cells: list[dict[str, str]] = []
     for row in rows:
-        own = {str(first.metric): escape(f"{row.name}: {row.subset}" if row.subset else row.name)}
+        own = {str(first.metric): f"{row.name}: {row.subset}" if row.subset else row.name}
         for key, value in row.values.items():
             if key == "total" and row.at:
                 own |= {f"Total@{threshold!r}": rounded(total) for threshold, total in row.at.items()}
@@ -84,16 +82,16 @@ def _table(scores: list[Score], escape: Escape, digits: int, auc: bool = True) -
         if first.subsets:
             own["Count"] = str(row.count)
         if first.whole.interval:
-            own[escape("95% interval")] = " to ".join(map(rounded, row.interval or [None]))
+            own["95% interval"] = " to ".join(map(rounded, row.interval or [None]))
         cells.append(own)
     return [list(cells[0]), *(list(row.values()) for row in cells)]
 
 
-def _worst(score: Score, escape: Escape) -> list[list[str]]:
-    head = [f"Worst of {escape(score.name)}", "Row", "Total", "Wrong", "Median error"]
+def _worst(score: Score) -> list[list[str]]:
+    head = [f"Worst of {score.name}", "Row", "Total", "Wrong", "Median error"]
     return [head] + [
         [
-            escape(each.image) or "(no image name)",
+            each.image or "(no image name)",
             str(each.row),
             f"{each.total:.1f}",
             f"{len(each.wrong)} of {each.counted}",
@@ -103,10 +101,10 @@ def _worst(score: Score, escape: Escape) -> list[list[str]]:
     ]
 
 
-def _notes(scores: list[Score], escape: Escape) -> list[str]:
-    notes = [escape(note) for each in scores[0].conventions for note in each.notes[:_SHOWN_NOTES]]
+def _notes(scores: list[Score]) -> list[str]:
+    notes = [note for each in scores[0].conventions for note in each.notes[:_SHOWN_NOTES]]
     return notes + [
-        f"Total of {escape(score.name)} minus {escape(gap.baseline)}: {gap.total:+.2f}, "
+        f"Total of {score.name} minus {gap.baseline}: {gap.total:+.2f}, "
         f"95% interval {gap.low:+.2f} to {gap.high:+.2f}"
         for score in scores
         if (gap := score.difference)
@@ -117,32 +115,29 @@ def _signatures(scores: list[Score]) -> list[str]:
     return list(dict.fromkeys(score.signature for score in scores))
 
 
-def _tables(scores: list[Score], escape: Escape, digits: int) -> list[list[list[str]]]:
-    return [_table(scores, escape, digits), *(_worst(score, escape) for score in scores if score.worst)]
+def _tables(scores: list[Score], digits: int) -> list[list[list[str]]]:
+    return [_table(scores, digits), *(_worst(score) for score in scores if score.worst)]
 
 
 def _text(scores: list[Score], digits: int) -> str:
-    tables = [
-        "\n".join(map("  ".join, aligned(table))) + "\n" for table in _tables(scores, printable, digits)
-    ]
-    return "\n".join([*tables, *_notes(scores, printable), *_signatures(scores)])
+    tables = ["\n".join(map("  ".join, aligned(table))) + "\n" for table in _tables(scores, digits)]
+    return "\n".join([*tables, *map(printable, _notes(scores)), *_signatures(scores)])
 
 
 def _markdown(scores: list[Score], digits: int) -> str:
-    tables = ["\n".join(markdown_table(table)) for table in _tables(scores, for_markdown, digits)]
-    notes = [*_notes(scores, for_markdown), *(f"`{signature}`" for signature in _signatures(scores))]
-    return "\n\n".join(tables + notes)
+    notes = [*map(for_markdown, _notes(scores)), *(f"`{signature}`" for signature in _signatures(scores))]
+    return "\n\n".join([*map(markdown_rows, _tables(scores, digits)), *notes])
 
 
 def _latex(scores: list[Score], digits: int) -> str:
     """The toolkit's header and rows, with its spacing. It has no AUC column."""
-    (_, *head), *body = _table(scores, for_latex, digits, auc=False)
+    (_, *head), *body = (map(for_latex, row) for row in _table(scores, digits, auc=False))
     end = r"\\" if isinstance(scores[0].whole.result, APResult) else r" \\"
     lines = [" &" + " & ".join(head).replace("Knee", "Knee ") + end]
     for name, *cells in body:
         padded = (f"& {cell}{'  ' if place < _WIDE_LATEX_CELLS else ' '}" for place, cell in enumerate(cells))
         lines.append(name + "".join(padded) + r"\\")
-    return "\n".join(lines + [f"% {note}" for note in _notes(scores, printable) + _signatures(scores)])
+    return "\n".join(lines + [f"% {printable(note)}" for note in _notes(scores) + _signatures(scores)])
 
 
 def _csv(scores: list[Score], _digits: int) -> str:

@@ -1,15 +1,13 @@
-"""Verdicts as text, Markdown and HTML. All three show the same sections."""
+"""Verdicts as text, Markdown and HTML. All three show the same lines and tables."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from conformance.evaluators import MENDABLE
-from conformance.reports import STYLES, Printer, markdown_bullets, markdown_rows, render_page
-from conformance.text import for_markdown, heading
+from conformance.reports import BULLET, INDENT, Line, Parts, as_markdown, print_parts, render_page
+from conformance.text import heading
 from conformance.verifying.model import FORMAT_VERSION, Verification, VerifiedOutput
-from mpii_ref.errors import printable
 
 _LIMITS = {
     "run": "No run can show whether its predictions were made or chosen with the labels' help.",
@@ -20,76 +18,66 @@ _MOST_IN_FULL = 5
 _WORDS = {"official": "official", "off": "not official", "consistent": "pooled", "unknown": "not judged"}
 
 
-class Section(NamedTuple):
-    title: str
-    verdicts: list[tuple[str, str]]
-    """Each sentence with its status."""
-    table: list[list[str]]
-    details: list[str]
-
-
-def sections(subject: str, rows: Sequence[Verification]) -> Iterator[Section]:
-    if rows[0].evidence == "row":
-        yield _table_section(subject, rows)
-        return
-    names, said = Counter(row.name for row in rows), set[str]()
-    for place, row in enumerate(rows, 1):
-        details = [*_causes(row), *row.notes]
-        if row.predictions:
-            details.append(f"Predictions: {row.predictions}.")
-        if row.labels:
-            known = f"the {row.labels.known} set" if row.labels.known else "not a set that we know"
-            details.append(f"Labels: {row.labels.file}, which is {known}.")
-        if any(each.id in MENDABLE for each in row.causes):
-            details.append("To confirm a cause in the formula, and mend it: mpii check FOLDER --patch FILE")
-        title = row.name if names[row.name] == 1 else f"{row.name} (row {place} of {len(rows)})"
-        # A training log has hundreds of rows, of which the first and the last are shown in full.
-        is_brief = len(rows) > _MOST_IN_FULL and 1 < place < len(rows)
-        table = _numbers(row) if len(row.outputs) > 1 and not is_brief else []
-        yield Section(
-            title, list(_verdicts(row)), table, [each for each in details if not is_brief or each not in said]
-        )
-        said.update(details)
-
-
 def show(subject: str, rows: Sequence[Verification]) -> None:
-    printer = Printer()
-    for section in sections(subject, rows):
-        printer.line(printable(section.title), "bold", gap=True)
-        for sentence, status in section.verdicts:
-            printer.line(printable(sentence), STYLES[status], indent=2)
-        if section.table:
-            printer.table([list(map(printable, row)) for row in section.table])
-        for place, line in enumerate(section.details):
-            printer.line(printable(line), indent=2, mark="-", gap=bool(section.table) and not place)
-    printer.line(_LIMITS[rows[0].evidence], "dim", gap=True)
+    print_parts(_parts(subject, rows, titled=True))
 
 
 def markdown(subject: str, rows: Sequence[Verification]) -> str:
-    blocks = [f"## Numbers of {for_markdown(subject)}"]
-    for title, verdicts, table, details in sections(subject, rows):
-        blocks += [f"**{for_markdown(title)}**" if title != subject else ""]
-        blocks += [" ".join(for_markdown(sentence) for sentence, _ in verdicts)]
-        blocks += [markdown_rows(table) if table else "", markdown_bullets(details)]
-    return "\n\n".join(filter(None, [*blocks, _LIMITS[rows[0].evidence]])) + "\n"
+    return as_markdown(f"Numbers of {subject}", _parts(subject, rows, titled=False))
 
 
 def html(subject: str, rows: Sequence[Verification]) -> str:
-    values = {"subject": subject, "sections": sections(subject, rows), "limit": _LIMITS[rows[0].evidence]}
-    return render_page(Path(__file__).with_name("verified.html"), format_version=FORMAT_VERSION, **values)
+    template, parts = Path(__file__).with_name("verified.html"), _parts(subject, rows, titled=False)
+    return render_page(template, format_version=FORMAT_VERSION, subject=subject, parts=parts)
 
 
-def _verdicts(row: Verification) -> Iterator[tuple[str, str]]:
+def _parts(subject: str, rows: Sequence[Verification], titled: bool) -> Parts:
+    """Without `titled`, the subject is no title, since a heading has named it."""
+    parts = _of_table(subject, rows) if rows[0].evidence == "row" else _of_rows(rows)
+    yield from (part for part in parts if titled or part != Line(title=subject, gap=True))
+    yield Line(_LIMITS[rows[0].evidence], "note", gap=True)
+
+
+def _of_rows(rows: Sequence[Verification]) -> Parts:
+    names, said = Counter(row.name for row in rows), set[str]()
+    for place, row in enumerate(rows, 1):
+        title = row.name if names[row.name] == 1 else f"{row.name} (row {place} of {len(rows)})"
+        yield Line(title=title, gap=True)
+        yield from _verdicts(row)
+        # A training log has hundreds of rows, of which the first and the last are shown in full.
+        is_brief = len(rows) > _MOST_IN_FULL and 1 < place < len(rows)
+        if has_table := len(row.outputs) > 1 and not is_brief:
+            yield _numbers(row)
+        details = [each for each in _details(row) if not is_brief or each not in said]
+        yield from (Line(each, mark=BULLET, gap=has_table and not at) for at, each in enumerate(details))
+        said.update(details)
+
+
+def _details(row: Verification) -> Iterator[str]:
+    yield from (*_causes(row), *row.notes)
+    if row.predictions:
+        yield f"Predictions: {row.predictions}."
+    if row.labels:
+        known = f"the {row.labels.known} set" if row.labels.known else "not a set that we know"
+        yield f"Labels: {row.labels.file}, which is {known}."
+    if any(each.id in MENDABLE for each in row.causes):
+        yield "To confirm a cause in the formula, and mend it: mpii check FOLDER --patch FILE"
+
+
+def _verdicts(row: Verification) -> Iterator[Line]:
     """Total and whatever is off get a sentence each, and the rest one for each status."""
     rest: dict[str, list[str]] = {}
     all_off = len(row.outputs) > 3 and all(each.status == "off" for each in row.outputs.values())
     for key, output in sorted(row.outputs.items(), key=lambda pair: pair[0] != "total"):
         if key == "total" or (output.status == "off" and not all_off):
-            yield f"{heading(key)} is {_WORDS[output.status]}: {_comparison(output)}.", output.status
+            sentence = f"{heading(key)} is {_WORDS[output.status]}: {_comparison(output)}."
+            yield Line(sentence, output.status, INDENT)
         else:
             rest.setdefault(output.status, []).append(heading(key))
     for status, names in rest.items():
-        yield f"{', '.join(names)} {'is' if len(names) == 1 else 'are'} {_WORDS[status]}.", status
+        yield Line(
+            f"{', '.join(names)} {'is' if len(names) == 1 else 'are'} {_WORDS[status]}.", status, INDENT
+        )
 
 
 def _comparison(output: VerifiedOutput) -> str:
@@ -131,20 +119,18 @@ def _causes(row: Verification) -> Iterator[str]:
         yield f"No cause that we know gives the printed {', '.join(map(heading, left))}."
 
 
-def _table_section(subject: str, rows: Sequence[Verification]) -> Section:
-    table, details, counts = [["Row", "Total", "Official Total", "Status"]], [], dict.fromkeys(_WORDS, 0)
+def _of_table(subject: str, rows: Sequence[Verification]) -> Parts:
+    table, counts = [["Row", "Total", "Official Total", "Status"]], dict.fromkeys(_WORDS, 0)
     for row in rows:
         total = row.outputs.get("total")
         counts[status := total.status if total else "unknown"] += 1
         span = "{:.2f} to {:.2f}".format(*total.range) if total and total.range else "-"
         table.append([row.name, f"{total.printed:.{total.decimals}f}" if total else "-", span, status])
-        details += [f"{row.name}: {line}" for line in _causes(row)]
-    words = _WORDS | {"off": "not pooled"}
-    verdicts = [
-        (f"Total is {words[each]} in {count} of {len(rows)} rows.", each)
-        for each, count in counts.items()
-        if count
-    ]
-    return Section(
-        subject, verdicts, table, [*details, *dict.fromkeys(note for row in rows for note in row.notes)]
-    )
+    yield Line(title=subject, gap=True)
+    for each, word in (_WORDS | {"off": "not pooled"}).items():
+        if counts[each]:
+            yield Line(f"Total is {word} in {counts[each]} of {len(rows)} rows.", each, INDENT)
+    yield table
+    details = [f"{row.name}: {line}" for row in rows for line in _causes(row)]
+    details += dict.fromkeys(note for row in rows for note in row.notes)
+    yield from (Line(each, mark=BULLET, gap=not at) for at, each in enumerate(details))

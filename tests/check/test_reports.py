@@ -15,7 +15,7 @@ from conformance.checking import check_cases
 from conformance.deviations.catalogue import CATALOGUE
 from conformance.gate.changes import Change, Gate
 from conformance.impact import measure_impact
-from conformance.reports import html, junit, markdown, terminal
+from conformance.reports import html, junit, summary
 from conformance.reports.build import report_of
 from conformance.selection import Selection
 from conformance.verdicts import EVERYTHING
@@ -70,10 +70,10 @@ def assert_tells_all(text):
 
 
 def test_terminal(report, capsys):
-    terminal.print_reports([report], as_json=False, details=False)
+    summary.print_reports([report], details=False)
     brief = capsys.readouterr().out
     assert_tells_all(brief)
-    terminal.print_reports([report], as_json=False, details=True)
+    summary.print_reports([report], details=True)
     failing, full = [case.id for case in report.cases if case.failed], capsys.readouterr().out
     assert [all(f"{case}:" in text for case in failing) for text in (brief, full)] == [False, True]
 
@@ -84,7 +84,7 @@ def test_a_narrow_terminal_loses_no_column_and_wraps_no_row(capsys, monkeypatch)
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     for name, value in {"COLUMNS": "60", "TERM": "xterm"}.items():
         monkeypatch.setenv(name, value)
-    terminal.print_reports([report_on(checked)], as_json=False, details=False)
+    summary.print_reports([report_on(checked)], details=False)
     lines = re.sub(r"\x1b\[[\d;]*m", "", capsys.readouterr().out).splitlines()
     assert max(map(len, lines)) <= 60
     headings = [word for line in lines if line.startswith("single ") for word in line.split()[1:]]
@@ -94,7 +94,7 @@ def test_a_narrow_terminal_loses_no_column_and_wraps_no_row(capsys, monkeypatch)
 
 
 def test_markdown(report):
-    page = Page(MarkdownIt("commonmark").enable("table").render(markdown.render([report])))
+    page = Page(MarkdownIt("commonmark").enable("table").render(summary.markdown([report])))
     assert_tells_all(page.text)
     assert not {"script", "a", "em", "code", "h1"} & set(page.tags)
 
@@ -169,7 +169,7 @@ def test_the_broken_rule_is_one_of_the_evaluators_task(task, rule):
 def test_a_case_whose_answer_is_nan_is_not_listed_as_both_explained_and_unexplained(capsys):
     evaluator = InProcess(lambda result, scene: 7.0)
     report = report_on(check_cases(evaluator, Selection().cases_for(evaluator.identity)))
-    terminal.print_reports([report], as_json=False, details=True)
+    summary.print_reports([report], details=True)
     assert capsys.readouterr().out.count("single/missing/nothing-annotated: ") == 1
 
 

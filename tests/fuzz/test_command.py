@@ -69,7 +69,7 @@ def test_a_finding_is_shrunk_saved_and_replayed_by_the_command_that_is_printed(f
     # The least that shows too large a radius: one joint, wrong for the toolkit and right for the evaluator.
     assert len(person["gt"]) == len(person["pred"]) == 1
     assert (case["source"], case["expected"]["total"]) == ("reference", 0)
-    assert "total: expected 0, got 100" in ran.stdout
+    assert "Total is 100, not 0" in ran.stdout
 
     replay = shlex.split(ran.stdout.partition("Replay it with: mpii ")[2])
     again = mpii(*replay, "--json", cwd=tmp_path)
@@ -89,7 +89,7 @@ def test_a_crash_is_a_finding_and_replaces_no_file(fuzz, saved, tmp_path):
 
 def test_a_wrong_value_does_not_shrink_into_a_crash(fuzz, saved):
     ran = fuzz(planted("wrong_and_fragile"), "--tier", "core")
-    assert "total: expected" in ran.stdout
+    assert "Total is " in ran.stdout
     assert [list(person["gt"]) for person in saved()["people"]] == [["0"]]
 
 

@@ -8,11 +8,13 @@ from conformance.cases import case_named
 from conformance.cases.storage import all_recorded_cases
 from conformance.deviations.catalogue import CATALOGUE
 from conformance.impact.cost import Cost
-from conformance.spec.entries import Witness, look_up, witness_in
+from conformance.reports.entries import cost_text, describe
+from conformance.reports.formats import as_text
+from conformance.spec.entries import look_up, witness_in
 from conformance.spec.quirks import QUIRKS
 from conformance.spec.rules import RULES
 from conformance.spec.searching import _KEYWORDS, TEXTS, search
-from conformance.spec.text import both_values, cost_text, describe
+from conformance.text import told_apart
 from mpii_ref import InputError
 from tools import pages
 
@@ -67,10 +69,10 @@ def test_every_quirk_is_proved_by_a_recorded_case(id_):
     entry = look_up(id_)
     assert entry.comparisons
     for comparison in entry.comparisons:
-        toolkit, other = both_values(comparison.witness)
+        toolkit, other = told_apart(comparison.witness.toolkit, comparison.witness.other)
         assert toolkit != other
         assert case_named(comparison.witness.case).source == "toolkit"
-        assert f"toolkit {toolkit}, otherwise {other}" in describe(entry)
+        assert f"toolkit {toolkit}, otherwise {other}" in as_text(describe(entry)).plain
 
 
 def test_a_case_on_which_both_agree_is_no_witness():
@@ -85,13 +87,13 @@ def test_a_case_on_which_both_agree_is_no_witness():
         ("empty-groups", "from 79.31 to 88.99. Counting their people as missed gives 41.66"),
         ("m6", "Quirks empty-groups"),
         (" S5 ", "as the papers say"),
-        ("head_top_only", "Head toolkit 50.00, otherwise 100.00 Cost Head -0.89"),
+        ("head_top_only", "Head toolkit 50, otherwise 100 Cost Head -0.89"),
         ("pixel-offset", "moved by (1, 1) px"),
         ("crash-on-one-group", "otherwise raises Cost No figure. It does not raise on the public files."),
     ],
 )
 def test_quirks_rules_and_deviations_are_explained(id_, shown):
-    assert shown in " ".join(describe(look_up(id_)).split())
+    assert shown in " ".join(as_text(describe(look_up(id_))).plain.split())
 
 
 @pytest.mark.parametrize(
@@ -103,9 +105,9 @@ def test_an_unknown_id_gets_a_hint(given, hint):
 
 
 def test_small_differences_stay_visible():
-    assert both_values(Witness("", "", "total", 50.0, 50.00004)) == ("50.00000", "50.00004")
+    assert told_apart(50.0, 50.00004) == ("50", "50.00004")
     assert cost_text(Cost(0, "", 0, "at.0.1", -0.0026)) == "PCKh@0.1 -0.0026"
-    assert cost_text(Cost(float("nan"), "hip", 2, "auc", 9)) == "Total becomes NaN, Hip +2.00"
+    assert cost_text(Cost(float("nan"), "hip", 2, "auc", 9)) == "Total undefined, Hip +2.00"
     assert cost_text(Cost(0, "", 0, "", 0)) == "no change"
 
 
