@@ -59,13 +59,10 @@ def _candidates(checkout: Path) -> Iterator[Path]:
     folders, seen = [checkout], {checkout.resolve()}
     for folder in folders:
         _, subfolders, files = next(os.walk(folder), ("", [], []))  # It passes over what cannot be read.
-        for path in (folder / name for name in sorted(files) if _NAME.search(name)):
+        names = [name for name in files if _NAME.search(name) and not _OTHER_NAME.search(name)]
+        for path in (folder / name for name in sorted(names)):
             with suppress(OSError):
-                if (
-                    not _OTHER_NAME.search(path.name)
-                    and path.is_file()
-                    and path.stat().st_size <= _MOST_BYTES
-                ):
+                if path.is_file() and path.stat().st_size <= _MOST_BYTES:
                     yield path
         for path in (folder / name for name in sorted(subfolders) if not _OTHER_FOLDER.fullmatch(name)):
             if path.resolve() not in seen and len(folders) < _MOST_FOLDERS:

@@ -35,17 +35,18 @@ class Selection:
 
     def cases(self, tasks: Sequence[Task] = TASKS) -> list[Case]:
         """All that the filters admit, whether or not an evaluator can take them."""
-        pool = [case for case in self._saved_cases if case.task in tasks] if self.saved else _corpus(tasks)
-        tiers, patterns = self.tiers or TIERS, self.patterns or ["*"]
-        return [case for case in pool if case.tier in tiers and self._matches(case, patterns)]
+        pool = self._saved_cases if self.saved else [case for task in tasks for case in recorded_cases(task)]
+        cases = [case for case in pool if case.task in tasks and case.tier in (self.tiers or TIERS)]
+        return [case for case in cases if any(_matches(case.id, each) for each in self.patterns or ["*"])]
 
     def cases_for(self, identity: Identity) -> list[Case]:
-        cases = [case for case in self.cases(identity.tasks) if _can_take(identity, case)]
-        scope = f"{identity.name} takes the {' and '.join(identity.tasks)} task" + (
-            "" if identity.reads_files else ", and not the file tier"
-        )
+        cases = self.cases(identity.tasks)
+        scope = f"{identity.name} takes the {' and '.join(identity.tasks)} task"
+        if not identity.reads_files:
+            cases = [case for case in cases if case.tier != "file"]
+            scope += ", and not the file tier"
         for pattern in self.patterns:
-            if not any(self._matches(case, [pattern]) for case in cases):
+            if not any(_matches(case.id, pattern) for case in cases):
                 raise InputError(
                     f"no case matches {pattern!r} ({scope}). Give an id or a pattern, such as "
                     f"'{identity.tasks[0]}/threshold/*'."
@@ -57,9 +58,7 @@ class Selection:
     def controls_for(self, identity: Identity) -> list[Case]:
         """The rest of the corpus: the cases that were picked would alone fit many explanations."""
         picked = {case.id for case in self.cases_for(identity)}
-        return [
-            case for case in _corpus(identity.tasks) if case.id not in picked and _can_take(identity, case)
-        ]
+        return [case for case in Selection().cases_for(identity) if case.id not in picked]
 
     @cached_property
     def _saved_cases(self) -> list[Case]:
@@ -71,18 +70,7 @@ class Selection:
                     raise InputError(f"{place}the id {case.id!r} is used twice. Rename one of the cases.")
         return list(cases.values())
 
-    @staticmethod
-    def _matches(case: Case, patterns: Sequence[str]) -> bool:
-        """A pattern is an id, a shell pattern, or the folder part of ids."""
-        return any(
-            case.id == each or fnmatchcase(case.id, each) or case.id.startswith(each.rstrip("/") + "/")
-            for each in patterns
-        )
 
-
-def _corpus(tasks: Sequence[Task]) -> list[Case]:
-    return [case for task in tasks for case in recorded_cases(task)]
-
-
-def _can_take(identity: Identity, case: Case) -> bool:
-    return identity.reads_files or case.tier != "file"
+def _matches(id_: str, pattern: str) -> bool:
+    """A pattern is an id, a shell pattern, or the folder part of ids."""
+    return id_ == pattern or fnmatchcase(id_, pattern) or id_.startswith(pattern.rstrip("/") + "/")

@@ -106,11 +106,9 @@ def _numbers(row: Verification) -> list[list[str]]:
 
 def _causes(row: Verification) -> Iterator[str]:
     for cause in row.causes:
-        affected = (
-            "Every number"
-            if len(cause.outputs) == len(row.outputs) > 3
-            else ", ".join(map(heading, cause.outputs))
-        )
+        affected = ", ".join(map(heading, cause.outputs))
+        if len(cause.outputs) == len(row.outputs) > 3:
+            affected = "Every number"
         place = ", ".join(filter(None, [cause.stage, cause.where]))
         link = "caused by" if cause.confirmed else "consistent with"
         yield f"{affected}: {link} {cause.id} ({place}). {cause.says}"

@@ -1,10 +1,10 @@
 """An audit as text, and as JSON."""
 
 import json
+from collections.abc import Iterator
+from itertools import compress
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from conformance.scoring.audit.findings import Audit, Finding
 from conformance.scoring.records import FORMAT_VERSION
@@ -30,7 +30,7 @@ def audit_text(path: Path, audit: Audit) -> str:
 
 def audit_json(path: Path, audit: Audit) -> str:
     def listed(entries: list[Finding]) -> list[dict[str, Any]]:
-        return [{"code": e.code, "message": _message(e), "people": _people(audit, e, None)} for e in entries]
+        return [{"code": e.code, "message": _message(e), "people": [*_people(audit, e)]} for e in entries]
 
     return json.dumps(
         {
@@ -77,17 +77,10 @@ def _message(entry: Finding) -> str:
     return f"{entry.summary}. {entry.advice}".strip()
 
 
-def _people(audit: Audit, entry: Finding, most: int | None) -> list[dict[str, Any]]:
-    return [
-        {
-            "row": row + 1,
-            "image": str(audit.labels.image_names[row]),
-            "joints": []
-            if entry.joints is None
-            else [JOINT_NAMES[j] for j in np.flatnonzero(entry.joints[row])],
-        }
-        for row in entry.rows[:most].tolist()
-    ]
+def _people(audit: Audit, entry: Finding, most: int | None = None) -> Iterator[dict[str, Any]]:
+    for row in entry.rows[:most].tolist():
+        joints = [] if entry.joints is None else list(compress(JOINT_NAMES, entry.joints[row]))
+        yield {"row": row + 1, "image": str(audit.labels.image_names[row]), "joints": joints}
 
 
 def _place(person: dict[str, Any]) -> str:
