@@ -20,12 +20,12 @@ from conformance.impact import UserData, load_user_data, measure_impact
 from conformance.label_files import audit_label_files
 from conformance.options import Options, Settings
 from conformance.patching import write_patch
-from conformance.reports import Report, report_of, write_reports
+from conformance.reports import Report, html_report, junit_report, markdown_report, report_of
 from conformance.selection import Selection
 from conformance.spec import DeviationEntry, QuirkEntry, RuleEntry, look_up
 from mpii_ref import InputError
 from mpii_ref.inputs import TASKS, Task, require_task
-from mpii_ref.io import AnyPath
+from mpii_ref.io import AnyPath, write_text
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -127,7 +127,11 @@ def check_opened(openings: Sequence[AbstractContextManager[Evaluator]], settings
         reports.append(report)
     if gatekeeper:
         gatekeeper.save()
-    write_reports(reports, checks, settings.report_files)
+    for form, path in settings.report_files.items():
+        if form == "html":
+            write_text(path, html_report(reports, checks))
+        else:
+            write_text(path, junit_report(reports) if form == "junit" else markdown_report(reports))
     return reports
 
 

@@ -17,7 +17,7 @@ from conformance.text import heading, number
 _DRAWN = 12  # Of the unexplained cases; the rest are listed.
 
 
-def render(reports: Sequence[Report], checks: Sequence[Check]) -> str:
+def html_report(reports: Sequence[Report], checks: Sequence[Check]) -> str:
     outputs = {each.output for report in reports for each in report.outputs}
     return render_page(
         Path(__file__).with_name("page.html"),

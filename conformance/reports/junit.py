@@ -33,7 +33,7 @@ def endings(report: Report) -> dict[str, tuple[Ending, str]]:
     return tests | {f"labels/{each.file}": ("fail", wording.altered(each)) for each in report.altered}
 
 
-def render(reports: Sequence[Report]) -> str:
+def junit_report(reports: Sequence[Report]) -> str:
     root = Element("testsuites", name="mpii-conformance")
     root.extend(map(_suite, reports))
     indent(root)

@@ -20,7 +20,7 @@ def plain_text(report: Report) -> str:
     return as_text([Line(title=report.title), *_for_terminal(report, details=False)]).plain
 
 
-def markdown(reports: Sequence[Report]) -> str:
+def markdown_report(reports: Sequence[Report]) -> str:
     return "\n".join(as_markdown(f"Evaluator {report.title}", _for_markdown(report)) for report in reports)
 
 

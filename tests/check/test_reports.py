@@ -15,7 +15,7 @@ from conformance.checking import check_cases
 from conformance.deviations.catalogue import CATALOGUE
 from conformance.gate.changes import Change, Gate
 from conformance.impact import measure_impact
-from conformance.reports import html, junit, summary
+from conformance.reports import endings, html_report, junit_report, markdown_report, print_reports
 from conformance.reports.build import report_of
 from conformance.selection import Selection
 from conformance.verdicts import EVERYTHING
@@ -70,10 +70,10 @@ def assert_tells_all(text):
 
 
 def test_terminal(report, capsys):
-    summary.print_reports([report], details=False)
+    print_reports([report], details=False)
     brief = capsys.readouterr().out
     assert_tells_all(brief)
-    summary.print_reports([report], details=True)
+    print_reports([report], details=True)
     failing, full = [case.id for case in report.cases if case.failed], capsys.readouterr().out
     assert [all(f"{case}:" in text for case in failing) for text in (brief, full)] == [False, True]
 
@@ -84,7 +84,7 @@ def test_a_narrow_terminal_loses_no_column_and_wraps_no_row(capsys, monkeypatch)
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     for name, value in {"COLUMNS": "60", "TERM": "xterm"}.items():
         monkeypatch.setenv(name, value)
-    summary.print_reports([report_on(checked)], details=False)
+    print_reports([report_on(checked)], details=False)
     lines = re.sub(r"\x1b\[[\d;]*m", "", capsys.readouterr().out).splitlines()
     assert max(map(len, lines)) <= 60
     headings = [word for line in lines if line.startswith("single ") for word in line.split()[1:]]
@@ -94,13 +94,13 @@ def test_a_narrow_terminal_loses_no_column_and_wraps_no_row(capsys, monkeypatch)
 
 
 def test_markdown(report):
-    page = Page(MarkdownIt("commonmark").enable("table").render(summary.markdown([report])))
+    page = Page(MarkdownIt("commonmark").enable("table").render(markdown_report([report])))
     assert_tells_all(page.text)
     assert not {"script", "a", "em", "code", "h1"} & set(page.tags)
 
 
 def test_html(report, checked):
-    page = Page(html.render([report], [checked]))
+    page = Page(html_report([report], [checked]))
     assert_tells_all(page.text)
     assert "script" not in page.tags
     assert {"svg", "path", "details"} <= set(page.tags)
@@ -117,7 +117,7 @@ def test_the_page_fits_the_window_in_a_browser(report, checked, tmp_path, width)
         "<script>document.body.id = 'over-' + (document.documentElement.scrollWidth > innerWidth)</script>"
     )
     path = tmp_path / "page.html"
-    unguarded = html.render([report], [checked]).replace("Content-Security-Policy", "none")  # For the probe.
+    unguarded = html_report([report], [checked]).replace("Content-Security-Policy", "none")  # For the probe.
     path.write_text(unguarded + probe, encoding="utf-8")
     flags = [
         *("--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking"),
@@ -137,7 +137,7 @@ def counts(suite):
 
 
 def test_junit(report, checked):
-    (suite,) = ElementTree.fromstring(junit.render([report]).encode())
+    (suite,) = ElementTree.fromstring(junit_report([report]).encode())
     outcomes = [verdict.outcome for verdict in checked.verdicts]
     assert counts(suite) == {
         "tests": len(outcomes),
@@ -152,7 +152,7 @@ def test_junit(report, checked):
 
 def test_under_a_baseline_junit_fails_only_what_changed(checked):
     gate = Gate(False, [Change("single/head/sc-bias", "unexpected_pass", "is now right")], 0, [], [])
-    (suite,) = ElementTree.fromstring(junit.render([report_on(checked, gate)]).encode())
+    (suite,) = ElementTree.fromstring(junit_report([report_on(checked, gate)]).encode())
     assert (counts(suite)["failures"], counts(suite)["errors"]) == (1, 0)
     assert suite.find("testcase[failure]").get("name") == "single/head/sc-bias"
 
@@ -169,11 +169,11 @@ def test_the_broken_rule_is_one_of_the_evaluators_task(task, rule):
 def test_a_case_whose_answer_is_nan_is_not_listed_as_both_explained_and_unexplained(capsys):
     evaluator = InProcess(lambda result, scene: 7.0)
     report = report_on(check_cases(evaluator, Selection().cases_for(evaluator.identity)))
-    summary.print_reports([report], details=True)
+    print_reports([report], details=True)
     assert capsys.readouterr().out.count("single/missing/nothing-annotated: ") == 1
 
 
 def test_a_case_that_is_no_longer_run_fails_as_a_test(checked):
     gate = Gate(False, [Change("multi/fit/tie", "no_longer_run", "it lacks the task")], 0, [], [])
-    tests = junit.endings(report_on(checked, gate))
+    tests = endings(report_on(checked, gate))
     assert [case for case, (ending, _) in tests.items() if ending == "fail"] == ["multi/fit/tie"]
