@@ -41,7 +41,7 @@ def write_patch(path: Path, report: Report, identity: Identity, check: Callable[
         (copy / file).parent.mkdir(parents=True, exist_ok=True)
         (copy / file).write_bytes("".join(after).encode(errors="surrogateescape"))
         try:
-            patched = check(f"{copy}::{file}:{scorer.name}".removesuffix(":"))
+            patched = check(f"{copy}::{file}:{scorer.code.name}".removesuffix(":"))
         except InputError:
             return Patch(reason="a copy with the known edits could not be run")
     if not _is_mended(report, patched, mends):

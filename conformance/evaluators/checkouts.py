@@ -12,7 +12,7 @@ from pathlib import Path
 from conformance.evaluators.drivers import toolkit
 from conformance.evaluators.drivers.names import role_of
 from conformance.evaluators.finding import SUFFIXES, UNREAD, Checkout, Scorer
-from conformance.evaluators.interface import Evaluator, Launch, ScorerSource
+from conformance.evaluators.interface import Evaluator, Launch
 from conformance.evaluators.loading.tree import root_of
 from conformance.evaluators.official import open_toolkit
 from conformance.evaluators.proof import proven
@@ -91,7 +91,7 @@ def likely_scorers(checkout: Checkout, launch: Launch) -> list[Scorer]:
     if unread := [counted(counts[each], UNREAD[each]) for each in UNREAD if counts[each]]:
         lines.append(f"Lua and notebooks are not read, and it has {' and '.join(unread)}.")
     likeliest = next((each for each in checkout.unknown if not each.takes_heatmaps), None)
-    raise _declined([*lines, *also_seen(checkout, [])], checkout.root, likeliest)
+    raise _declined([*lines, *also_seen(checkout, [])], likeliest)
 
 
 def also_seen(checkout: Checkout, used: list[Scorer], limit: int | None = _LISTED) -> list[str]:
@@ -119,57 +119,51 @@ def open_checkout(checkout: Checkout, launch: Launch) -> Iterator[Evaluator]:
     attempts = [each for each in scorers if each.file.parent == scorers[0].file.parent][:_TRIED]
     failures: list[str] = []
     for scorer in attempts:
-        assert scorer.family
         with ExitStack() as stack:
             try:
-                evaluator = stack.enter_context(_open(checkout.root, scorer, launch))
+                evaluator = _open(scorer, launch, stack)
             except InputError as error:
                 failures += f"{scorer} could not be driven: {error}".splitlines()
                 continue
             others = also_seen(checkout, attempts[: attempts.index(scorer) + 1])
             notes = [f"Found {scorer}.", *failures, *evaluator.identity.notes, *others]
-            file, code = checkout.root / scorer.file, scorer.code
             evaluator.identity = replace(
                 evaluator.identity,
                 name=checkout.spec,
                 version=checkout_version(checkout.root) or evaluator.identity.version,
                 notes=tuple(map(printable, notes)),
                 checkout=checkout.root,
-                scorer=ScorerSource(file, code.line, code.name, scorer.family.name),
+                scorer=scorer,
             )
             yield evaluator
             return
     lines = [f"no verdict on {checkout.spec}.", *failures, *also_seen(checkout, attempts)]
-    raise _declined(lines, checkout.root, attempts[0])
+    raise _declined(lines, attempts[0])
 
 
-@contextmanager
-def _open(root: Path, scorer: Scorer, launch: Launch) -> Iterator[Evaluator]:
+def _open(scorer: Scorer, launch: Launch, stack: ExitStack) -> Evaluator:
     assert scorer.family
     if scorer.family is toolkit.FAMILY:
-        folder = (root / scorer.file).parent
+        folder = scorer.file.parent
         tasks = [task for task in TASKS if (folder / toolkit.ENTRY_POINTS[task]).is_file()]
         task = launch.task or (tasks[0] if len(tasks) == 1 else None)
-        with open_toolkit(replace(launch, source=folder, task=task)) as copy:
-            yield copy
-        return
-    arguments = [scorer.family.name, os.path.relpath(root), str(scorer.file), scorer.code.name]
-    with connect_worker("the scorer", arguments, [root], launch) as driven:
-        yield proven(driven, scorer, root)
+        return stack.enter_context(open_toolkit(replace(launch, source=folder, task=task)))
+    arguments = [scorer.family.name, os.path.relpath(scorer.root), str(scorer.relative), scorer.code.name]
+    return proven(stack.enter_context(connect_worker("the scorer", arguments, [scorer.root], launch)), scorer)
 
 
-def _declined(lines: list[str], root: Path, scorer: Scorer | None) -> Declined:
-    error = Declined("\n".join(map(printable, [*lines, _VERIFY, *_glue_for(root, scorer)])))
+def _declined(lines: list[str], scorer: Scorer | None) -> Declined:
+    error = Declined("\n".join(map(printable, [*lines, _VERIFY, *_glue_for(scorer)])))
     error.scorer = scorer
     return error
 
 
-def _glue_for(root: Path, scorer: Scorer | None) -> list[str]:
+def _glue_for(scorer: Scorer | None) -> list[str]:
     if not scorer or scorer.file.suffix != ".py" or (scorer.family and scorer.family.task == "multi"):
         return ["To check a scorer's arithmetic, write a few lines of glue: see docs/repositories.md."]
     arguments = ", ".join(f"{each}={_GUESSES.get(role_of(each), '...')}" for each in scorer.code.required)
     name = f", {scorer.code.name!r}" if scorer.code.name else ""
-    return _GLUE.format(file=str(root / scorer.file), name=name, arguments=arguments).splitlines()
+    return _GLUE.format(file=str(scorer.file), name=name, arguments=arguments).splitlines()
 
 
 def checkout_version(source: Path) -> str:

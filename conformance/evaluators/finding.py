@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from conformance.evaluators.drivers import FAMILIES, toolkit
 from conformance.evaluators.drivers.family import Family
@@ -32,19 +32,24 @@ _MOST_OTHERS = 12
 
 @dataclass(frozen=True)
 class Scorer:
-    file: PurePosixPath
-    """From the top of the checkout."""
+    root: Path
+    """The top of its checkout."""
+    file: Path
     code: Code
     family: Family | None
     """None for code that is only named like a scorer."""
 
     def __str__(self) -> str:
         what = "the copy of the toolkit" if self.family is toolkit.FAMILY else self.code.name or "the script"
-        return f"{what} ({self.file}, line {self.code.line})"
+        return f"{what} ({self.relative}, line {self.code.line})"
+
+    @property
+    def relative(self) -> Path:
+        return self.file.relative_to(self.root)
 
     @property
     def selector(self) -> str:
-        return f"{self.file}:{self.code.name}" if self.code.name else str(self.file)
+        return f"{self.relative}:{self.code.name}" if self.code.name else str(self.relative)
 
     def scores(self, task: str | None) -> bool:
         return self.family is not None and (task is None or self.family.task in (None, task))
@@ -58,7 +63,7 @@ class Scorer:
 
     @property
     def is_for_other_data(self) -> bool:
-        place = f"{self.file} {self.code.name}"
+        place = f"{self.relative} {self.code.name}"
         is_mpii = "mpii" in place.lower() and "trb" not in place.lower()  # MPII-TRB has 40 joints.
         return not is_mpii and bool(_OTHER_DATA.search(spaced(place)))
 
@@ -70,7 +75,7 @@ class Checkout:
         """With a `name`, only that code counts. It is empty for a script."""
         self.spec, self.root, self.only, self.name = spec, root, only, name
         self.suffixes: Counter[str] = Counter()
-        self.unreadable: dict[PurePosixPath, str] = {}
+        self.unreadable: dict[Path, str] = {}
         """Files that may hold a scorer, each with its syntax error."""
         known, others = [], []
         for path in [only] if only else _files(root, *SUFFIXES, *UNREAD):
@@ -89,21 +94,21 @@ class Checkout:
         paths = sorted(paths, key=lambda path: not re.search("(?i)mpii|pck|eval|metric", path.name))
         for each in (each for path in paths[:_MOST_OTHERS] for each in self._code_in(path, [])):
             is_meant = _seems_to_score(each) if self.name is None else each.code.name == self.name
-            if is_meant and (self.only or _SIDELINES.isdisjoint(each.file.parts)):
+            if is_meant and (self.only or _SIDELINES.isdisjoint(each.relative.parts)):
                 yield each
 
     def _code_in(self, path: Path, families: list[Family]) -> list[Scorer]:
         """A caller goes before what it calls, since it may change the result. The script comes last."""
-        file = PurePosixPath(path.relative_to(self.root))
         try:
             codes = outline(path, source_of(path))
         except (SyntaxError, RecursionError) as error:
             where = f"line {error.lineno}: {error.msg}" if isinstance(error, SyntaxError) else None
-            self.unreadable[file] = where or "nested too deeply"
+            self.unreadable[path.relative_to(self.root)] = where or "nested too deeply"
             return []
-        found = []
-        for code in codes:
-            found.append(Scorer(file, code, next((each for each in families if each.recognises(code)), None)))
+        found = [
+            Scorer(self.root, path, code, next((each for each in families if each.recognises(code)), None))
+            for code in codes
+        ]
         called = {part for each in found if each.family for part in each.code.parts[1:]}
         found.sort(key=lambda each: (not each.code.name, not called.isdisjoint(each.code.parts[:1])))
         return found
@@ -131,15 +136,15 @@ def _files(root: Path, *suffixes: str) -> Iterator[Path]:
 def _rank(scorer: Scorer) -> tuple[object, ...]:
     assert scorer.family
     return (
-        not _SIDELINES.isdisjoint(scorer.file.parts),
+        not _SIDELINES.isdisjoint(scorer.relative.parts),
         list(FAMILIES).index(scorer.family.name),
-        "mpii" not in str(scorer.file).lower(),
-        len(scorer.file.parts),
+        "mpii" not in str(scorer.relative).lower(),
+        len(scorer.relative.parts),
         len(scorer.file.name),  # mpii.py goes before mpii_noisy.py.
     )
 
 
-def file_that_lists(root: Path, places: set[int]) -> PurePosixPath | None:
+def file_that_lists(root: Path, places: set[int]) -> Path | None:
     """One with a list of 16 joints' names that has pelvis and thorax at these places."""
     for path in _files(root, ".py"):
         with suppress(SyntaxError, RecursionError):
@@ -147,5 +152,5 @@ def file_that_lists(root: Path, places: set[int]) -> PurePosixPath | None:
             for node in ast.walk(python2.parse(source, str(path))[0]) if b"thorax" in source.lower() else ():
                 names = [str(literal(each)).lower() for each in getattr(node, "elts", ())]
                 if len(names) == 16 and {names[place] for place in places} == {"pelvis", "thorax"}:
-                    return PurePosixPath(path.relative_to(root))
+                    return path.relative_to(root)
     return None

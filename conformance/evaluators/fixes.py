@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from conformance.evaluators.interface import ScorerSource
+from conformance.evaluators.finding import Scorer
 
 _TENTH = r"\b(pck_?all[\[(][0-4])1(?=[,\]])", r"\g<1>0"
 # By suffix and deviation: a pattern, and what replaces it. The upper neck is joint 8, or 9 in MATLAB.
@@ -35,28 +35,18 @@ def source_lines(file: Path) -> list[str]:
         return source.readlines()
 
 
-def edits_for(deviation: str, scorer: ScorerSource, lines: list[str]) -> Iterator[tuple[int, str]]:
+def edits_for(deviation: str, scorer: Scorer, lines: list[str]) -> Iterator[tuple[int, str]]:
     """The index and the new text of each line that has to change. None has if no edit is known."""
     if not (edit := _EDITS.get(scorer.file.suffix, {}).get(deviation)):
         return
     pattern, replacement = edit
-    own = _own_lines(scorer, lines)
-    if "jnt_count" in replacement and not any("jnt_count" in lines[index] for index in own):
+    own = list(enumerate(lines))
+    if scorer.code.name:  # A script has all the lines of its file.
+        own = own[scorer.code.line - 1 : getattr(scorer.code.parts[0], "end_lineno", None)]
+    if "jnt_count" in replacement and not any("jnt_count" in line for _, line in own):
         return
-    for index in own:
-        code, mark, comment = lines[index].partition("#")
+    for index, line in own:
+        code, mark, comment = line.partition("#")
         edited = re.sub(pattern, replacement, code, flags=re.I)
         if edited != code and not (scorer.file.suffix == ".m" and code.lstrip().startswith("%")):
             yield index, edited + mark + comment
-
-
-def _own_lines(scorer: ScorerSource, lines: list[str]) -> range:
-    """A script's are all, and a function's end at the next one. The file may be Python 2, and not parse."""
-    if not scorer.name:
-        return range(len(lines))
-    indent = len(lines[scorer.line - 1]) - len(lines[scorer.line - 1].lstrip())
-    following = re.compile(rf"\s{{,{indent}}}(def|class) ")
-    later = range(scorer.line, len(lines))
-    return range(
-        scorer.line - 1, next((index for index in later if following.match(lines[index])), len(lines))
-    )

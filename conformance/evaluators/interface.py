@@ -13,6 +13,7 @@ from msgspec import Meta
 
 from conformance.answers import Reply
 from conformance.cases import Scene, row_count
+from conformance.evaluators.finding import Scorer
 from mpii_ref import InputError
 from mpii_ref.inputs import Task, require_task
 
@@ -71,19 +72,6 @@ class Clock:
 
 
 @dataclass(frozen=True)
-class ScorerSource:
-    """Where a scorer's code is."""
-
-    file: Path
-    """Absolute, and inside the checkout if there is one."""
-    line: int
-    name: str = ""
-    """`function` or `Class.method`. Empty for a script."""
-    family: str = ""
-    """The name of its driver's family, such as `gt_mat`."""
-
-
-@dataclass(frozen=True)
 class Identity:
     """What an evaluator declares about itself."""
 
@@ -102,7 +90,7 @@ class Identity:
     """Sentences for the report, on how it was found and called."""
     checkout: Path | None = None
     """The folder of the user's that holds the scorer, as an absolute path."""
-    scorer: ScorerSource | None = None
+    scorer: Scorer | None = None
 
 
 class Evaluator(Protocol):

@@ -189,7 +189,7 @@ def proven_tasks(evaluator: Evaluator) -> Evaluator:
     return evaluator
 
 
-def proven(evaluator: Evaluator, scorer: Scorer, root: Path) -> Evaluator:
+def proven(evaluator: Evaluator, scorer: Scorer) -> Evaluator:
     """A driven scorer with its conventions undone, and the notes on them. Raises Unproven."""
     (task,), code, notes = evaluator.identity.tasks, scorer.code, []
     assert scorer.family
@@ -201,7 +201,7 @@ def proven(evaluator: Evaluator, scorer: Scorer, root: Path) -> Evaluator:
         return proof.adapted
     threshold = proof.find_origin()
     if scorer.family is arrays.FAMILY:
-        proof.find_order(ignored, root)
+        proof.find_order(ignored, scorer.root)
         proof.require_plain_heads(threshold, code)
         if not with_role(code.parameters, "mask"):
             proof.find_marker()

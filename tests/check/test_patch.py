@@ -7,7 +7,9 @@ import subprocess
 import pytest
 
 import conformance
-from conformance.evaluators import ScorerSource, edits_for
+from conformance.evaluators import edits_for
+from conformance.evaluators.drivers.outline import outline
+from conformance.evaluators.finding import Scorer
 from mpii_ref import InputError
 from tests.check.checkout import MENDED, PLAIN_MEAN, SCORER, write_checkout
 
@@ -82,9 +84,12 @@ def test_a_patch_never_replaces_the_scorer(tmp_path):
     ],
 )
 def test_the_known_edits(tmp_path, file, deviation, line, edited):
-    assert dict(edits_for(deviation, ScorerSource(tmp_path / file, 1), [line])).get(0) == edited
+    script = Scorer(tmp_path, tmp_path / file, outline(tmp_path / file, b"")[-1], None)
+    assert dict(edits_for(deviation, script, [line])).get(0) == edited
 
 
 def test_only_the_scorer_that_was_checked_is_edited(tmp_path):
     lines = ["def a():\n", "  PCKh[9]\n", "def b():\n", "  PCKh[9]\n", "def c():\n", "  PCKh[9]\n"]
-    assert list(dict(edits_for("head-top-only", ScorerSource(tmp_path / "a.py", 3, "b"), lines))) == [3]
+    file = tmp_path / "a.py"
+    second = Scorer(tmp_path, file, outline(file, "".join(lines).encode())[1], None)
+    assert list(dict(edits_for("head-top-only", second, lines))) == [3]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from conformance.evaluators import Launch, ScorerSource, dry_run, open_evaluator
+from conformance.evaluators import Launch, dry_run, open_evaluator
 from conformance.evaluators.loading import tree
 from mpii_ref import InputError
 from tests.evaluators import scorers
@@ -114,7 +114,9 @@ def test_link_loops_do_no_harm_and_the_scorer_is_located(write):
     Path("repo/self.py").symlink_to("self.py")
     with open_evaluator("repo", Launch()) as evaluator:
         assert evaluator.identity.checkout == file.parent
-        assert evaluator.identity.scorer == ScorerSource(file, 4, "compute_pckh", "arrays")
+        scorer = evaluator.identity.scorer
+    assert (scorer.file, scorer.code.line, scorer.code.name) == (file, 4, "compute_pckh")
+    assert scorer.family.name == "arrays"
 
 
 def test_a_tree_can_be_too_large(write, monkeypatch):

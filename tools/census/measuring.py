@@ -75,11 +75,11 @@ def _checked(
     for interpreter in dict.fromkeys([None, python]):
         try:
             with open_evaluator(str(folder), Launch(python=interpreter, timeout=_TIMEOUT)) as evaluator:
-                source, root = evaluator.identity.scorer, evaluator.identity.checkout
-                assert source
-                assert root
-                file, answers = source.file.relative_to(root).as_posix(), _identify(evaluator, scenes, known)
-                return Repository(name, commit, file, source.line, source.family, answers)
+                found, answers = evaluator.identity.scorer, _identify(evaluator, scenes, known)
+                assert found
+                assert found.family
+                file = str(found.relative)
+                return Repository(name, commit, file, found.code.line, found.family.name, answers)
         except Declined as declined:
             found = declined.scorer
         if not (found and found.family):
@@ -87,7 +87,7 @@ def _checked(
     if not found:
         return Repository(name, commit)
     family = found.family.name if found.family else ""
-    return Repository(name, commit, str(found.file), found.code.line, family)
+    return Repository(name, commit, str(found.relative), found.code.line, family)
 
 
 def _identify(evaluator: Evaluator, scenes: Mapping[Task, Scene], known: dict[str, Scorer]) -> str:
