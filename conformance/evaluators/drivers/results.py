@@ -1,6 +1,5 @@
-"""Whatever an evaluator returns, as strict JSON."""
+"""Whatever an evaluator returns, as JSON in which NaN and the infinities are numbers."""
 
-import math
 from collections.abc import Mapping
 from typing import Any, Dict
 
@@ -58,11 +57,5 @@ def plain(value: Any, depth: int, limit: int) -> Any:
         items = [plain(item, depth - 1, limit) for item in value[:limit]]
         return items[0] if len(items) == 1 else items
     if hasattr(value, "__float__"):
-        return _spell(float(value))
+        return float(value)
     return f"<{type(value).__name__}>"
-
-
-def _spell(number: float) -> Any:
-    if math.isinf(number):
-        return "Infinity" if number > 0 else "-Infinity"
-    return None if math.isnan(number) else number

@@ -114,8 +114,8 @@ def _in_plain(value: Any, label: str) -> Iterator[Tuple[str, float]]:
         yield from (
             each for item in value if isinstance(item, (dict, list)) for each in _in_plain(item, label)
         )
-    elif value in (None, "Infinity", "-Infinity") or isinstance(value, float):
-        yield label, math.nan if value is None else float(value)
+    elif value is None or isinstance(value, float):
+        yield label, math.nan if value is None else value
     elif isinstance(value, str):
         yield from ((f"{label} {inner}".strip(), each) for inner, each in in_text(value))
 

@@ -101,5 +101,5 @@ def _arrays(given: Dict[str, Any], task: str) -> Dict[str, Array]:
 
 
 def _send(replies: IO[bytes], message: Dict[str, Any]) -> None:
-    replies.write(json.dumps(message, allow_nan=False).encode() + b"\n")
+    replies.write(json.dumps(message).encode() + b"\n")
     replies.flush()
