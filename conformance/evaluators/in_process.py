@@ -8,7 +8,7 @@ from contextlib import contextmanager, redirect_stdout
 import numpy as np
 
 from conformance.answers import NoAnswer, Reply
-from conformance.cases import MultiScene, Scene, SingleScene
+from conformance.cases import Scene
 from conformance.evaluators.interface import Clock, Identity, Launch
 from conformance.evaluators.loading.failures import CannotStart, describe
 from conformance.evaluators.protocol import reply_in
@@ -37,8 +37,6 @@ class InProcessEvaluator:
         return map(self._ask_one, scenes)
 
     def _ask_one(self, scene: Scene) -> Reply:
-        if not isinstance(scene, SingleScene | MultiScene):
-            return NoAnswer("crash", "it does not read official files")
         if self._timeouts_in_a_row >= PATIENCE["timeout"]:
             return NoAnswer("timeout", f"{NOT_RUN} gave up after {self._timeouts_in_a_row} timeouts in a row")
         allowed = self._clock.allowance(scene)

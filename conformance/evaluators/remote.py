@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from conformance.answers import NoAnswer, Reply
-from conformance.cases import FileScene, Scene
+from conformance.cases import Scene
 from conformance.evaluators.child import Child, ChildLost
 from conformance.evaluators.confinement import Mirror, advice_on, require_confinement
 from conformance.evaluators.interface import Clock, Evaluator, Identity, Launch
@@ -90,8 +90,6 @@ class RemoteEvaluator:
         return InputError(f"no verdict on {self.identity.name}: {cause}{advice_on(cause)}")
 
     def _ask_one(self, scene: Scene) -> Reply:
-        if isinstance(scene, FileScene) and not self.identity.reads_files:
-            return NoAnswer("crash", "it does not read official files")
         try:
             if not self._child:
                 self._start()
