@@ -49,22 +49,27 @@ class Child:
             for pipe in (self._process.stdin, self._process.stdout, self._process.stderr)
         )
         os.set_blocking(self._stdin.fileno(), False)
-        self._tail = b""
 
     def exchange(self, request: bytes, timeout: float) -> Iterator[bytes]:
         """Send `request`, then yield each line of standard output from its first brace. Ends in ChildLost."""
-        self._tail = unfinished = b""
+        tail = unfinished = b""
         printed = 0
         for pipe, chunk in self._output(request, timeout):
             printed += len(chunk)
             if printed > MAX_OUTPUT:
                 raise ChildLost("crash", f"flooded its output with more than {MAX_OUTPUT >> 20} MB")
-            self._tail = (self._tail + chunk)[-_TAIL:]
+            tail = (tail + chunk)[-_TAIL:]
             if pipe is self._stdout:
                 lines, _, unfinished = (unfinished[-_MAX_LINE:] + chunk).rpartition(b"\n")
                 yield from _OBJECT_TO_LINE_END.findall(lines)
+        last_output = " ".join(tail.decode(errors="replace").split())
+        evidence = f"; its last output: {last_output}" if last_output else ""
+        if (status := self._process.returncode) is None:
+            raise ChildLost("timeout", f"gave no answer in {timeout:g} s (--timeout allows more){evidence}")
+        raise ChildLost("crash", _describe_exit(status) + evidence)
 
     def _output(self, request: bytes, timeout: float) -> Iterator[tuple[object, bytes]]:
+        """Until it has ended, or the time is up."""
         deadline = time.monotonic() + timeout
         unsent = memoryview(request)
         with selectors.PollSelector() as selector:
@@ -76,7 +81,7 @@ class Child:
                 status = self._process.poll()
                 ready = selector.select(0.02 if status is None else 0)
                 if status is not None and not ready:
-                    raise self._lost("crash", _describe_exit(status))
+                    return
                 for key, _ in ready:
                     if key.fileobj is self._stdin:
                         unsent = self._send(unsent)
@@ -86,7 +91,6 @@ class Child:
                         yield key.fileobj, chunk
                     else:
                         selector.unregister(key.fileobj)
-        raise self._lost("timeout", f"gave no answer in {timeout:g} s (--timeout allows more)")
 
     def _send(self, unsent: memoryview) -> memoryview:
         try:
@@ -94,23 +98,17 @@ class Child:
         except BrokenPipeError:
             return unsent[:0]
 
-    def _lost(self, outcome: Literal["crash", "timeout"], cause: str) -> ChildLost:
-        last_output = " ".join(self._tail.decode(errors="replace").split())
-        return ChildLost(outcome, f"{cause}; its last output: {last_output}" if last_output else cause)
-
     def stop(self, grace: float = 0) -> None:
         """Close its input, give it `grace` seconds to leave, then kill it and its descendants."""
-        try:
-            self._stdin.close()
-            with suppress(subprocess.TimeoutExpired):
-                self._process.wait(grace)
-        finally:
-            # macOS answers EPERM for a group that holds only zombies.
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.wait()
-            self._stdout.close()
-            self._stderr.close()
+        with self._process:  # Leaving it closes the pipes, and waits.
+            try:
+                self._stdin.close()
+                with suppress(subprocess.TimeoutExpired):
+                    self._process.wait(grace)
+            finally:
+                # macOS answers EPERM for a group that holds only zombies.
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(self._process.pid, signal.SIGKILL)
 
 
 def _describe_exit(status: int) -> str:
