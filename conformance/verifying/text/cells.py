@@ -40,11 +40,8 @@ def plain_lines(lines: Iterable[str]) -> Iterator[str]:
     """A row that is spread over several lines is joined on its first, and the others are left empty."""
     joined: list[str] = []
     for raw in lines:
-        line = (
-            unicodedata.normalize("NFKC", _COLOUR.sub("", raw if len(raw) < _LONGEST_LINE else ""))
-            .replace("│", "|")
-            .replace("┃", "|")
-        )
+        line = _COLOUR.sub("", raw) if len(raw) < _LONGEST_LINE else ""
+        line = re.sub("[│┃]", "|", unicodedata.normalize("NFKC", line))
         if joined and _continues(joined[0], line):
             joined[0] += f" {line}"
             joined.append("")

@@ -114,12 +114,11 @@ def _table_rows(lines: list[str], labelled: list[list[Entry]]) -> Iterator[Draft
     for place, line in enumerate(lines):
         if not re.search(r"\w", line):  # Rules and blank lines do not end a table.
             continue
+        may_be_row = headings and misses <= _GAP and _may_be_row(line, lines[table], labelled[place])
         if not labelled[place] and MENTIONS.search(line) and (found := _headings(line)):
             headings, table, misses = _with_one_total(found), place, 0
             other_totals = sum(each != kept for each, kept in zip(found, headings, strict=True))
-        elif not headings or not _may_be_row(line, lines[table], labelled[place]):
-            misses += 1
-        elif misses <= _GAP and (row := _table_row(line, headings)):
+        elif may_be_row and (row := _table_row(line, headings)):
             (name, entries), title, misses = row, _title(lines, labelled, table), 0
             threshold = (
                 float(name) if re.fullmatch(r"0\.\d+", name) else threshold_in(name) or threshold_in(title)
