@@ -14,8 +14,9 @@ import struct
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
+from io import FileIO
 from pathlib import Path
 from typing import Any
 
@@ -77,7 +78,7 @@ def start_confined(command: Sequence[str], scratch: Path, **options: Any) -> "su
 
         def restrict() -> None:
             _call("prctl", _NO_NEW_PRIVILEGES, 1, 0, 0, 0)
-            _call("syscall", _RESTRICT_SELF, rules, 0)
+            _call("syscall", _RESTRICT_SELF, rules.fileno(), 0)
 
         return subprocess.Popen(command, preexec_fn=restrict, **options)
 
@@ -96,23 +97,19 @@ def _landlock_version() -> int:
     return 0
 
 
-@contextmanager
-def _landlock_rules(scratch: Path) -> Iterator[int]:
+def _landlock_rules(scratch: Path) -> FileIO:
     version = _landlock_version()
     changes = _WRITE | _REMOVE_AND_MAKE | (_MOVE if version >= 2 else 0) | (_TRUNCATE if version >= 3 else 0)
     devices = [each for each in Path("/dev").iterdir() if stat.S_ISCHR(each.lstat().st_mode)]
     allowed = {scratch: changes, **dict.fromkeys([*devices, *Path("/dev").glob("pts")], _WRITE)}
     if (shared := Path("/dev/shm")).is_dir() and not Path.cwd().is_relative_to(shared):
         allowed[shared] = changes  # Python's multiprocessing keeps its locks there.
-    rules = _call("syscall", _CREATE_RULES, struct.pack("Q", changes), 8, 0)
-    try:
-        for path, rights in allowed.items():
-            handle = os.open(path, os.O_PATH)
-            _call("syscall", _ADD_RULE, rules, _PATH_BENEATH, struct.pack("=Qi", rights, handle), 0)
-            os.close(handle)
-        yield rules
-    finally:
-        os.close(rules)
+    rules = FileIO(_call("syscall", _CREATE_RULES, struct.pack("Q", changes), 8, 0))
+    for path, rights in allowed.items():
+        handle = os.open(path, os.O_PATH)
+        _call("syscall", _ADD_RULE, rules.fileno(), _PATH_BENEATH, struct.pack("=Qi", rights, handle), 0)
+        os.close(handle)
+    return rules
 
 
 class Mirror:

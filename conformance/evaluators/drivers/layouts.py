@@ -1,15 +1,10 @@
 """A case in the layouts that scorers and the public label files have."""
 
-from typing import TYPE_CHECKING, Any, Dict, Tuple
+from typing import Dict, Tuple
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-    Array = NDArray[Any]
-else:
-    Array = Any
+Array = np.ndarray
 
 JOINT_LABELS = "rank rkne rhip lhip lkne lank pelv thor neck head rwri relb rsho lsho lelb lwri".split()  # noqa: SIM905
 

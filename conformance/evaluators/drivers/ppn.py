@@ -35,10 +35,7 @@ def _annopoints(pose: Array) -> Dict[str, Array]:
 
 
 def _struct(fields: Sequence[str], rows: Sequence[Sequence[Any]]) -> Array:
-    struct = np.empty((1, len(rows)), dtype=[(name, object) for name in fields])
-    for index, row in enumerate(rows):
-        struct[0, index] = tuple(row)
-    return struct
+    return np.array([[tuple(row) for row in rows]], dtype=[(name, object) for name in fields])
 
 
 FAMILY = Family("ppn", rb"def calc_mAP\(", lambda code: code.name == "calc_mAP", score, task="multi")

@@ -35,14 +35,9 @@ class Checkout:
         """`folders` are more places with its modules. `replaced` has names like `scipy.io.loadmat`."""
         self.root, self.folders = root, tuple(folders)
         self.replaced = {**SUBSTITUTES, **(replaced or {})}
-        self._modules: Dict[Path, Module] = {}
+        self.module = lru_cache(maxsize=None)(partial(Module, self))
+        """Gives the one module of a source file, or of a package's folder."""
         _provide_for_old_code()
-
-    def module(self, path: Path) -> "Module":
-        """`path` is a source file, or a package's folder."""
-        if path not in self._modules:
-            self._modules[path] = Module(self, path)
-        return self._modules[path]
 
     def run_script(self, path: Path, *arguments: Any) -> None:
         sys.argv[:] = [str(path), *map(str, arguments)]

@@ -4,7 +4,8 @@ import importlib
 import importlib.util
 import inspect
 import sys
-from functools import reduce
+from contextlib import suppress
+from operator import attrgetter
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Callable, List, NamedTuple, Optional, Sequence
@@ -70,7 +71,7 @@ def _offer_glue() -> None:
 def _load_alone(path: Path, name: str, folders: List[Path]) -> Any:
     """The function, without the imports and top-level code that it does not use. None if that fails."""
     with tolerating():
-        function = reduce(getattr, name.split("."), Checkout(path.parent, folders).module(path))
+        function = attrgetter(name)(Checkout(path.parent, folders).module(path))
         return function if callable(function) and not isinstance(function, StandIn) else None
     return None
 
@@ -95,18 +96,13 @@ def _import_file(path: Path) -> ModuleType:
 
 
 def _find(module: ModuleType, name: str) -> Callable[..., Any]:
-    found: Any = module
-    for part in name.split("."):
-        found = getattr(found, part, None)
-    if not callable(found):
-        own = [key for key, value in vars(module).items() if _is_defined_in(module, value)]
-        raise CannotStart(f"it has no function {name!r}. Its functions: {', '.join(own) or 'none'}")
-    function: Callable[..., Any] = found
-    return function
-
-
-def _is_defined_in(module: ModuleType, value: object) -> bool:
-    return inspect.isfunction(value) and value.__module__ == module.__name__
+    with suppress(AttributeError):
+        function: Callable[..., Any] = attrgetter(name)(module)
+        if callable(function):
+            return function
+    functions = {key: value for key, value in vars(module).items() if inspect.isfunction(value)}
+    own = [key for key, value in functions.items() if value.__module__ == module.__name__]
+    raise CannotStart(f"it has no function {name!r}. Its functions: {', '.join(own) or 'none'}")
 
 
 def _task_of(function: Callable[..., Any], name: str, wanted: str) -> str:
@@ -121,11 +117,9 @@ def _task_of(function: Callable[..., Any], name: str, wanted: str) -> str:
         raise CannotStart(f"--task {wanted} calls {_FORMS[wanted]}, which does not fit {name}{signature}")
     if not fitting:
         raise CannotStart(f"{name}{signature} must be callable as {' or '.join(_FORMS.values())}")
-    if len(fitting) == 1:
-        return fitting[0]
-    if _accepts(signature, 0):
+    if len(fitting) > 1 and _accepts(signature, 0):
         raise CannotStart(f"{name}{signature} could score either task: give --task single or --task multi")
-    return "multi"  # It has one required parameter.
+    return fitting[-1]  # If both fit, it has one required parameter, and is taken for multi(groups).
 
 
 def _accepts(signature: inspect.Signature, count: int) -> bool:
