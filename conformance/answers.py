@@ -39,6 +39,7 @@ _NEAR_SPELLINGS = dict.fromkeys(
 _NEUTRAL_WORDS = {"score", "result", "val", "test", "per", "h", "m"}
 TOTAL = KEYS.index("total")
 COLUMN_SLOTS = slice(KEYS.index("head"), KEYS.index("ankle") + 1)
+_NAMED = {key: slice(slot, slot + 1) for slot, key in enumerate(KEYS)} | SLOTS | {"columns": COLUMN_SLOTS}
 TASK_OUTPUTS = {
     "single": tuple(OUTPUT_KEYS),
     "multi": tuple(output for output in OUTPUT_KEYS if output not in ("upper_body", "auc", "curve", "at")),
@@ -56,6 +57,20 @@ class Answer:
     """Those of them that seem meant for an output which is not reported, each with that output."""
     changed: tuple[str, ...] = ()
     """The arrays of the scene that the evaluator changed in place."""
+
+    def outputs(self) -> dict[str, Any]:
+        """Only what is reported, under the keys that an evaluator returns."""
+        values = {KEYS[slot]: float(self.values[slot]) for slot in np.flatnonzero(self.reported)}
+        outputs: dict[str, Any] = {}
+        for output, keys in OUTPUT_KEYS.items():
+            given = {key: values[key] for key in keys if key in values}
+            if given and output in COLUMNS:
+                outputs.setdefault("columns", {}).update(given)
+            elif given and output == "at":
+                outputs[output] = {key.removeprefix("at."): value for key, value in given.items()}
+            elif given:
+                outputs[output] = given.get(output, list(given.values()))
+        return outputs
 
 
 @dataclass(frozen=True)
@@ -117,7 +132,7 @@ def _read(key: str, output: str, value: Any) -> tuple[slice, list[float]] | None
     try:
         if output in ("joints", "curve"):
             return SLOTS[output], _numbers(output, value)
-        return (slice(slot := KEYS.index(output), slot + 1), [_number(key, value)]) if output else None
+        return (_NAMED[output], [_number(key, value)]) if output else None
     except (TypeError, ValueError):
         if key == output or key.startswith("at "):
             raise
@@ -173,17 +188,12 @@ def named_keys(names: Iterable[str]) -> Bools:
     """The mask over `KEYS` for names of outputs (`total`, `columns`) or of single values (`at.0.1`)."""
     mask = np.zeros(len(KEYS), dtype=bool)
     for name in names:
-        if name == "columns":
-            mask[COLUMN_SLOTS] = True
-        elif name in OUTPUT_KEYS:
-            mask[name == OUTPUT_OF] = True
-        elif name in KEYS:
-            mask[KEYS.index(name)] = True
-        else:
+        if name not in _NAMED:
             raise InputError(
                 f"{name!r} is no output. Choose from columns, {', '.join(OUTPUT_KEYS)}, "
                 "or one value such as at.0.1 or joints.head_top."
             )
+        mask[_NAMED[name]] = True
     return mask
 
 

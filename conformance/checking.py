@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from conformance.answers import Answer, NoAnswer, named_keys
-from conformance.cases import Case, Raises, benchmark_case
+from conformance.cases import Case, benchmark_case
 from conformance.diagnosis import Diagnosis, Finding, diagnose
 from conformance.evaluators import Evaluator, Identity
 from conformance.terminal import track
@@ -93,7 +93,7 @@ def check_cases(
 
 def verdicts_of(evaluator: Evaluator, cases: Sequence[Case], wanted: Bools = EVERYTHING) -> list[Verdict]:
     identity = evaluator.identity
-    asked = [case for case in cases if identity.exact or not isinstance(case.expected, Raises)]
+    asked = [case for case in cases if identity.exact or isinstance(case.expected, Answer)]
     replies = track(evaluator.ask([case.scene for case in asked]), identity.name, len(asked))
     reply_to = dict(zip(asked, replies, strict=True))
     return [judge(case, reply_to.get(case, _NOT_ASKED), identity, wanted) for case in cases]
@@ -118,9 +118,8 @@ def _wavering(evaluator: Evaluator, verdicts: Sequence[Verdict], wanted: Bools) 
     sample = answered[:: -(len(answered) // _ASKED_AGAIN + 1)]
     wavering = {}
     for some in (sample, sample[-1:]):
-        for first, second in zip(
-            some, verdicts_of(evaluator, [each.case for each in some], wanted), strict=True
-        ):
+        again = verdicts_of(evaluator, [each.case for each in some], wanted)
+        for first, second in zip(some, again, strict=True):
             if second.outcome != "timeout" and not _is_same(first, second, evaluator.identity.decimals):
                 shown = first if first.failed or not second.failed else second
                 outcome = shown.outcome if shown.failed else "wrong"

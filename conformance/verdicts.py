@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from conformance.answers import KEYS, OUTPUT_OF, Answer, NoAnswer, Reply
-from conformance.cases import Case, Raises
+from conformance.cases import Case
 from conformance.evaluators import Identity
 from mpii_ref.arrays import Bools, Floats
 
@@ -67,7 +67,7 @@ def judge(case: Case, reply: Reply, identity: Identity, wanted: Bools = EVERYTHI
     def whole(outcome: Outcome, message: str = "") -> Verdict:
         return Verdict(case, reply, outcome, _NOTHING, _NOTHING, message)
 
-    if isinstance(case.expected, Raises):
+    if isinstance(case.expected, NoAnswer):
         if not identity.exact:
             return whole("unjudged")
         if isinstance(reply, Answer):

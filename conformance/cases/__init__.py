@@ -1,7 +1,8 @@
 """Cases: the record, its file format, and the recording of the toolkit's answers."""
 
-from conformance.cases.case import TIERS, Case, Draft, Raises, Tier
+from conformance.cases.case import TIERS, Case, Draft, Tier
 from conformance.cases.figures import ABSENT, BODY, EXACT, HIT, MISS, Error, Figure, figure, group
+from conformance.cases.generated.dice import Dice
 from conformance.cases.generated.recipe import Generator, Recipe, digest, fresh_scene
 from conformance.cases.recording import (
     MANIFEST,
@@ -17,9 +18,11 @@ from conformance.cases.scene import (
     MultiScene,
     Scene,
     SingleScene,
+    arrays_of,
     as_files,
     as_scene,
     read_scene,
+    records_in,
     row_count,
 )
 from conformance.cases.storage import (

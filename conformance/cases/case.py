@@ -8,18 +8,19 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from conformance.answers import KEYS, SLOTS, Answer
+from conformance.answers import KEYS, SLOTS, Answer, NoAnswer, Reply
 from conformance.cases.generated.recipe import Recipe
 from conformance.cases.scene import Scene, SingleScene, point_count, row_count
 from mpii_ref.arrays import Bools, is_present
 from mpii_ref.errors import InputError
 from mpii_ref.geometry import scaled_diagonal
 from mpii_ref.inputs import Task
-from mpii_ref.joints import COLUMNS, SCORED
+from mpii_ref.joints import SCORED
 from mpii_ref.single import area, distances, is_counted
 
 Tier = Literal["core", "edge", "file"]
 TIERS: tuple[Tier, ...] = ("core", "edge", "file")
+STORED_OUTPUTS = ("total", "upper_body", "auc", "columns", "joints", "curve")
 _SMALL_ROWS = 100
 _STRAY = 5e-4  # Half of what a verdict allows for AUC. The rest is the evaluator's.
 
@@ -43,7 +44,7 @@ class Draft:
     def task(self) -> Task:
         return self.given.task
 
-    @property
+    @cached_property
     def large(self) -> bool:
         """Its scene is generated from a seed, or is written in full and has over 100 rows."""
         return isinstance(self.given, Recipe) or row_count(self.given) > _SMALL_ROWS
@@ -61,16 +62,12 @@ def unique(drafts: Iterable[_AnyDraft]) -> list[_AnyDraft]:
     return drafts
 
 
-@dataclass(frozen=True)
-class Raises:
-    message: str
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Case(Draft):
     """A scene with its answer. docs/api.md says which attributes are public."""
 
-    expected: Answer | Raises
+    expected: Reply
+    """Where the toolkit raises, a crash with its message."""
     last_bit: tuple[int, ...]
     """The steps of the curve, 0-50, at which some decision hangs on the last bit."""
     source: Literal["toolkit", "reference"] = "toolkit"
@@ -82,15 +79,10 @@ class Case(Draft):
     @property
     def outputs(self) -> dict[str, Any]:
         """The answer under the keys that an evaluator returns, or the toolkit's error under "raises"."""
-        if isinstance(self.expected, Raises):
+        if isinstance(self.expected, NoAnswer):
             return {"raises": self.expected.message}
-        values, reported = self.expected.values, self.expected.reported
-        given = {name: values[slots].tolist() for name, slots in SLOTS.items() if reported[slots].all()}
-        return (
-            {name: given[name][0] for name in ("total", "upper_body", "auc") if name in given}
-            | {"columns": {name: given[name][0] for name in COLUMNS if name in given}}
-            | {name: given[name] for name in ("joints", "curve") if name in given}
-        )
+        given = self.expected.outputs()
+        return {name: given[name] for name in STORED_OUTPUTS if name in given}
 
     @cached_property
     def size(self) -> int:
@@ -99,7 +91,7 @@ class Case(Draft):
     @cached_property
     def auc_strays(self) -> bool:
         """Once in a while the toolkit's quadrature misses the area under its own curve by far (S8)."""
-        if isinstance(self.expected, Raises):
+        if isinstance(self.expected, NoAnswer):
             return False
         values = self.expected.values
         return bool(abs(values[SLOTS["auc"]].item() - area(values[SLOTS["curve"]])) > _STRAY)

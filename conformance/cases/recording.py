@@ -10,15 +10,15 @@ from typing import Literal
 import msgspec
 import numpy as np
 
-from conformance.answers import NoAnswer, Reply, result_reply
-from conformance.cases.case import Case, Draft, Raises
+from conformance.answers import Answer, NoAnswer, Reply, result_reply
+from conformance.cases.case import Case, Draft
 from conformance.cases.scene import as_files, read_scene
 from conformance.cases.storage import cases_in, cases_text, readable_json, with_thresholds
 from conformance.stored import read_stored
 from matlab_eval import Oracle, ToolkitFailure, ToolkitResult
 from matlab_eval.toolkit import known_hashes
 from mpii_ref import multi
-from mpii_ref.arrays import Bools, Floats
+from mpii_ref.arrays import Floats
 from mpii_ref.errors import InputError
 from mpii_ref.geometry import SC_BIAS, vector_length
 from mpii_ref.inputs import Groups, People
@@ -40,12 +40,12 @@ def toolkit_reply(result: ToolkitResult | ToolkitFailure) -> Reply:
 
 
 def answered(draft: Draft, reply: Reply, source: Literal["toolkit", "reference"]) -> Case:
-    expected = Raises(reply.message) if isinstance(reply, NoAnswer) else with_thresholds(reply)
     last_bit: tuple[int, ...] = ()
-    if not isinstance(expected, Raises):
+    if isinstance(reply, Answer):
+        reply = with_thresholds(reply)
         with suppress(InputError):  # A case that shows the reference to be wrong is worth keeping.
             last_bit = last_bit_steps(read_scene(draft.scene))
-    return Case(draft.id, draft.tier, draft.rules, draft.why, draft.given, expected, last_bit, source)
+    return Case(draft.id, draft.tier, draft.rules, draft.why, draft.given, reply, last_bit, source)
 
 
 def record(oracle: Oracle, drafts: Sequence[Draft]) -> Iterator[Case]:
@@ -95,7 +95,7 @@ def drift(folder: Path, cases: Sequence[Case], octave_version: str) -> list[str]
 
 
 def _worded_as(case: Case, stored: Case | None) -> Case:
-    if stored and isinstance(case.expected, Raises) and isinstance(stored.expected, Raises):
+    if stored and isinstance(case.expected, NoAnswer) and isinstance(stored.expected, NoAnswer):
         return replace(case, expected=stored.expected)
     return case
 
@@ -118,14 +118,14 @@ def last_bit_steps(scored: People | Groups) -> tuple[int, ...]:
             # Where the error is NaN, reading half a prediction as none changes nothing, except to `hypot`.
             as_none = missing.any(axis=-1) & np.isnan(error).any(axis=-1)
             error[as_none] = np.inf - scored.gt[as_none]
-            return tuple(np.flatnonzero(_unsteady(error[:, SCORED], scored.head_box)).tolist())
+            return _unsteady(error[:, SCORED], scored.head_box, range(51))
         pairs = multi.pair_up(scored.people_per_group, scored.poses_per_group)
         error = scored.pred[pairs.pose] - scored.gt[pairs.person]
-        return (50,) if _unsteady(error[:, SCORED], scored.head_box[pairs.person])[-1] else ()
+        return _unsteady(error[:, SCORED], scored.head_box[pairs.person], [50])
 
 
-def _unsteady(error: Floats, head_box: Floats) -> Bools:
-    """(51,) for (N, 14, 2) errors and (N, 4) head boxes."""
+def _unsteady(error: Floats, head_box: Floats, steps: Iterable[int]) -> tuple[int, ...]:
+    """Those of the `steps` that are, for (N, 14, 2) errors and (N, 4) head boxes."""
     dx, dy = error[..., 0], error[..., 1]
     width, height = (head_box[:, 2:] - head_box[:, :2]).T
     diagonals = np.stack([length(width, height) for length in _LENGTHS])[..., None]
@@ -134,21 +134,14 @@ def _unsteady(error: Floats, head_box: Floats) -> Bools:
     distances = distances.reshape(len(_LENGTHS) ** 2, *dx.shape)
     # Whole numbers and an error along one axis leave no formula anything to round.
     whole = ((diagonals % 1 == 0) & (sizes % 1 == 0)).all(axis=0) & ((dx == 0) | (dy == 0))
+    if (np.isnan(distances) != np.isnan(distances[0])).any():
+        return tuple(steps)  # The formulas disagree on whether a joint is counted at all.
+    first, least, most = distances[0], distances.min(axis=0), distances.max(axis=0)
 
-    doubtful = _doubtful(distances)
-    distances, whole = distances[:, doubtful, None], whole[doubtful, None]
-    decisions = np.where(np.isnan(distances), -1, distances <= THRESHOLDS)
-    disputed = (decisions != decisions[0]).any(axis=0)
-    near = np.abs(distances[0] - THRESHOLDS) < _NEAR * THRESHOLDS
-    exact = whole & (distances[0] == THRESHOLDS) & np.isin(THRESHOLDS, _EXACT_THRESHOLDS)
-    unsteady: Bools = (disputed | near & ~exact).any(axis=0)
-    return unsteady
+    def is_unsteady(threshold: float) -> bool:
+        disputed = (least <= threshold) & (threshold < most)
+        near = np.abs(first - threshold) < _NEAR * threshold
+        exact = whole & (first == threshold) & (threshold in _EXACT_THRESHOLDS)
+        return bool((disputed | near & ~exact).any())
 
-
-def _doubtful(distances: Floats) -> Bools:
-    """The few points of a large scene that are worth comparing with each threshold, by each formula."""
-    least, most = distances.min(axis=0) * (1 - 2 * _NEAR), distances.max(axis=0) * (1 + 2 * _NEAR)
-    undefined = np.isnan(distances)
-    doubtful: Bools = np.searchsorted(THRESHOLDS, least) != np.searchsorted(THRESHOLDS, most)
-    doubtful |= undefined.any(axis=0) != undefined.all(axis=0)
-    return doubtful
+    return tuple(step for step in steps if is_unsteady(THRESHOLDS[step]))

@@ -1,12 +1,13 @@
 """What an evaluator is asked to score. A scene holds inputs only, never an expected value."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, ClassVar
 
 import numpy as np
 
-from matlab_eval.files import OfficialFiles, multi_files, single_files
+from matlab_eval.files import OfficialFiles, Record, multi_files, single_files
 from mpii_ref.arrays import Floats, Ints
 from mpii_ref.geometry import SC_BIAS, scaled_diagonal
 from mpii_ref.inputs import Groups, People, Task, pack_groups
@@ -65,15 +66,18 @@ def row_count(scene: Scene) -> int:
 def point_count(scene: Scene) -> int:
     """How many points a reader must look at: the measure by which a witness is smallest."""
     if isinstance(scene, FileScene):
-        return _count_points([scene.annolist, scene.pred])
+        return sum("id" in record for record in records_in([scene.annolist, scene.pred]))
     arrays = arrays_of(scene, "gt", "pred")
     return sum(int((~np.isnan(array[..., :2])).any(axis=-1).sum()) for array in arrays)
 
 
-def _count_points(tree: Any) -> int:
+def records_in(tree: Any) -> Iterator[Record]:
+    """Every struct in a part of the official structures, in file order."""
     if isinstance(tree, dict):
-        return 1 if "id" in tree else _count_points(list(tree.values()))
-    return sum(map(_count_points, tree)) if isinstance(tree, list) else 0
+        yield tree
+        tree = list(tree.values())
+    for item in tree if isinstance(tree, list) else ():
+        yield from records_in(item)
 
 
 def read_scene(scene: Scene) -> People | Groups:

@@ -12,8 +12,8 @@ from typing import Annotated, Any, Literal
 import msgspec
 import numpy as np
 
-from conformance.answers import SLOTS, Answer, NoAnswer, parse_reply
-from conformance.cases.case import Case, Raises, Tier, unique
+from conformance.answers import SLOTS, Answer, NoAnswer, Reply, parse_reply
+from conformance.cases.case import STORED_OUTPUTS, Case, Tier, unique
 from conformance.cases.generated.recipe import Generator, Recipe, digest
 from conformance.cases.scene import FileScene, MultiScene, Scene, SingleScene, read_only
 from conformance.stored import read_stored
@@ -31,7 +31,6 @@ FORMAT = "mpii-cases"
 _IN_FULL, _WITH_RECIPES = 1, 2
 _WIDTH = 110
 _CLASSES = {"single": np.float32, "int16": np.int16, "int32": np.int32, "int64": np.int64, "uint8": np.uint8}
-_OUTPUTS = ("total", "upper_body", "auc", "columns", "joints", "curve")
 _FIELD_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,30}")
 _NOT_FINITE = ("NaN", "Infinity", "-Infinity")
 
@@ -140,14 +139,14 @@ def _array(bodies: list[_Points], width: int) -> Floats:
     return np.array(rows, dtype=np.float64).reshape(-1, 16, width)
 
 
-def _expected(stored: dict[str, Any]) -> Answer | Raises:
+def _expected(stored: dict[str, Any]) -> Reply:
     if "raises" in stored:
-        return Raises(str(stored["raises"]))
+        return NoAnswer("crash", str(stored["raises"]))
     answer = parse_reply(stored)
     if isinstance(answer, NoAnswer):
         raise ValueError(answer.message)
     # An evaluator may return what it likes, but here a misspelt name would leave a value unchecked.
-    if unknown := (stored.keys() - _OUTPUTS) | (stored.get("columns", {}).keys() - COLUMNS):
+    if unknown := (stored.keys() - STORED_OUTPUTS) | (stored.get("columns", {}).keys() - COLUMNS):
         raise ValueError(f"no output is called {', '.join(sorted(unknown))}")
     return with_thresholds(answer)
 

@@ -21,7 +21,8 @@ from mpii_ref.official import MatValue, Tables, pair_tables, parse_variables
 ALL_JOINTS = list(range(16))
 _Result = TypeVar("_Result")
 Step = Callable[["Run"], Any]
-Pooling = Callable[["Run", "Counts"], Floats]
+Pooling = Callable[["Run"], Floats]
+"""From a run to its Total at each threshold of its `counts`."""
 
 
 class Counts(NamedTuple):
@@ -67,12 +68,12 @@ def count(run: "Run", thresholds: Floats) -> Counts:
     return Counts(first, run.counter(single.tally(first, single.is_counted(run.distance), len(thresholds))))
 
 
-def _unchanged(tally: single.Tally) -> single.Tally:
-    return tally
+def totals_at(run: "Run", thresholds: Floats) -> Floats:
+    return run.pooling(Run(**vars(run) | {"counts": count(run, thresholds)}))
 
 
-def _pooled(run: "Run", counts: Counts) -> Floats:
-    return single.pool(counts.tally, run.total_joints)
+def _pooled(run: "Run") -> Floats:
+    return single.pool(run.counts.tally, run.total_joints)
 
 
 def _annotated(run: "Run") -> Bools:
@@ -139,7 +140,7 @@ class Run:
     threshold = Stage[float]("C2", lambda run: THRESHOLD)
     compare = Stage[Callable[[Floats, Floats], Ints]]("C2", lambda run: single.first_correct)
 
-    counter = Stage[Callable[[single.Tally], single.Tally]]("S5", pckh=lambda run: _unchanged)
+    counter = Stage[Callable[[single.Tally], single.Tally]]("S5", pckh=lambda run: lambda tally: tally)
     """What becomes of counts when they are stored."""
     counts = Stage[Counts]("S4", pckh=lambda run: count(run, np.array([run.threshold])))
     rates = Stage[Callable[[single.Tally], Floats]]("S5", pckh=lambda run: single.rates)
@@ -161,11 +162,11 @@ class Run:
     total_joints = Stage[list[int]]("S6", lambda run: SCORED)
     pooling = Stage[Pooling]("S6", pckh=lambda run: _pooled)
     grid = Stage[Floats]("S7", pckh=lambda run: single.THRESHOLDS, serves={"curve", "at", "auc"})
-    curve = Stage[Floats]("S7", pckh=lambda run: run.pooling(run, count(run, run.grid)), serves=grid.serves)
+    curve = Stage[Floats]("S7", pckh=lambda run: totals_at(run, run.grid), serves=grid.serves)
     at = Stage[Floats]("S7", pckh=lambda run: run.curve, serves={"at"})
     auc = Stage[float]("S8", pckh=lambda run: single.area(run.curve), serves={"auc"})
     total = Stage[float](
-        "S6", pckh=lambda run: run.pooling(run, run.counts)[0], ap=lambda run: run.ap[run.total_joints].mean()
+        "S6", pckh=lambda run: run.pooling(run)[0], ap=lambda run: run.ap[run.total_joints].mean()
     )
     upper_body = Stage[float](
         "S6", pckh=lambda run: single.pool(run.counts.tally, UPPER_BODY)[0], serves={"upper_body"}

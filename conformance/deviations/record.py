@@ -152,7 +152,7 @@ def altered(pipeline: Pipeline, deviations: Sequence[ConcreteDeviation]) -> Pipe
 
 
 def changing(
-    stage: Stage[Floats], id_: str, says: str, change: Callable[[Floats], Floats], fix: str, **more: Any
+    stage: Stage[Floats], id_: str, says: str, change: Callable[..., Floats], fix: str, **more: Any
 ) -> Deviation:
-    """A deviation that needs nothing but the stage's result."""
-    return Deviation(id_, says, fix, stage, then=lambda result, run: change(result), **more)
+    """A deviation that needs nothing but the stage's result, and the parameter if there is one."""
+    return Deviation(id_, says, fix, stage, then=lambda result, run, *value: change(result, *value), **more)

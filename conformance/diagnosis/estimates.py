@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -190,18 +190,16 @@ def _permutation(base: Hypothesis, trial: _Trial) -> list[tuple[int, ...]]:
     by_joint = base.evidence.named("ruler/order")
     if not base.total_misfit(by_joint):
         return []
+
+    def excess(joint: int, source: float) -> float:
+        observations = [each for each in by_joint if each.case.id.endswith(f"-{joint}")]
+        return _excess(trial((*identity[:joint], int(source), *identity[joint + 1 :])), observations)
+
     order: dict[int, int] = {}
     for joint in identity:
-        observations = [each for each in by_joint if each.case.id.endswith(f"-{joint}")]
-
-        def excess(
-            source: float, joint: int = joint, observations: list[Observation] = observations
-        ) -> float:
-            return _excess(trial((*identity[:joint], int(source), *identity[joint + 1 :])), observations)
-
-        if excess(0) == excess(15):
-            continue  # Nothing that was reported depends on this joint.
-        order[joint] = min(int(_simplest_root(excess, -1, 16, 0)), 15) if excess(joint) else joint
+        if excess(joint, 0) != excess(joint, 15):  # Otherwise nothing that was reported depends on it.
+            source = _simplest_root(partial(excess, joint), -1, 16, 0) if excess(joint, joint) else joint
+            order[joint] = min(int(source), 15)
     spare = [joint for joint in identity if joint not in order.values() and joint in order]
     found = tuple(order[j] if j in order else spare.pop(0) if j in order.values() else j for j in identity)
     return [found] if found != identity else []

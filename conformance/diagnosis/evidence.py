@@ -42,7 +42,6 @@ class Observation:
         self.actual = np.fmin(verdict.reply.values[self.slots], _UNDEFINED)
         self.tolerance = tolerance(decimals)[self.slots]
         self.weights = _WEIGHTS[self.slots]
-        self.is_large = self.case.large
         self.from_files = isinstance(self.case.scene, FileScene)
         self.outputs = set(OUTPUT_OF[self.slots].tolist())
         self.stages = reference_pipeline(self.case.task, self.outputs, self.from_files).keys()
@@ -132,9 +131,8 @@ class Hypothesis:
         self._margin = sum(each.margin(value) for each, value in members if each.margin)
         self._ranged = {each.stage for each, _ in members if each.between}
         changed = self._key ^ near._key if near else self._key
-        self._changes = self._steps(
-            {stage for each, _ in changed for stage in (each.stage, *each.also)}, end=0
-        )
+        stages = {stage for each, _ in changed for stage in (each.stage, *each.also)}
+        self._changes = self._steps(stages, end=0)
         self._pipeline: Pipeline = (near._pipeline if near else evidence.pipeline) | self._changes
 
     def plus(self, added: ConcreteDeviation) -> "Hypothesis":
@@ -216,7 +214,7 @@ class Hypothesis:
             before = self._near._run(observation) if self._near else None
             run = self._resume(observation, before, self._changes)
         runs[self._key] = run
-        if len(runs) > _LARGE_RUNS_KEPT and observation.is_large:
+        if len(runs) > _LARGE_RUNS_KEPT and observation.case.large:
             del runs[next(iter(runs))]
         return run
 

@@ -2,10 +2,9 @@
 
 import random
 from collections.abc import Iterator
-from dataclasses import replace
+from copy import deepcopy
 from functools import reduce
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
@@ -17,14 +16,15 @@ from conformance.cases import (
     Recipe,
     Scene,
     SingleScene,
+    arrays_of,
     benchmark_case,
     fresh_scene,
+    records_in,
     with_thresholds,
 )
 from conformance.deviations import Mutant, start_of
 from conformance.diagnosis.evidence import Hypothesis, Observation
 from conformance.verdicts import differs
-from mpii_ref.arrays import Floats
 
 _SIZES = {"single": (5, 45, 600), "multi": (4, 45)}
 # A limit in pixels, or a rounding, can mimic another mistake at one scale. Powers of two change no rounding.
@@ -106,22 +106,12 @@ def _scaled(scene: Scene, factor: float) -> Scene:
 
 def _spoiled(scene: Scene, chance: random.Random) -> Scene:
     """Some of the predicted joints are moved far away."""
-
-    def moved(poses: Floats) -> Floats:
-        far = np.frombuffer(chance.randbytes(16 * len(poses)), np.uint8).reshape(-1, 16, 1) < 64
-        return np.asarray(poses + far * np.eye(poses.shape[2])[0] * _FAR)
-
-    def moved_in(tree: Any) -> Any:
-        if isinstance(tree, list):
-            return list(map(moved_in, tree))
-        if isinstance(tree, dict) and "id" in tree and type(tree.get("x")) in (int, float):
-            return tree | {"x": tree["x"] + _FAR * (chance.random() < 0.25)}
-        return {key: moved_in(value) for key, value in tree.items()} if isinstance(tree, dict) else tree
-
-    if isinstance(scene, MultiScene):
-        return MultiScene([group | {"pred": moved(group["pred"])} for group in scene.groups])
-    return (
-        replace(scene, pred=moved(scene.pred))
-        if isinstance(scene, SingleScene)
-        else replace(scene, pred=moved_in(scene.pred))
-    )
+    spoiled = deepcopy(scene)
+    if isinstance(spoiled, FileScene):
+        for point in records_in(spoiled.pred):
+            if "id" in point and type(point.get("x")) in (int, float):
+                point["x"] += _FAR * (chance.random() < 0.25)
+    else:
+        for poses in arrays_of(spoiled, "pred"):
+            poses[np.frombuffer(chance.randbytes(16 * len(poses)), np.uint8).reshape(-1, 16) < 64, 0] += _FAR
+    return spoiled

@@ -8,10 +8,9 @@ An ordinary scene ends with a complete person, so that an evaluator's way with a
 or with a lone group, does not hide all else. An `edge` scene may lack that, and has degenerate numbers.
 """
 
-import random
 from dataclasses import replace
 from functools import cache
-from math import hypot, inf, nan, prod
+from math import hypot, inf, nan
 
 import numpy as np
 from hypothesis import strategies as st
@@ -22,6 +21,7 @@ from conformance.cases import (
     EXACT,
     HIT,
     MISS,
+    Dice,
     Error,
     Figure,
     MultiScene,
@@ -37,7 +37,7 @@ from mpii_ref.inputs import Task
 _GRID = 2.0**-40
 _JOINTS = st.integers(0, 15)
 _FAVOURITES = st.lists(_JOINTS, min_size=1, max_size=2)  # The joints on which the people of a scene meet.
-_SEEDS = st.integers(0, 2**16)
+_DICE = st.integers(0, 2**16).map(Dice)
 # Whole head sizes; then Pythagorean pairs whose length Octave rounds otherwise than `hypot` does (C7).
 _HEADS = [(30, 40), (60, 80), (300, 400), (80, 60), (15, 20), (20, 21), (9, 40), (33, 56), (48, 55)]
 _DEGENERATE_HEADS = [(0, 0), (0, 50), (-30, -40), (30, -40), (nan, 40), (inf, 40), (inf, nan), (0.375, 0.5)]
@@ -66,11 +66,6 @@ def _errors(size: float, edge: bool) -> st.SearchStrategy[Error]:
     )
 
 
-def _uniform(seed: int, *shape: int) -> Floats:
-    stream = random.Random(seed)
-    return np.array([stream.random() for _ in range(prod(shape))]).reshape(shape)
-
-
 @st.composite
 def _guesses(draw: st.DrawFn, body: Floats, head_box: Floats, chosen: list[int], edge: bool) -> Floats:
     """A prediction for the `chosen` joints of `body`, and at times for the others."""
@@ -78,7 +73,7 @@ def _guesses(draw: st.DrawFn, body: Floats, head_box: Floats, chosen: list[int],
     errors = _errors(size if 0 < size < inf else 30, edge)
     error = np.full((16, 2), nan)
     if rest := draw(st.sampled_from([None, "alike", "scattered"])):
-        error[:] = draw(errors) if rest == "alike" else np.round(_uniform(draw(_SEEDS), 16, 2) * 256) / 8 - 16
+        error[:] = draw(errors) if rest == "alike" else np.round(draw(_DICE).between(-128, 128, 16, 2)) / 8
     for joint in chosen:
         error[joint] = draw(errors)
     guess: Floats = body + error
@@ -94,7 +89,7 @@ def _people(draw: st.DrawFn, edge: bool, favourites: list[int]) -> tuple[Figure,
     body, corner = BODY + step, BODY[9] + step
     chosen = draw(st.lists(st.sampled_from(favourites) | _JOINTS, max_size=4, unique=True))
     rest = draw(st.sampled_from(["none", "all", "all", "most"]))
-    annotated = _uniform(draw(_SEEDS), 16) < 0.7 if rest == "most" else np.full(16, rest == "all")
+    annotated = draw(_DICE).chance(0.7, 16) if rest == "most" else np.full(16, rest == "all")
     gt = np.where(annotated[:, None], body, nan)
     for joint in chosen:
         places = [body[joint]] * 6 + [ABSENT, (0, 0), (1, 1), (-1, -1), (0, body[joint, 1])]
@@ -162,8 +157,8 @@ def _poses(draw: st.DrawFn, members: list[tuple[Figure, list[int]]], edge: bool)
     for joint in draw(st.lists(_JOINTS, max_size=2)):  # Mixed up with a neighbour.
         points[joint] = draw(st.sampled_from(members))[0].pred[joint]
     scores = st.sampled_from(_SCORES + _DEGENERATE_SCORES if edge else _SCORES)
-    return replace(person, pred=points).pose(draw(scores | _SEEDS.map(_joint_scores)))
+    return replace(person, pred=points).pose(draw(scores | _DICE.map(_joint_scores)))
 
 
-def _joint_scores(seed: int) -> Floats:
-    return np.ceil(_uniform(seed, 16) * 16) / 16
+def _joint_scores(dice: Dice) -> Floats:
+    return np.ceil(dice.between(0, 16, 16)) / 16

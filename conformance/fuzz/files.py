@@ -11,7 +11,7 @@ import numpy as np
 from hypothesis import assume
 from hypothesis import strategies as st
 
-from conformance.cases import FileScene, as_files
+from conformance.cases import FileScene, as_files, records_in
 from conformance.fuzz.arrays import array_scenes
 from matlab_eval.files import Record
 from matlab_eval.mat_file import EmptyStruct
@@ -40,7 +40,7 @@ def is_known_difference(scene: FileScene) -> bool:
     if len(scene.single_person) < len(scene.img_train) or not any("annorect" in e for e in scene.annolist):
         return True
     if scene.task == "single":
-        return not any(rect.get("objpos") for rect in _rects_of(scene.pred))
+        return not any(rect.get("objpos") for rect in _all(scene.pred, "annorect"))
     is_stray = any(isinstance(entry.get("annorect"), int) for entry in scene.annolist)
     return is_stray or any(
         _joints_lacking(ours, scene.annolist) & _joints_lacking(theirs, scene.pred)
@@ -49,7 +49,7 @@ def is_known_difference(scene: FileScene) -> bool:
 
 
 def _joints_lacking(coordinates: int, entries: list[Record]) -> set[Any]:
-    points = chain.from_iterable(_point_lists(_rects_of(entries)))
+    points = _all(entries, "point")
     return {each.get("id") for each in points if sum(each.get(axis) is None for axis in "xy") == coordinates}
 
 
@@ -58,32 +58,29 @@ def _some(draw: st.DrawFn, items: list[Any]) -> list[Any]:
     return items if not items or draw(_RARELY) else [draw(st.sampled_from(items))]
 
 
-def _records(value: Any) -> list[Record]:
-    return value if isinstance(value, list) else [value] if isinstance(value, dict) else []
-
-
 def _entries(draw: st.DrawFn, scene: FileScene) -> list[Record]:
     return _some(draw, draw(st.sampled_from([scene.pred, scene.annolist])))
 
 
 def _rects(draw: st.DrawFn, scene: FileScene) -> list[Record]:
-    return _some(draw, _rects_of(_entries(draw, scene)))
+    return _some(draw, _all(_entries(draw, scene), "annorect"))
 
 
-def _rects_of(entries: list[Record]) -> list[Record]:
-    return [rect for entry in entries for rect in _records(entry.get("annorect"))]
+def lists_in(tree: list[Record], field: str) -> list[list[Record]]:
+    """Each entry's rectangles, under "annorect", or each rectangle's points, under "point"."""
+    return [each[field] for each in records_in(tree) if isinstance(each.get(field), list)]
 
 
-def _point_lists(rects: list[Record]) -> list[list[Record]]:
-    return [_records(holder.get("point")) for rect in rects for holder in _records(rect.get("annopoints"))]
+def _all(tree: list[Record], field: str) -> list[Record]:
+    return list(chain.from_iterable(lists_in(tree, field)))
 
 
 def _points(draw: st.DrawFn, scene: FileScene) -> list[Record]:
     if draw(_RARELY):  # The same joints on both sides, where oddities meet.
-        points = list(chain.from_iterable(_point_lists(_rects_of(scene.annolist + scene.pred))))
+        points = _all(scene.annolist + scene.pred, "point")
         ids = [point.get("id") for point in _some(draw, points)]
         return [point for point in points if point.get("id") in ids]
-    return _some(draw, list(chain.from_iterable(_point_lists(_rects(draw, scene)))))
+    return _some(draw, _all(_rects(draw, scene), "point"))
 
 
 Choice = Callable[[st.DrawFn, FileScene], list[Record]]
@@ -127,13 +124,13 @@ def _rearrange(draw: st.DrawFn, items: list[Any]) -> None:
 
 
 def _rearrange_points(draw: st.DrawFn, scene: FileScene) -> None:
-    for points in _point_lists(_rects(draw, scene))[:2]:
+    for points in lists_in(_rects(draw, scene), "point")[:2]:
         _rearrange(draw, points)
 
 
 def _rearrange_rects(draw: st.DrawFn, scene: FileScene) -> None:
-    for entry in _entries(draw, scene)[:1]:
-        _rearrange(draw, _records(entry.get("annorect")))
+    for rects in lists_in(_entries(draw, scene), "annorect")[:1]:
+        _rearrange(draw, rects)
 
 
 def _rearrange_images(draw: st.DrawFn, scene: FileScene) -> None:

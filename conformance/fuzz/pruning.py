@@ -1,37 +1,40 @@
 """The scenes that are one removal smaller than a given one, the largest removals first."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
 
 import numpy as np
 
 from conformance.cases import MultiScene, Scene, SingleScene
+from conformance.fuzz.files import lists_in
 from mpii_ref.arrays import Floats
 
 Arrays = dict[str, Floats]
+_ALL = slice(None)
+_SIDES = ("gt", "pred")
 _FEW = 24  # Beyond this many rows, trying each row and each point would take minutes.
 
 
 def pruned(scene: Scene) -> Iterator[Scene]:
     """One person, and one group, always stay: the official files cannot say less."""
     if isinstance(scene, SingleScene):
-        arrays = {"gt": scene.gt, "pred": scene.pred, "head_box": scene.head_box}
+        arrays = vars(scene)
         for less in (*_without_a_row(arrays, list(arrays), least=1), *_without_points(arrays)):
             yield SingleScene(**less)
     elif isinstance(scene, MultiScene):
         yield from map(MultiScene, _smaller_groups(scene.groups))
-    else:
-        yield from (replace(scene, annolist=less) for less in _without_a_record(scene.annolist))
-        yield from (replace(scene, pred=less) for less in _without_a_record(scene.pred))
+    else:  # Only points go. Images and rectangles pair by position, so their removal makes another scene.
+        for rect, points in enumerate(lists_in(scene.annolist + scene.pred, "point")):
+            for place in range(len(points)):
+                files = deepcopy(scene)
+                del lists_in(files.annolist + files.pred, "point")[rect][place]
+                yield files
 
 
 def _smaller_groups(groups: list[Arrays]) -> Iterator[list[Arrays]]:
     if len(groups) > _FEW:
         there = ~np.isnan(np.concatenate([group["gt"] for group in groups])).all(axis=(0, 2))
-        yield from (
-            [_without_joint(group, int(joint)) for group in groups] for joint in np.flatnonzero(there)
-        )
+        yield from ([_blanked(group, joint) for group in groups] for joint in np.flatnonzero(there).tolist())
         return
     if len(groups) > 1:
         yield from (groups[:place] + groups[place + 1 :] for place in range(len(groups)))
@@ -52,30 +55,16 @@ def _without_a_row(arrays: Arrays, names: list[str], least: int) -> Iterator[Arr
 
 def _without_points(arrays: Arrays) -> Iterator[Arrays]:
     """A joint type on both sides at once, since half of a hit is a miss; then single points."""
-    there = {side: ~np.isnan(arrays[side]).all(axis=-1) for side in ("gt", "pred")}
+    there = {side: ~np.isnan(arrays[side]).all(axis=-1) for side in _SIDES}
     for joint in np.flatnonzero(there["gt"].any(axis=0) & there["pred"].any(axis=0)):
-        yield _without_joint(arrays, int(joint))
+        yield _blanked(arrays, int(joint))
     for side, present in there.items():
         for row, joint in np.argwhere(present) if len(arrays[side]) <= _FEW else ():
-            yield arrays | {side: _blanked(arrays[side], row, joint)}
+            yield _blanked(arrays, joint, row, [side])
 
 
-def _without_joint(arrays: Arrays, joint: int) -> Arrays:
-    return arrays | {side: _blanked(arrays[side], slice(None), joint) for side in ("gt", "pred")}
-
-
-def _blanked(points: Floats, row: int | slice, joint: int) -> Floats:
-    less = points.copy()
-    less[row, joint] = np.nan
+def _blanked(arrays: Arrays, joint: int, row: int | slice = _ALL, sides: Sequence[str] = _SIDES) -> Arrays:
+    less = deepcopy(arrays)
+    for side in sides:
+        less[side][row, joint] = np.nan
     return less
-
-
-def _without_a_record(tree: Any, name: str = "") -> Iterator[Any]:
-    """Only points go. Images and rectangles pair by position, so their removal makes another scene."""
-    if isinstance(tree, dict):
-        for key, value in tree.items():
-            yield from (tree | {key: less} for less in _without_a_record(value, key))
-    elif isinstance(tree, list):
-        for place, item in enumerate(tree):
-            choices = [[]] if name == "point" else ([less] for less in _without_a_record(item))
-            yield from (tree[:place] + choice + tree[place + 1 :] for choice in choices)

@@ -23,7 +23,6 @@ from conformance.cases import (
     TIERS,
     Draft,
     FileScene,
-    Raises,
     Recipe,
     Scene,
     Tier,
@@ -198,7 +197,7 @@ class Search:
             case = next(record(self.oracle, [draft]))
         else:
             case = answered(draft, reference_reply(draft.scene), "reference")
-        if isinstance(case.expected, Raises) and not identity.exact:
+        if isinstance(case.expected, NoAnswer) and not identity.exact:
             return judge(case, NoAnswer("crash", "not asked"), identity)
         [reply] = self.evaluator.ask([draft.scene])
         if isinstance(reply, NoAnswer) and reply.message.startswith(NOT_RUN):  # No fault of this scene.

@@ -77,7 +77,8 @@ class _Output:
             return self._off_in([each for each in off if each.is_benchmark == off[0].is_benchmark])
         for each in measurements:
             if isinstance(each.reply, NoAnswer):
-                return self._unknown(f"it gave no answer on {_described(each)}: {each.reply.message}")
+                data = "the benchmark scene" if each.is_benchmark else each.name
+                return self._unknown(f"it gave no answer on {data}: {each.reply.message}")
         for verdict in reversed(self._failures):
             if verdict.case.large and not any(topic in verdict.case.id for topic in _RARE_AT_SIZE):
                 return self._off_on(verdict)
@@ -124,11 +125,7 @@ class _Output:
 
     def _equal(self) -> Safety:
         """Equal only if it is known on which input it differs, and real files do not have that."""
-        left = [
-            each
-            for each in self._failures
-            if each in self._check.unexplained and not self._is_explained(each)
-        ]
+        left = [each for each in self._failures if not self._is_explained(each)]
         if ordinary := [each for each in left if each.case.tier == "core"]:
             return self._unknown(f"{_RIGHT}, but {ordinary[0].case.id} fails for no known reason")
         if self._output in self._check.mispredicted.get(self._task, ()):
@@ -146,10 +143,10 @@ class _Output:
         return float(gaps.max()), int(gaps.argmax())
 
     def _is_explained(self, verdict: Verdict) -> bool:
+        if verdict not in self._check.unexplained:
+            return True
         own = replace(verdict, judged=verdict.judged & self._slots)
-        return (
-            verdict.wrong.any() and accounts_for(self._check.findings, own, self._check.identity.decimals)
-        ) or verdict not in self._check.unexplained
+        return any(own.wrong) and accounts_for(self._check.findings, own, self._check.identity.decimals)
 
     def _costs_on_real_files(self, finding: Finding) -> bool:
         cost = stored_cost(self._task, finding.concrete)
@@ -157,10 +154,6 @@ class _Output:
 
     def _unknown(self, reason: str) -> Safety:
         return Safety(self._task, self._name, "unknown", reason=printable(reason))
-
-
-def _described(measurement: Measurement) -> str:
-    return "the benchmark scene" if measurement.is_benchmark else measurement.name
 
 
 def _confirmed_ids(findings: Sequence[Finding]) -> list[str]:

@@ -9,16 +9,14 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-import numpy as np
 
-from conformance.answers import OUTPUT_KEYS, SLOTS, Answer, NoAnswer, Reply, named_keys
+from conformance.answers import Answer, NoAnswer, Reply, named_keys
 from conformance.cases import as_scene
 from conformance.deviations import CATALOGUE, ConcreteDeviation, Mutant, Run
 from conformance.evaluators import Evaluator, Launch, open_evaluator
 from conformance.scoring.records import Convention, Score
 from mpii_ref import InputError
 from mpii_ref.inputs import Groups, People, Task
-from mpii_ref.joints import COLUMNS
 
 PATH = Path(__file__).with_name("conventions.json")
 
@@ -108,15 +106,4 @@ def _outputs(reply: Reply, failure: str) -> dict[str, Any]:
         raise InputError(f"{failure}: {reply.message}")
     if not reply.reported.any():
         raise InputError(f"{failure}: its result has no output that is known, such as total.")
-    outputs: dict[str, Any] = {}
-    for output, slots in SLOTS.items():
-        values, reported = reply.values[slots].tolist(), np.flatnonzero(reply.reported[slots])
-        if not len(reported):
-            continue
-        if output in COLUMNS:
-            outputs.setdefault("columns", {})[output] = values[0]
-        elif output == "at":
-            outputs["at"] = {OUTPUT_KEYS["at"][at].removeprefix("at."): values[at] for at in reported}
-        else:
-            outputs[output] = values if len(values) > 1 else values[0]
-    return outputs
+    return reply.outputs()

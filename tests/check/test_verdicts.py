@@ -5,7 +5,6 @@ import math
 import pytest
 
 from conformance.answers import KEYS, NoAnswer, parse_reply
-from conformance.cases.case import Raises
 from conformance.cases.storage import all_recorded_cases
 from conformance.evaluators.interface import Identity
 from conformance.verdicts import judge
@@ -58,7 +57,7 @@ def test_nan_is_an_answer():
 
 
 def test_only_an_exact_evaluator_must_raise_where_the_toolkit_does():
-    case = next(case for case in CASES.values() if isinstance(case.expected, Raises))
+    case = next(case for case in CASES.values() if isinstance(case.expected, NoAnswer))
     replies = 50.0, NoAnswer("crash", "")
     assert [outcome(reply, case) for reply in replies] == ["unjudged", "unjudged"]
     assert [outcome(reply, case, EXACT) for reply in replies] == ["wrong", "pass"]

@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from conformance.answers import NoAnswer
-from conformance.cases.case import TIERS, Raises
+from conformance.cases.case import TIERS
 from conformance.cases.recording import answered, drift, recorded_octave
 from conformance.cases.scene import FileScene
 from conformance.cases.storage import FIXTURES, all_recorded_cases, scene_text
@@ -29,7 +29,7 @@ def test_every_rule_has_cases_in_each_task_that_it_governs():
 
 def test_each_task_has_every_tier_and_inputs_on_which_the_toolkit_raises():
     assert {(case.scene.task, case.tier) for case in CASES} == {(a, b) for a in TASKS for b in TIERS}
-    assert {case.scene.task for case in CASES if isinstance(case.expected, Raises)} == set(TASKS)
+    assert {case.scene.task for case in CASES if isinstance(case.expected, NoAnswer)} == set(TASKS)
     assert all(isinstance(case.scene, FileScene) == (case.tier == "file") for case in CASES)
 
 
@@ -50,9 +50,5 @@ def test_the_corpus_is_what_the_drafts_give():
     """All but the answers, which need Octave: scenes, reasons, last-bit marks, layout and manifest."""
     stored, drafts = {case.id: case for case in CASES}, all_drafts()
     assert {each.id: scene_text(each.given) for each in drafts} == {c.id: scene_text(c.given) for c in CASES}
-    fresh = [answered(draft, as_reply(stored[draft.id].expected), "toolkit") for draft in drafts]
+    fresh = [answered(draft, stored[draft.id].expected, "toolkit") for draft in drafts]
     assert drift(FIXTURES, fresh, recorded_octave(FIXTURES)) == []
-
-
-def as_reply(expected):
-    return NoAnswer("crash", expected.message) if isinstance(expected, Raises) else expected

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from conformance.answers import KEYS
-from conformance.cases.case import TIERS, Raises
+from conformance.answers import KEYS, NoAnswer
+from conformance.cases.case import TIERS
 from conformance.cases.recording import answered
 from conformance.cases.storage import cases_text, read_cases
 from conformance.evaluators.official import reference_reply
@@ -35,7 +35,7 @@ def test_a_version_1_file_opens_whole():
     [rect] = files.scene.annolist[0]["annorect"]
     assert (rect, type(rect["x1"])) == ({"x1": 0.5, "y1": np.inf, "x2": None}, np.float32)
     assert files.scene.pred[0]["annorect"] == EmptyStruct(("objpos",))
-    assert files.expected == Raises("the numbers of entries differ")
+    assert files.expected == NoAnswer("crash", "the numbers of entries differ")
     assert json.loads(cases_text(cases)) == json.loads(TEXT)
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 import typer
 
-from conformance.cases.case import Raises
+from conformance.answers import NoAnswer
 from conformance.cases.recording import drift, recorded_octave
 from conformance.cases.storage import FIXTURES, read_cases
 from conformance.cli import record
@@ -54,8 +54,11 @@ def test_a_renamed_case_is_named_twice(corpus):
 
 
 def test_only_another_octave_may_word_an_error_differently(corpus):
-    raising = next(case for case in CASES if isinstance(case.expected, Raises))
-    reworded = [replace(case, expected=Raises("other words")) if case is raising else case for case in CASES]
+    raising = next(case for case in CASES if isinstance(case.expected, NoAnswer))
+    reworded = [
+        replace(case, expected=NoAnswer("crash", "other words")) if case is raising else case
+        for case in CASES
+    ]
     assert drift(corpus, reworded, "99.1") == []
     assert drift(corpus, reworded, OCTAVE) == [f"{raising.id}: differs"]
     answering = [replace(case, expected=CASES[-1].expected) if case is raising else case for case in CASES]

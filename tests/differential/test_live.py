@@ -13,8 +13,8 @@ import numpy as np
 import pytest
 import scipy.integrate
 
-from conformance.answers import SLOTS
-from conformance.cases.case import Case, Raises
+from conformance.answers import SLOTS, NoAnswer
+from conformance.cases.case import Case
 from conformance.cases.recording import toolkit_reply
 from conformance.cases.scene import as_files, read_scene
 from conformance.cases.storage import cases_text, read_cases, scene_text, with_thresholds
@@ -98,7 +98,7 @@ def test_reference_agrees_with_toolkit(oracle, tmp_path, task, tier):
         raises = isinstance(result, ToolkitFailure)
         assert not raises or result.kind == "error", f"{result.message}: {scene_text(draft.scene)}"
         kinds["raised" if raises else "answered"] += 1
-        expected = Raises(result.message) if raises else with_thresholds(toolkit_reply(result))
+        expected = NoAnswer("crash", result.message) if raises else with_thresholds(toolkit_reply(result))
         case = Case(**vars(draft), expected=expected, last_bit=())
         if not agrees(case, result):
             disagreements.append(replace(case, id=f"{case.id}-{len(disagreements)}"))

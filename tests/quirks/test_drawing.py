@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from conformance.cases.case import Raises
+from conformance.answers import NoAnswer
 from conformance.cases.figures import figure, group
 from conformance.cases.scene import MultiScene, SingleScene, as_files
 from conformance.cases.storage import all_recorded_cases
@@ -86,7 +86,7 @@ def test_nothing_to_draw():
 def test_recorded_cases():
     for case in all_recorded_cases()[::4]:
         svg = draw(case.scene)
-        if isinstance(case.expected, Raises):
+        if isinstance(case.expected, NoAnswer):
             assert svg == "", case.id
         elif case.expected.values[0] > 0:
             assert_sound(svg)

@@ -8,10 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from conformance import check
-from conformance.answers import NoAnswer
 from conformance.cases import (
     FIXTURES,
-    Raises,
     all_recorded_cases,
     answered,
     corpus_files,
@@ -59,9 +57,7 @@ def cases() -> Iterator[Outcome]:
     known, new = {}, []
     for draft in drafts:
         if (case := stored.get(draft.id)) and scene_text(case.given) == scene_text(draft.given):
-            old = case.expected
-            reply = NoAnswer("crash", old.message) if isinstance(old, Raises) else old
-            known[draft.id] = answered(draft, reply, "toolkit")
+            known[draft.id] = answered(draft, case.expected, "toolkit")
         else:
             new.append(draft)
     if new and (missing := missing_parts()):

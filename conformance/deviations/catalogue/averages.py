@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from conformance.answers import SLOTS
-from conformance.deviations.pipeline import ALL_JOINTS, Counts, Pooling, Run
+from conformance.deviations.pipeline import ALL_JOINTS, Pooling, Run
 from conformance.deviations.record import MULTI, SINGLE, Deviation, Joints
 from mpii_ref import multi, single
 from mpii_ref.arrays import Floats, is_present
@@ -24,25 +24,25 @@ def _mean_of_known(values: Floats, axis: int = -1) -> Floats:
     return mean
 
 
-def _joint_rates(run: Run, counts: Counts) -> Floats:
-    return run.rates(counts.tally)[:, run.total_joints]
+def _joint_rates(run: Run) -> Floats:
+    return run.rates(run.counts.tally)[:, run.total_joints]
 
 
-def _person_rates(run: Run, counts: Counts) -> Floats:
-    steps = np.arange(len(counts.tally.correct))[:, None, None]
-    correct = (counts.first[:, run.total_joints] <= steps).sum(axis=2)
+def _person_rates(run: Run) -> Floats:
+    steps = np.arange(len(run.counts.tally.correct))[:, None, None]
+    correct = (run.counts.first[:, run.total_joints] <= steps).sum(axis=2)
     rates: Floats = 100 * correct / single.is_counted(run.distance)[:, run.total_joints].sum(axis=1)
     return rates
 
 
-def _weighted_by_annotation(run: Run, counts: Counts) -> Floats:
+def _weighted_by_annotation(run: Run) -> Floats:
     weights = is_present(run.gt)[:, run.total_joints].sum(axis=0)
-    weighted: Floats = (_joint_rates(run, counts) * (weights / weights.sum())).sum(axis=1, where=weights > 0)
+    weighted: Floats = (_joint_rates(run) * (weights / weights.sum())).sum(axis=1, where=weights > 0)
     return weighted if weights.any() else weighted * np.nan
 
 
 def _nan_if_a_joint_is(pooling: Pooling, _: Run) -> Pooling:
-    return lambda run, counts: pooling(run, counts) + 0 * _joint_rates(run, counts).sum(axis=1)
+    return lambda run: pooling(run) + 0 * _joint_rates(run).sum(axis=1)
 
 
 def _total_as(id_: str, says: str, pooling: Pooling, rare_input: str = "") -> Deviation:
@@ -110,23 +110,23 @@ DEVIATIONS = [
     _total_as(
         "total-mean-of-joints",
         "Total is the mean of the joints' rates, not pooled.",
-        lambda run, counts: _joint_rates(run, counts).mean(axis=1),
+        lambda run: _joint_rates(run).mean(axis=1),
     ),
     # These skip a joint that nobody has, whatever marks it in the columns.
     _total_as(
         "total-mean-of-known-joints",
         "Total is the mean of the joints' rates, skipping NaN, not pooled.",
-        lambda run, counts: _mean_of_known(single.rates(counts.tally)[:, run.total_joints]),
+        lambda run: _mean_of_known(single.rates(run.counts.tally)[:, run.total_joints]),
     ),
     _total_as(
         "total-mean-of-known-columns",
         "Total is the mean of the columns, skipping NaN, not pooled.",
-        lambda run, counts: _mean_of_known(column_means(single.rates(counts.tally).T[SCORED]), axis=0),
+        lambda run: _mean_of_known(column_means(single.rates(run.counts.tally).T[SCORED]), axis=0),
     ),
     _total_as(
         "total-mean-of-people",
         "Total is the mean of the people's rates, not pooled.",
-        lambda run, counts: _mean_of_known(_person_rates(run, counts)),
+        lambda run: _mean_of_known(_person_rates(run)),
     ),
     _total_as(
         "total-weighted-by-annotation",

@@ -78,21 +78,19 @@ DEVIATIONS = [
         _narrowed_to(np.float16),
         rule="S9",
     ),
-    Deviation(
+    _of_pred(
         "predictions-with-few-decimals",
         "Predictions are rounded to {} decimals.",
-        "Keep them at full precision, also in a text file.",
-        Run.pred,
-        then=lambda pred, run, decimals: pred.round(decimals),
+        np.round,
+        fix="Keep them at full precision, also in a text file.",
         parameter=Choice(2, (1, 2, 3, 4)),
         rare_input="a joint right on the threshold",
     ),
-    Deviation(
+    _of_pred(
         "pixel-offset",
         "Predictions are moved by {} px against the ground truth.",
-        "Keep both in one pixel frame. If it adds 1 to 0-based predictions, pass it pred - 1.",
-        Run.pred,
-        then=lambda pred, run, offset: pred + offset,
+        np.add,
+        fix="Keep both in one pixel frame. If it adds 1 to 0-based predictions, pass it pred - 1.",
         parameter=Offset((1, 1)),
     ),
     Deviation(

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from conformance.deviations.pipeline import Run, count
+from conformance.deviations.pipeline import Run, totals_at
 from conformance.deviations.record import SINGLE, Choice, Deviation, changing
 from mpii_ref import single
 from mpii_ref.arrays import Floats
@@ -26,9 +26,7 @@ def _grid_as(id_: str, says: str, grid: Floats) -> Deviation:
 
 def _mean_over(run: Run, grid: tuple[float, float, float]) -> float:
     first, last, step = (round(100 * each) for each in grid)
-    return float(
-        run.pooling(run, count(run, np.arange(first, last + 1, step, dtype=np.float64) * 0.01)).mean()
-    )
+    return float(totals_at(run, np.arange(first, last + 1, step, dtype=np.float64) * 0.01).mean())
 
 
 _GRIDS = [(first, 0.5, step) for step in (0.1, 0.05, 0.01) for first in (step, 0)]

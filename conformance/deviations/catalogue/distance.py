@@ -1,11 +1,12 @@
 """Other distances and thresholds than the Euclidean error <= 0.5 (C2)."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from conformance.deviations.pipeline import Run
-from conformance.deviations.record import SINGLE, Choice, Deviation, Radius
+from conformance.deviations.record import SINGLE, Choice, Deviation, Radius, changing
 from mpii_ref import single
 from mpii_ref.arrays import Floats
 from mpii_ref.inputs import People
@@ -21,6 +22,8 @@ def _measured(id_: str, says: str, length: Callable[[Floats, Floats], Floats]) -
 
     return Deviation(id_, says, "Use sqrt(dx**2 + dy**2).", Run.distance, instead=distance)
 
+
+_of_distance = partial(changing, Run.distance)
 
 DEVIATIONS = [
     Deviation(
@@ -46,12 +49,11 @@ DEVIATIONS = [
         "The squared error in pixels is divided by head size.",
         lambda dx, dy: dx * dx + dy * dy,
     ),
-    Deviation(
+    _of_distance(
         "squared-distance",
         "The squared distance is compared with the plain threshold.",
-        "Take the root, or square the threshold too.",
-        Run.distance,
-        then=lambda distance, run: distance * distance,
+        np.square,
+        fix="Take the root, or square the threshold too.",
     ),
     Deviation(
         "truth-and-prediction-swapped",
@@ -62,27 +64,24 @@ DEVIATIONS = [
         rule="S3",
         instead=lambda run: single.distances(run.pred, run.gt, run.head_size),
     ),
-    Deviation(
+    _of_distance(
         "float32-distances",
         "Distances are rounded to float32 before they are compared.",
-        "Keep them in float64.",
-        Run.distance,
-        then=lambda distance, run: distance.astype(np.float32).astype(np.float64),
+        lambda distance: distance.astype(np.float32).astype(np.float64),
+        fix="Keep them in float64.",
         rare_input="a joint right on the threshold",
     ),
-    Deviation(
+    _of_distance(
         "distances-rounded",
         "Distances are rounded to two decimals before they are compared.",
-        "Compare them unrounded.",
-        Run.distance,
-        then=lambda distance, run: np.round(distance, 2),
+        lambda distance: distance.round(2),
+        fix="Compare them unrounded.",
     ),
-    Deviation(
+    _of_distance(
         "distances-with-few-decimals",
         "Distances are rounded to {} decimals before they are compared.",
-        "Compare them unrounded.",
-        Run.distance,
-        then=lambda distance, run, decimals: np.round(distance, decimals),
+        np.round,
+        fix="Compare them unrounded.",
         parameter=Choice(3, (1, 3, 4, 5, 6)),
         rare_input="a joint very near the threshold",
     ),

@@ -53,12 +53,11 @@ _of_size, _of_box = partial(changing, Run.head_size), partial(changing, Run.head
 
 
 DEVIATIONS = [
-    Deviation(
+    _of_size(
         "head-factor",
         "Head size has the factor {} where the toolkit has 0.6 (SC_BIAS).",
-        "Multiply the head box's diagonal by 0.6.",
-        Run.head_size,
-        then=lambda size, run, factor: size / SC_BIAS * factor,
+        lambda size, factor: size / SC_BIAS * factor,
+        fix="Multiply the head box's diagonal by 0.6.",
         parameter=Radius(1.0, 0.03, 30),
     ),
     _normaliser(

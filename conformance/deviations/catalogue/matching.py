@@ -182,11 +182,9 @@ DEVIATIONS = [
         Run.fit_joints,
         instead=lambda run: ALL_JOINTS,
     ),
-    Deviation(
+    _fit_as(
         "fit-needs-half",
         "A pose matches only if at least half of the joints do.",
-        _FIT,
-        Run.fit,
         rule="M4",
         then=lambda fit, run: np.where(fit >= 0.5, fit, 0),
     ),

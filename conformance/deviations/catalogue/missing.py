@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from conformance.deviations.pipeline import Run, count
+from conformance.deviations.pipeline import Run, totals_at
 from conformance.deviations.record import SINGLE, Deviation
 from mpii_ref import single
 from mpii_ref.arrays import Bools, Floats, is_present
@@ -54,7 +54,7 @@ def _curve_with_huge_heads(run: Run) -> Floats:
     if (is_zero := _zero_head(run)).any():
         huge = single.distances(run.gt, run.pred, np.full(len(run.gt), 1e6))
         run = Run(**vars(run) | {"distance": np.where(is_zero, huge, run.distance)})
-    return run.pooling(run, count(run, run.grid))
+    return totals_at(run, run.grid)
 
 
 _if_unpredicted = partial(

@@ -85,8 +85,7 @@ def _mean_over_groups(run: Run) -> Floats:
 
 
 _rescoring = partial(changing, Run.scores, fix=_STABLE)
-
-
+_ranking_as = partial(Deviation, fix=_STABLE, stage=Run.ranking)
 _area_as = partial(Deviation, fix=_ALL_POINTS, stage=Run.ap)
 
 
@@ -112,29 +111,18 @@ DEVIATIONS = [
         then=_merge_ties,
         rare_input="tied scores",
     ),
-    Deviation(
+    _ranking_as(
         "score-ties-unordered",
         "Tied scores are taken in another order, as an unstable sort leaves them.",
-        _STABLE,
-        Run.ranking,
         instead=_ties_by(lambda run: (_places(run) * 5 + 3) % 7),
         between=(_ties_by(lambda run: 1 * run.true), _ties_by(lambda run: -1 * run.true)),
         rare_input="tied scores",
     ),
-    Deviation(
-        "nan-scores-last",
-        "NaN scores rank last.",
-        _STABLE,
-        Run.ranking,
-        then=_nan_last,
-        rare_input="a NaN score",
-    ),
+    _ranking_as("nan-scores-last", "NaN scores rank last.", then=_nan_last, rare_input="a NaN score"),
     # Not as equal scores: beside score-ties-unordered, that would fit any order at all.
-    Deviation(
+    _ranking_as(
         "scores-ignored",
         "Detections stay in file order, whatever their scores.",
-        _STABLE,
-        Run.ranking,
         instead=lambda run: multi.rank(np.zeros_like(run.scores)),
     ),
     _rescoring(
@@ -167,12 +155,11 @@ DEVIATIONS = [
         "Scores are narrowed to float16, which makes ties.",
         lambda scores: scores.astype(np.float16),
     ),
-    Deviation(
+    _rescoring(
         "scores-rounded",
         "Scores are rounded to {} decimals, which makes ties.",
-        "Keep the scores at full precision, also in a text file.",
-        Run.scores,
-        then=lambda scores, run, decimals: scores.round(decimals),
+        np.round,
+        fix="Keep the scores at full precision, also in a text file.",
         parameter=Choice(2, (1, 2, 3, 4, 5, 6)),
     ),
     _area_as(

@@ -1,6 +1,6 @@
 """People, groups or poses that are lost, repeated or mispaired once there are many (S1, C5, M1, M5)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -42,26 +42,27 @@ def _all(rows: int, _: int) -> Ints:
     return np.arange(rows)
 
 
-def _full_batches(rows: int, batch: int) -> Ints:
+def _dropped(rows: int, batch: int) -> Ints:
     return np.arange(rows // batch * batch)
 
 
-def _filled(rows: int, batch: int) -> Ints:
-    return np.arange(rows + -rows % batch)
+def _wrapped(rows: int, batch: int) -> Ints:
+    return np.arange(rows + -rows % batch) % max(rows, 1)
 
 
-def _paddings(name: str, says: str, padded: _Rows) -> list[Deviation]:
-    """Some code pads a set that is smaller than one batch, and some does not."""
-    says = "A last batch that is short of {} is filled up with " + says
-    return [
-        _taking(
-            f"last-batch-{name}",
-            f"{says}, unless it is the only batch.",
-            32,
-            lambda rows, batch: padded(rows, batch) if rows > batch else np.arange(rows),
-        ),
-        _taking(f"every-set-{name}", f"{says}, even if it is the only batch.", 32, padded, on_few_rows=True),
-    ]
+def _padded(rows: int, batch: int) -> Ints:
+    return np.arange(rows + -rows % batch).clip(0, rows - 1)
+
+
+def _short_batch(id_: str, id_if_only: str, fate: str, taken: _Rows) -> Iterator[Deviation]:
+    """Some code spares a set that is smaller than one batch, and some does not."""
+
+    def unless_only(rows: int, batch: int) -> Ints:
+        return taken(rows, batch) if rows > batch else np.arange(rows)
+
+    says = "A last batch that is short of {} is " + fate
+    yield _taking(id_, f"{says}, unless it is the only batch.", 32, unless_only)
+    yield _taking(id_if_only, f"{says}, even if it is the only batch.", 32, taken, on_few_rows=True)
 
 
 def _sorting_as_text(id_: str, first: int) -> Deviation:
@@ -169,23 +170,9 @@ DEVIATIONS = [
         64,
         lambda rows, batch: np.arange(max(rows - 1, 0) // batch * batch, rows),
     ),
-    _taking(
-        "last-batch-dropped",
-        "A last batch that is short of {} is dropped, unless it is the only batch.",
-        32,
-        lambda rows, batch: _full_batches(rows, batch) if rows > batch else np.arange(rows),
-    ),
-    _taking(
-        "full-batches-only",
-        "A last batch that is short of {} is dropped, even if it is the only batch.",
-        32,
-        _full_batches,
-        on_few_rows=True,
-    ),
-    *_paddings("wrapped", "rows from the start", lambda rows, batch: _filled(rows, batch) % max(rows, 1)),
-    *_paddings(
-        "padded", "copies of the last row", lambda rows, batch: _filled(rows, batch).clip(0, rows - 1)
-    ),
+    *_short_batch("last-batch-dropped", "full-batches-only", "dropped", _dropped),
+    *_short_batch("last-batch-wrapped", "every-set-wrapped", "filled up with rows from the start", _wrapped),
+    *_short_batch("last-batch-padded", "every-set-padded", "filled up with copies of the last row", _padded),
     _sorting_as_text("ids-sorted-as-text", first=0),
     _sorting_as_text("one-based-ids-sorted-as-text", first=1),
     _pairing(

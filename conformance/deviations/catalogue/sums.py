@@ -1,18 +1,19 @@
 """Sums that go wrong once there are many rows: means of batches, and counters that are too narrow."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from conformance.deviations.catalogue.rows import row_total
-from conformance.deviations.pipeline import Counts, Pooling, Run
+from conformance.deviations.pipeline import Counts, Run, Step, reference_pipeline
 from conformance.deviations.record import Choice, Count, Deviation
 from mpii_ref import multi, single
 from mpii_ref.arrays import Floats, Ints
-from mpii_ref.joints import SCORED, UPPER_BODY
 
-_Narrowing = Callable[[Ints, Any], Ints]
+_Narrowing = Callable[[Ints, Any], NDArray[Any]]
 _WIDE = "Count in Python's integers, or in 64 bits."
 _INTEGERS = ("uint8", "int8", "int16", "uint16")
 # The largest values of those classes, and where bfloat16 and float16 stop rising by 1.
@@ -27,16 +28,17 @@ def _mean(values: Floats, rows: int, batch: int, weighted: bool) -> Floats:
     return mean
 
 
-def _of_batches(measure: Pooling, run: Run, counts: Counts, batch: int, weighted: bool) -> Floats:
+def _of_batches(measure: Step, run: Run, batch: int, weighted: bool) -> Floats:
     if len(run.gt) <= batch:
-        return measure(run, counts)
+        return np.asarray(measure(run))
     results = []
     for start in range(0, len(run.gt), batch):
         rows = slice(start, start + batch)
         part = Run(**vars(run) | {"gt": run.gt[rows], "distance": run.distance[rows]})
-        tally = single.tally(counts.first[rows], single.is_counted(part.distance), len(counts.tally.correct))
-        results.append(measure(part, Counts(counts.first[rows], tally)))
-    return _mean(np.array(results), len(run.gt), batch, weighted)
+        first, steps = run.counts.first[rows], len(run.counts.tally.correct)
+        part.counts = Counts(first, single.tally(first, single.is_counted(part.distance), steps))
+        results.append(measure(part))
+    return _mean(np.vstack(results), len(run.gt), batch, weighted)
 
 
 def ap_of_each_batch(run: Run, batch: int) -> Floats:
@@ -70,10 +72,10 @@ def _means_of_batches(prefix: str, weighted: bool) -> Iterator[Deviation]:
         "A result is the mean of batches of {}" + how,
         "Add up the counts of all batches, and divide once. mpii_ref.PCKhMeter does that.",
         Run.pooling,
-        then=lambda pooling, _, batch: lambda run, counts: _of_batches(pooling, run, counts, batch, weighted),
+        then=lambda pooling, _, batch: partial(_of_batches, pooling, batch=batch, weighted=weighted),
         also={
-            Run.joints: lambda run, batch: _of_batches(_joints, run, run.counts, batch, weighted),
-            Run.upper_body: lambda run, batch: _of_batches(_upper_body, run, run.counts, batch, weighted)[0],
+            stage: partial(_of_batches, reference_pipeline("single")[stage], weighted=weighted)
+            for stage in (Run.joints, Run.upper_body)
         },
         parameter=Count(32, row_total),
     )
@@ -88,32 +90,19 @@ def _means_of_batches(prefix: str, weighted: bool) -> Iterator[Deviation]:
     )
 
 
-def _joints(run: Run, counts: Counts) -> Floats:
-    rates: Floats = run.rates(counts.tally)[0, SCORED]
-    return rates
-
-
-def _upper_body(run: Run, counts: Counts) -> Floats:
-    return single.pool(counts.tally, UPPER_BODY)
-
-
 def _narrow(name: str, says: str, narrowing: _Narrowing, parameter: Choice) -> Iterator[Deviation]:
     """The counters of each joint may be narrow, or those of Total."""
 
     def per_joint(run: Run, limit: Any) -> Callable[[single.Tally], single.Tally]:
         return lambda tally: single.Tally(*(narrowing(counts, limit) for counts in tally))
 
-    def pooled(_: Run, limit: Any) -> Pooling:
-        return lambda run, counts: (
-            100
-            * np.divide(
-                *(narrowing(each[..., run.total_joints].sum(axis=-1), limit) for each in counts.tally)
-            )
-        )
+    def pooled(run: Run, limit: Any) -> Floats:
+        sums = (narrowing(each[..., run.total_joints].sum(axis=-1), limit) for each in run.counts.tally)
+        return np.asarray(100 * np.divide(*sums))
 
     for id_, whose, rule, stage, step in (
         ("counters", "each joint", "S5", Run.counter, per_joint),
-        ("total-counters", "Total", "S6", Run.pooling, pooled),
+        ("total-counters", "Total", "S6", Run.pooling, lambda _, limit: partial(pooled, limit=limit)),
     ):
         sentence = f"The counts of {whose} {says}"
         yield Deviation(f"{id_}-{name}", sentence, _WIDE, stage, rule=rule, instead=step, parameter=parameter)
@@ -127,8 +116,8 @@ def _true_count_stopping(curves: multi.Curves, run: Run, limit: int) -> multi.Cu
     )
 
 
-def _stored_as(counts: Ints, kind: str) -> Ints:
-    return np.asarray(counts).astype(kind).astype(np.intp)
+def _stored_as(counts: Ints, kind: str) -> Floats:
+    return np.asarray(counts).astype(kind).astype(np.float64)
 
 
 DEVIATIONS = [
@@ -149,10 +138,5 @@ DEVIATIONS = [
         np.minimum,
         Choice(2048, _CEILINGS),
     ),
-    *_narrow(
-        "rounded",
-        "are rounded to {}.",
-        lambda counts, kind: np.asarray(counts).astype(kind).astype(float),
-        Choice("float16", ("float16",)),
-    ),
+    *_narrow("rounded", "are rounded to {}.", _stored_as, Choice("float16", ("float16",))),
 ]
