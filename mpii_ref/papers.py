@@ -5,7 +5,6 @@ differ from it only in the length that divides the error. A person whose length 
 out. In PCP, a part is counted if both its ends are annotated, and correct if both are predicted well enough.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +17,7 @@ from mpii_ref.placeholders import checked_points
 from mpii_ref.single import PCKhResult, count_all, count_correct, distances, pool, rates, summarise
 
 PCK_THRESHOLD = 0.2
+_LEFT_SHOULDER, _RIGHT_HIP = JOINT_NAMES.index("left_shoulder"), JOINT_NAMES.index("right_hip")
 
 
 def pckh_segment(
@@ -29,7 +29,7 @@ def pckh_segment(
     origin: int = 1,
 ) -> PCKhResult:
     """PCKh as Andriluka et al. define it: by the length from the upper neck to the head top."""
-    return _pck(*checked_points(gt, pred, mask, origin), head_segment, threshold)
+    return summarise_joints(segment_distances(*checked_points(gt, pred, mask, origin)), threshold)
 
 
 def pck_box(
@@ -47,7 +47,7 @@ def pck_box(
     >>> pck_box(gt, gt + [20, 0]).total, pck_box(gt, gt + [21, 0]).total
     (100.0, 0.0)
     """
-    return _pck(*checked_points(gt, pred, mask, origin), box_side, threshold)
+    return summarise_joints(box_distances(*checked_points(gt, pred, mask, origin)), threshold)
 
 
 def pck_torso(
@@ -59,22 +59,22 @@ def pck_torso(
     origin: int = 1,
 ) -> PCKhResult:
     """PCK by the torso's diagonal, from the left shoulder to the right hip."""
-    return _pck(*checked_points(gt, pred, mask, origin), torso_diagonal, threshold)
+    return summarise_joints(torso_distances(*checked_points(gt, pred, mask, origin)), threshold)
 
 
-def head_segment(gt: Floats) -> Floats:
-    return length(gt[:, UPPER_NECK], gt[:, HEAD_TOP])
+def segment_distances(gt: Floats, pred: Floats) -> Floats:
+    return _relative(gt, pred, length(gt[:, UPPER_NECK], gt[:, HEAD_TOP]))
 
 
-def torso_diagonal(gt: Floats) -> Floats:
-    return length(gt[:, JOINT_NAMES.index("left_shoulder")], gt[:, JOINT_NAMES.index("right_hip")])
+def torso_distances(gt: Floats, pred: Floats) -> Floats:
+    return _relative(gt, pred, length(gt[:, _LEFT_SHOULDER], gt[:, _RIGHT_HIP]))
 
 
-def box_side(gt: Floats) -> Floats:
+def box_distances(gt: Floats, pred: Floats) -> Floats:
     points = np.where(is_present(gt)[..., None], gt, np.nan)
     with np.errstate(invalid="ignore"):
-        side: Floats = (np.fmax.reduce(points, axis=1) - np.fmin.reduce(points, axis=1)).max(axis=1)
-    return side
+        side = (np.fmax.reduce(points, axis=1) - np.fmin.reduce(points, axis=1)).max(axis=1)
+    return _relative(gt, pred, side)
 
 
 def length(start: Floats, end: Floats) -> Floats:
@@ -83,13 +83,13 @@ def length(start: Floats, end: Floats) -> Floats:
     return lengths
 
 
-def relative_distances(gt: Floats, pred: Floats, size: Floats) -> Floats:
+def _relative(gt: Floats, pred: Floats, size: Floats) -> Floats:
     return distances(gt, pred, np.where(size > 0, size, np.nan))
 
 
-def _pck(gt: Floats, pred: Floats, size: Callable[[Floats], Floats], threshold: float) -> PCKhResult:
+def summarise_joints(distance: Floats, threshold: float) -> PCKhResult:
     require_threshold(threshold)
-    return summarise(count_all(relative_distances(gt, pred, size(gt)), threshold))
+    return summarise(count_all(distance, threshold))
 
 
 # Each end is the middle of two joints, so that the torso needs only joints that the toolkit scores.

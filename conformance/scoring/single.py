@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from conformance.scoring.breakdowns import Bin
 from conformance.scoring.records import Metric, Result, Subset, WeightedTotal, WorstPerson
 from mpii_ref import papers, single
-from mpii_ref.arrays import Bools, Floats, Ints, blocks
+from mpii_ref.arrays import Floats, Ints, blocks
 from mpii_ref.errors import Problem
 from mpii_ref.geometry import THRESHOLD
 from mpii_ref.inputs import People
@@ -26,24 +26,18 @@ class _Items:
     pooled: list[int]
     columns: Mapping[str, Sequence[int]]
     summarise: Callable[[Floats, float], Result]
-    occluded: Callable[[Bools], Bools]
+    joints: Ints
+    """For each item, the joints that it is made of."""
 
 
-_JOINTS = _Items(
-    "joint",
-    JOINT_NAMES,
-    SCORED,
-    COLUMNS,
-    lambda *given: single.summarise(single.count_all(*given)),
-    lambda joints: joints,
-)
+_JOINTS = _Items("joint", JOINT_NAMES, SCORED, COLUMNS, papers.summarise_joints, np.arange(16)[:, None])
 _PARTS = _Items(
     "part",
     list(papers.PARTS),
     list(range(len(papers.PARTS))),
     papers.PART_COLUMNS,
     papers.summarise_parts,
-    lambda joints: np.asarray(joints[:, papers.PART_JOINTS].any(axis=(2, 3))),
+    papers.PART_JOINTS.reshape(-1, 4),
 )
 
 
@@ -61,28 +55,21 @@ def _head_distances(people: People) -> Floats:
     return distances
 
 
-def _pck(label: str, threshold: float, size: Callable[[Floats], Floats]) -> PersonMetric:
-    def distances(people: People) -> Floats:
-        return papers.relative_distances(people.gt, people.pred, size(people.gt))
-
-    return PersonMetric(label.lower(), label, "paper", threshold, _JOINTS, distances)
-
-
-def _pcp(label: str, of_parts: Callable[[Floats, Floats], Floats]) -> PersonMetric:
-    return PersonMetric(
-        label.lower(), label, "paper", THRESHOLD, _PARTS, lambda people: of_parts(people.gt, people.pred)
-    )
+def _paper(
+    label: str, threshold: float, items: _Items, distances: Callable[[Floats, Floats], Floats]
+) -> PersonMetric:
+    return PersonMetric(label.lower(), label, "paper", threshold, items, lambda of: distances(of.gt, of.pred))
 
 
 METRICS = {
     each.id: each
     for each in [
         PersonMetric("pckh", "PCKh", "evalMPII", THRESHOLD, _JOINTS, _head_distances),
-        _pck("PCKh-segment", THRESHOLD, papers.head_segment),
-        _pck("PCK-box", papers.PCK_THRESHOLD, papers.box_side),
-        _pck("PCK-torso", papers.PCK_THRESHOLD, papers.torso_diagonal),
-        _pcp("PCP", papers.own_length_distances),
-        _pcp("PCPm", papers.mean_length_distances),
+        _paper("PCKh-segment", THRESHOLD, _JOINTS, papers.segment_distances),
+        _paper("PCK-box", papers.PCK_THRESHOLD, _JOINTS, papers.box_distances),
+        _paper("PCK-torso", papers.PCK_THRESHOLD, _JOINTS, papers.torso_distances),
+        _paper("PCP", THRESHOLD, _PARTS, papers.own_length_distances),
+        _paper("PCPm", THRESHOLD, _PARTS, papers.mean_length_distances),
     ]
 }
 
@@ -98,7 +85,7 @@ def evaluate_people(
             continue
         own = distances()[chosen.members]
         if chosen.occluded is not None:
-            own[items.occluded(people.occluded)[chosen.members] != chosen.occluded] = np.nan
+            own[people.occluded[chosen.members][:, items.joints].any(axis=2) != chosen.occluded] = np.nan
             own = own[single.is_counted(own[:, items.pooled]).any(axis=1)]
         results = {at: items.summarise(own, at) for at in thresholds}
         yield Subset(chosen, len(own), results, partial(_weighting, own, metric))

@@ -10,7 +10,8 @@ from conformance.impact import stored_costs
 from mpii_ref import pcp, pcpm
 from mpii_ref.geometry import SC_BIAS
 from mpii_ref.inputs import Groups, Task
-from mpii_ref.papers import head_segment
+from mpii_ref.joints import HEAD_TOP, UPPER_NECK
+from mpii_ref.papers import length
 from tools.costs.public_files import PublicFiles, Variables
 
 Results = dict[str, float]
@@ -76,7 +77,7 @@ def _segment_gain(single: PublicFiles) -> Results:
 
 def _segment_share(single: PublicFiles) -> Results:
     people = single.data.scored[0]
-    share = head_segment(people.gt) / (people.head_size / SC_BIAS)
+    share = length(people.gt[:, UPPER_NECK], people.gt[:, HEAD_TOP]) / (people.head_size / SC_BIAS)
     near = np.abs(share - SEGMENT_SHARE) <= SEGMENT_TOLERANCE
     return {
         "share": SEGMENT_SHARE,
