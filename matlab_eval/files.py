@@ -94,8 +94,10 @@ def _entries(rects: Iterable[list[Record]]) -> list[Record]:
 
 def _rect(points: Floats, written: Bools, head_box: Floats | None = None) -> Record:
     head = {} if head_box is None else dict(zip(HEAD_FIELDS, head_box.tolist(), strict=True))
-    point = [
-        {"id": joint, **dict(zip(("x", "y", "score"), points[joint].tolist(), strict=False))}
-        for joint in np.flatnonzero(written).tolist()
-    ]
-    return {**head, "objpos": {"x": 0, "y": 0}, "annopoints": {"point": point}}
+    return {**head, "objpos": {"x": 0, "y": 0}, "annopoints": {"point": point_list(points, written)}}
+
+
+def point_list(points: Floats, written: Bools, third: str = "score") -> list[Record]:
+    """The written ones of (16, 2) points, or of (16, 3) with a value for the field `third`."""
+    rows = zip(np.flatnonzero(written).tolist(), points[written].tolist(), strict=True)
+    return [dict(zip(("id", "x", "y", third), (joint, *values), strict=False)) for joint, values in rows]

@@ -116,6 +116,18 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
     return joined
 
 
+def rows_of_each(lengths: Ints) -> list[Ints]:
+    """The rows of each of several runs that follow one another."""
+    return np.split(np.arange(lengths.sum()), lengths.cumsum())[:-1]
+
+
+def equal_pairs(first: NDArray[Scalar], second: NDArray[Scalar]) -> tuple[Ints, Ints]:
+    """The places of every two equal values, ordered by the first and then by the second."""
+    order = np.argsort(second, kind="stable")
+    start, end = (np.searchsorted(second[order], first, side) for side in ("left", "right"))
+    return np.repeat(np.arange(len(first)), end - start), order[ranges(start, end - start)]
+
+
 def take_rows(array: NDArray[Scalar], rows: Ints) -> NDArray[Scalar]:
     """`array[rows]`. Most files are scored whole, and then a copy would double the memory."""
     return array if np.array_equal(rows, np.arange(len(array))) else array[rows]

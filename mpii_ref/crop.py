@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from mpii_ref.arrays import Floats
+from mpii_ref.geometry import CROP_DROP, CROP_ZOOM, HEAD_SIZE_PER_SCALE
 from mpii_ref.joints import SCORED
 from mpii_ref.multi import Pairs
 
-# The usual crop is 250 x scale wide, and its centre lies 15 x scale below the person's position. These are
-# in head sizes, which are 25 x scale.
-_WIDTH, _DROP = 10, 0.6
-_PADDING, _CELLS = 1.25, 64
+# The usual crop's width, and how far its centre lies below the person's position, in head sizes.
+_WIDTH, _DROP = 200 * CROP_ZOOM / HEAD_SIZE_PER_SCALE, CROP_DROP / HEAD_SIZE_PER_SCALE
+_CELLS = 64
 # By themselves, the public models are up to 0.07 head sizes off along each axis, and 2% off in size.
 _OWN_SHIFT, _LEAST_MOVE, _SAME_SIZE = 0.075, 0.12, 0.04
 _ROUNDS = 6
@@ -76,7 +76,7 @@ def _about_corner(zoom: Floats, shift: Floats) -> str:
 def _about_person(zoom: Floats, shift: Floats) -> str:
     sized, causes = size_in_words(zoom), []
     if sized:
-        usual = np.abs(np.abs(np.log(zoom)) - np.log(_PADDING)).max() < _SAME_SIZE
+        usual = np.abs(np.abs(np.log(zoom)) - np.log(CROP_ZOOM)).max() < _SAME_SIZE
         causes.append(f"{sized}: the usual padding" if usual else f"{sized} about each person")
         # The crop may have been scaled about the position, or about its lower centre.
         shift = min(

@@ -7,6 +7,9 @@ from mpii_ref.arrays import Floats, as_rows
 
 SC_BIAS = 0.6
 THRESHOLD = 0.5
+HEAD_SIZE_PER_SCALE = 25
+# The usual crop, as in valid.h5, is larger than MPII's scale says, and 15 pixels lower for each unit of it.
+CROP_ZOOM, CROP_DROP = 1.25, 15
 
 
 def vector_length(dx: Floats, dy: Floats) -> Floats:

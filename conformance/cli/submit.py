@@ -8,8 +8,8 @@ import typer
 from conformance.cli import options
 from conformance.scoring import in_groups, submissions
 from conformance.terminal import show_problems, show_progress
-from mpii_ref import InputError
-from mpii_ref.errors import about, counted, printable
+from matlab_eval.files import FILE_NAMES
+from mpii_ref.errors import InputError, about, counted, printable
 from mpii_ref.io import load_truth, read_predictions, require_writable
 
 
@@ -43,7 +43,7 @@ def command(
         raise InputError("--check takes the file as it is, and writes none. Leave out --output and --origin.")
     if not (pred or export_groups):
         raise InputError("give the predictions after RELEASE, or give --export-groups.")
-    target = export_groups or output or Path(submissions.FILE_NAMES[task])
+    target = export_groups or output or Path(FILE_NAMES[task]["pred"])
     if not check:
         require_writable(target, [release, pred, groups], force=force, report=bool(export_groups))
 

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conformance.scoring.placement import Places, outlines, places_of
-from mpii_ref.arrays import Floats, Ints, ranges
+from mpii_ref.arrays import Floats, Ints, equal_pairs
 from mpii_ref.errors import InputError, Problem, about
 from mpii_ref.io import Predictions, Split, Truth, groups_by_split, image_keys
+from mpii_ref.multi import best_for_each
 from mpii_ref.official import annolist_of
 
 Names = NDArray[np.str_]
@@ -48,21 +49,15 @@ def in_groups(truth: Truth, predictions: Predictions, split: Split | None) -> Pr
 
 def _assigned(poses: Floats, of_pose: Names, places: Places, of_group: Names) -> tuple[Ints, Ints]:
     """The pairs of a pose and its group, by group and then in the file's order."""
-    order = np.argsort(of_pose, kind="stable")
-    first, last = (np.searchsorted(of_pose[order], of_group, side) for side in ("left", "right"))
-    pose, group = order[ranges(first, last - first)], np.repeat(np.arange(len(first)), last - first)
+    group, pose = equal_pairs(of_group, of_pose)
     torsos, scales = (each[pose] for each in outlines(poses))
     fits, middles = places.fit(torsos, scales, group, _REACH), places.box.reshape(-1, 2, 2).mean(axis=1)
     from_box, from_middle = np.hypot(*places.offsets(torsos, group).T), np.hypot(*(torsos - middles[group]).T)
-    ranked = np.lexsort([from_middle, from_box, ~fits])
-    kept = _first_of_each(ranked[fits[ranked]], pose)
+    merit = -np.lexsort([from_middle, from_box, ~fits]).argsort().astype(np.float64)
+    kept = best_for_each(pose, merit, np.flatnonzero(fits))
     # An empty group would cost nothing (M6), so dropping all its poses would flatter the method.
-    kept = np.union1d(kept, _first_of_each(ranked[~np.isin(group[ranked], group[kept])], group))
+    kept = np.union1d(kept, best_for_each(group, merit, np.flatnonzero(~np.isin(group, group[kept]))))
     return pose[kept], group[kept]
-
-
-def _first_of_each(pairs: Ints, owner: Ints) -> Ints:
-    return pairs[np.unique(owner[pairs], return_index=True)[1]]
 
 
 def _with_scores(predictions: Predictions) -> Floats:

@@ -9,7 +9,8 @@ import numpy as np
 from mpii_ref.arrays import Bools, Floats, Ints
 from mpii_ref.crop import size_in_words
 from mpii_ref.errors import Problem, counted
-from mpii_ref.io import HEAD_SIZE_PER_SCALE, best_stretch, is_unfilled, unfilled_rows
+from mpii_ref.geometry import HEAD_SIZE_PER_SCALE
+from mpii_ref.io import best_stretch, is_unfilled, unfilled_rows
 from mpii_ref.joints import COLUMNS, HEAD_TOP, SCORED, UPPER_NECK
 from mpii_ref.official import Annolist, Members
 

@@ -3,22 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from conformance.scoring.placement import Places, misplaced, places_of
 from conformance.scoring.records import FORMAT_VERSION
 from conformance.text import csv_text
+from matlab_eval.files import Record, point_list
 from matlab_eval.mat_file import EmptyStruct, write_mat
-from mpii_ref import InputError
-from mpii_ref.arrays import Ints, is_present
-from mpii_ref.errors import Problem, about, counted
+from mpii_ref.arrays import Ints, is_present, rows_of_each
+from mpii_ref.errors import InputError, Problem, about, counted
 from mpii_ref.inputs import Task
 from mpii_ref.io import (
     Predictions,
     Truth,
-    copied_labels,
     find_people,
     group_problems,
     groups_by_split,
@@ -29,18 +27,8 @@ from mpii_ref.io import (
     write_text,
 )
 from mpii_ref.joints import SCORED
-from mpii_ref.multi import Pairs
-from mpii_ref.official import (
-    Annolist,
-    Pairing,
-    annolist_of,
-    entries_as_groups,
-    multi_toolkit_errors,
-    single_toolkit_errors,
-    split_images,
-)
+from mpii_ref.official import Annolist, Pairing, errors_for_anybody, single_toolkit_errors, split_images
 
-FILE_NAMES = {"single": "pred_keypoints_mpii.mat", "multi": "pred_keypoints_mpii_multi.mat"}
 _REAL_PEOPLE, _REAL_IMAGES, _REAL_RECTANGLES = 7247, 6908, 11731
 
 
@@ -79,10 +67,8 @@ def export_groups(truth: Truth, path: Path, origin: int) -> int:
 
 
 def _match_test_people(truth: Truth, predictions: Predictions) -> Pairing:
-    if truth.release is not None:
-        return match_people(truth, predictions, "test")
-    if predictions.form != "submission":
-        return match_people(truth, predictions, None)
+    if truth.release or predictions.form != "submission":
+        return match_people(truth, predictions, "test" if truth.release else None)
     places = find_people(truth.annolist, predictions.annolist)
     if len(lost := np.flatnonzero(places < 0)):
         with about(predictions.path):
@@ -119,7 +105,6 @@ def _review_people(truth: Truth, predictions: Predictions) -> Review:
         predictions = replace(predictions, annolist=replace(poses, names=truth.annolist.names))
     errors = single_toolkit_errors(truth.annolist, poses, pairing)
     problems += people_problems(truth, predictions, pairing, errors, pred)
-    problems += copied_labels(truth.annolist.points[rows], poses.points, Pairs(places, np.arange(len(rows))))
     if bare := np.count_nonzero(~is_present(pred)[:, SCORED].any(axis=1)):
         message = (
             f"no joints for {bare:,} of the {len(rows):,} scored people. All their joints are wrong (S3)."
@@ -134,10 +119,7 @@ def _review_people(truth: Truth, predictions: Predictions) -> Review:
 
 def _review_groups(truth: Truth, predictions: Predictions) -> Review:
     poses, members = predictions.annolist, match_groups(truth, predictions, "test")
-    # The toolkit reads only the joints that somebody has annotated, and without labels that may be any.
-    anybody = annolist_of(np.zeros((len(poses), 16, 2)))
-    errors = multi_toolkit_errors(anybody, entries_as_groups(anybody), poses)
-    problems = list(group_problems(truth, predictions, members, errors))
+    problems = list(group_problems(truth, predictions, members, errors_for_anybody(poses)))
     if empty := np.count_nonzero(poses.rects_per_entry == 0):
         message = (
             f"no pose in {empty:,} of {len(poses):,} groups. The toolkit leaves their people out, which "
@@ -161,7 +143,7 @@ def write_submission(truth: Truth, predictions: Predictions, task: Task, path: P
         images, pairing = split_images(truth.release), match_people(truth, predictions, "test")
         pose_of = dict(zip(pairing.truth_rows.tolist(), pairing.pred_rows.tolist(), strict=True))
 
-        def rect(row: int) -> dict[str, Any]:
+        def rect(row: int) -> Record:
             x, y = labels.position[row].tolist()
             return {
                 "scale": None if np.isnan(labels.scale[row]) else float(labels.scale[row]),
@@ -170,10 +152,10 @@ def write_submission(truth: Truth, predictions: Predictions, task: Task, path: P
             }
 
         # Every rectangle of an image keeps its place, so that none shifts (S2).
-        rows = _rows_of_entries(labels)
+        rows = rows_of_each(labels.rects_per_entry)
         rects = [list(map(rect, rows[image])) for image in images]
     else:
-        images, rows = match_groups(truth, predictions, "test").images, _rows_of_entries(poses)
+        images, rows = match_groups(truth, predictions, "test").images, rows_of_each(poses.rects_per_entry)
         rects = [[{"annopoints": _annopoints(poses, row, "x", "y", "score")} for row in own] for own in rows]
     names = labels.names[images].tolist()
     entries = [{"image": {"name": name}, "annorect": own} for name, own in zip(names, rects, strict=True)]
@@ -181,14 +163,6 @@ def write_submission(truth: Truth, predictions: Predictions, task: Task, path: P
         write_mat(scratch, {"pred": entries})
 
 
-def _rows_of_entries(annolist: Annolist) -> list[range]:
-    return list(map(range, annolist.first_rect, annolist.first_rect + annolist.rects_per_entry))
-
-
-def _annopoints(poses: Annolist, row: int, *fields: str) -> dict[str, Any]:
-    values = np.column_stack([poses.points[row], poses.scores[row]]).tolist()
-    points = [
-        {"id": joint, **dict(zip(fields, values[joint], strict=False))}
-        for joint in np.flatnonzero(poses.present[row]).tolist()
-    ]
-    return {"point": points or EmptyStruct(("id", *fields))}
+def _annopoints(poses: Annolist, row: int, *fields: str) -> Record:
+    values = np.column_stack([poses.points[row], poses.scores[row]])[:, : len(fields)]
+    return {"point": point_list(values, poses.present[row]) or EmptyStruct(("id", *fields))}

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec.structs import replace
 
-from conformance.scoring.audit import in_whole_pixels
 from conformance.text import heading
 from conformance.verifying.choice import Choice
 from conformance.verifying.doubts import doubts, remarks
@@ -14,6 +13,7 @@ from conformance.verifying.scorings import Scoring
 from conformance.verifying.suspects import customary, seen
 from conformance.verifying.text import Number, Row
 from conformance.verifying.theory import Trial
+from mpii_ref.io import in_whole_pixels
 
 _TOLERANCE = 0.05
 _PREDICTED = 3  # A deviation that gives so many numbers, and has no rival, was not fitted to them all.

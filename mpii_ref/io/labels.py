@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mpii_ref.arrays import Bools, Floats, Ints, take_rows
-from mpii_ref.errors import Problem
+from mpii_ref.errors import InputError, Problem, about
 from mpii_ref.inputs import People
 from mpii_ref.io.variables import Arrays
 from mpii_ref.official import Annolist, Flag, Release, head_sizes
@@ -82,6 +82,16 @@ def labels_at(truth: Truth, rows: Ints, per_group: Ints | None = None) -> Ground
         torso_rotation=rotations[:, 0],
         head_rotation=rotations[:, 1],
     )
+
+
+def require_labels(truth: Truth, annotated: Bools) -> None:
+    if not annotated.any():
+        with about(truth.labels or truth.path):
+            raise InputError(
+                f"it has no annotated joints for the {len(annotated):,} people to score. If you have "
+                "a file of their labels, give it with --labels, beside RELEASE. Otherwise make a submission "
+                "with mpii submit."
+            )
 
 
 def take_people(labels: GroundTruth, rows: Ints | slice) -> GroundTruth:

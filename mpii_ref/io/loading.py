@@ -10,23 +10,14 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from mpii_ref.arrays import Bools, Ints, take_rows
-from mpii_ref.errors import InputError, InputWarning, Problem, about
+from mpii_ref.arrays import take_rows
+from mpii_ref.errors import InputWarning, Problem
 from mpii_ref.inputs import Groups, People, Task
-from mpii_ref.io.labels import GroundTruth, Truth, labels_at, with_predictions
+from mpii_ref.io.labels import GroundTruth, Truth, labels_at, require_labels, with_predictions
 from mpii_ref.io.layouts.predictions import Predictions, read_predictions
 from mpii_ref.io.layouts.truth import load_truth
 from mpii_ref.io.matching import Split, chosen_people, match_groups, match_people
-from mpii_ref.io.problems import (
-    coordinate_problems,
-    copied_labels,
-    group_problems,
-    inexact_labels,
-    mixed_classes,
-    people_problems,
-    toolkit_failures,
-)
-from mpii_ref.multi import Pairs, pair_up
+from mpii_ref.io.problems import coordinate_problems, group_problems, people_problems, truth_problems
 from mpii_ref.official import multi_toolkit_errors, paired_groups, single_toolkit_errors
 
 AnyPath = str | PathLike[str]
@@ -53,12 +44,12 @@ def checked_labels(truth: Truth, split: Split | None) -> tuple[GroundTruth, list
     """As `ground_truth`, with what `mpii score` would say of them. Raises if there are no labels."""
     rows, per_group = chosen_people(truth, split)
     people = labels_at(truth, rows, per_group)
-    return people, _truth_problems(truth, rows, people, [])
+    return people, truth_problems(truth, rows, people)
 
 
 def scoring_input(truth: Truth, predictions: Predictions, task: Task, split: Split | None) -> ScoringInput:
     if truth.flat:  # A file without labels is a worse fault than a number of rows that does not fit it.
-        _require_labels(truth, truth.annolist.present)
+        require_labels(truth, truth.annolist.present)
     labels, poses = truth.annolist, predictions.annolist
     data: People | Groups
     if task == "multi":
@@ -67,41 +58,20 @@ def scoring_input(truth: Truth, predictions: Predictions, task: Task, split: Spl
         people = labels_at(truth, rows, members.per_group)
         # The toolkit raises on any point of integer class that it measures (M11).
         data = paired_groups(labels.as_written(), members, poses.as_written())
-        pairs = pair_up(data.people_per_group, data.poses_per_group)
         found = group_problems(truth, predictions, members, errors)
     else:
         pairing = match_people(truth, predictions, split)
         rows, errors = pairing.truth_rows, single_toolkit_errors(labels, poses, pairing)
         if errors:  # There is no official number to imitate.
             labels, poses = labels.as_written(), poses.as_written()
-        people, entries = labels_at(replace(truth, annolist=labels), rows), labels.entry_of_rect[rows]
-        pred = take_rows(poses.points, pairing.pred_rows)
-        data = with_predictions(people, pred)
-        pairs = Pairs(*[np.arange(len(rows))] * 2)
-        found = people_problems(truth, predictions, pairing, errors, pred)
-    truth_problems = _truth_problems(truth, rows, people, errors)
+        as_read, entries = replace(truth, annolist=labels), labels.entry_of_rect[rows]
+        people = labels_at(as_read, rows)
+        data = with_predictions(people, take_rows(poses.points, pairing.pred_rows))
+        found = people_problems(as_read, predictions, pairing, errors, data.pred)
+    of_truth = truth_problems(truth, rows, people, errors)
     problems = [*found, *coordinate_problems(data, people, predictions.joints)]
-    problems += copied_labels(data.gt, data.pred, pairs)
     activities = truth.activities[entries] if len(truth.activities) else None
-    return ScoringInput(data, activities, truth_problems, problems, people)
-
-
-def _truth_problems(truth: Truth, rows: Ints, people: GroundTruth, errors: list[Problem]) -> list[Problem]:
-    """Raises for what cannot be scored."""
-    _require_labels(truth, take_rows(truth.annolist.present, rows))
-    with about(truth.labels or truth.path):
-        problems = [*truth.problems, *toolkit_failures(errors, of_truth=True)]
-    return [*problems, *mixed_classes(truth.annolist, rows, people.gt), *inexact_labels(people.gt)]
-
-
-def _require_labels(truth: Truth, annotated: Bools) -> None:
-    if not annotated.any():
-        with about(truth.labels or truth.path):
-            raise InputError(
-                f"it has no annotated joints for the {len(annotated):,} people to score. If you have "
-                "a file of their labels, give it with --labels, beside RELEASE. Otherwise make a submission "
-                "with mpii submit."
-            )
+    return ScoringInput(data, activities, of_truth, problems, people)
 
 
 def read_truth(

@@ -7,9 +7,9 @@ import numpy as np
 
 from mpii_ref.arrays import Bools, Ints
 from mpii_ref.errors import InputError, about
+from mpii_ref.geometry import CROP_DROP
 from mpii_ref.io.keys import Keys, pair_rows
 from mpii_ref.io.labels import Truth
-from mpii_ref.io.layouts.flat_truth import CROP_DROP
 from mpii_ref.io.layouts.predictions import Predictions
 from mpii_ref.io.limits import require_group_sizes
 from mpii_ref.official import (

@@ -15,10 +15,9 @@ from mpii_ref import multi, single
 from mpii_ref.arrays import Bools, Floats, Ints, blocks, is_present
 from mpii_ref.crop import fitted_back
 from mpii_ref.errors import Problem, counted
-from mpii_ref.geometry import THRESHOLD
+from mpii_ref.geometry import HEAD_SIZE_PER_SCALE, THRESHOLD
 from mpii_ref.inputs import OF_POSES, Groups, People, Scored, row_sizes, take
 from mpii_ref.io.labels import GroundTruth
-from mpii_ref.io.layouts.flat_truth import HEAD_SIZE_PER_SCALE
 from mpii_ref.joints import COLUMNS, JOINT_NAMES, MIRRORED, SCORED
 
 _SIDES = {column: list(pair) for column, pair in COLUMNS.items() if column != "head"}

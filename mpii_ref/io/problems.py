@@ -2,19 +2,20 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mpii_ref.arrays import Floats, Ints, is_present
-from mpii_ref.errors import InputError, Problem, about, counted, printable
+from mpii_ref.arrays import Floats, Ints, is_present, take_rows
+from mpii_ref.errors import InputError, Problem, counted, printable
 from mpii_ref.inputs import Groups, People
 from mpii_ref.io.keys import image_keys
-from mpii_ref.io.labels import GroundTruth, Truth
+from mpii_ref.io.labels import GroundTruth, Truth, require_labels
 from mpii_ref.io.layouts.predictions import Predictions
 from mpii_ref.io.mistakes import is_unfilled, usual_mistakes
 from mpii_ref.joints import HEAD_TOP, JOINT_NAMES, SCORED, UPPER_NECK
-from mpii_ref.multi import Pairs
+from mpii_ref.multi import Pairs, pair_up
 from mpii_ref.official import Annolist, Flag, Members, Pairing
 
 _CROP_REACH, _SAMPLED_ROWS = 512, 1000
@@ -37,15 +38,22 @@ _COPY_NOISE = 1e-3  # gt_valid.mat differs from the annotations by 1e-4 pixels.
 _EXACT = "For the exact number, use detections.mat, valid.json or RELEASE."
 
 
-def toolkit_failures(problems: Iterable[Problem], *, of_truth: bool) -> Iterator[Problem]:
+def truth_problems(
+    truth: Truth, rows: Ints, people: GroundTruth, errors: Iterable[Problem] = ()
+) -> list[Problem]:
+    """Of the `people` at the rectangles `rows`. Raises for what cannot be scored."""
+    require_labels(truth, take_rows(truth.annolist.present, rows))
+    failures = _failures(truth.labels or truth.path, [each for each in errors if each.of_truth])
+    mixed = _mixed_classes(truth.annolist, rows, people.gt)
+    return [*truth.problems, *failures, *mixed, *_inexact_labels(people.gt)]
+
+
+def _failures(path: Path, errors: Iterable[Problem]) -> Iterator[Problem]:
     """Warn of what the toolkit would raise on in one file, if the meaning is plain. Otherwise raise."""
-    for problem in problems:
-        if problem.of_truth != of_truth:
-            continue
-        if problem.fatal:
-            raise InputError(problem.message)
-        message = f"the organisers' code would fail ({problem.rule}): {problem.message}"
-        yield replace(problem, message=message)
+    for error in errors:
+        if error.fatal:
+            raise InputError(printable(f"{path}: {error.message}"))
+        yield replace(error, message=f"the organisers' code would fail ({error.rule}): {error.message}")
 
 
 def people_problems(
@@ -59,13 +67,16 @@ def people_problems(
             yield from _shift(labels, poses, pairing)
         yield from _names(labels.names[pairing.images], poses.names)
     yield from _points(predictions, pairing.pred_rows)
+    each = np.arange(len(pred))
+    yield from _copied_labels(take_rows(labels.points, pairing.truth_rows), pred, Pairs(each, each))
 
 
 def group_problems(
     truth: Truth, predictions: Predictions, members: Members, errors: Iterable[Problem]
 ) -> Iterator[Problem]:
     poses, rows = predictions.annolist, np.arange(len(predictions.annolist.points))
-    yield from _as_read(predictions, errors, rows, poses.as_written().points)
+    gt, pred = take_rows(truth.annolist.as_written().points, members.rows), poses.as_written().points
+    yield from _as_read(predictions, errors, rows, pred)
     yield from _names(truth.annolist.names[members.images], poses.names)
     yield from _points(predictions, rows)
     present = poses.present[:, SCORED]
@@ -80,15 +91,15 @@ def group_problems(
     if len(rows) > 1 and lowest == poses.scores.max(where=scored, initial=-np.inf):
         message = "all scores are equal, so the order of the file decides the ranking (M7). Give confidences."
         yield Problem("tied-scores", message)
+    yield from _copied_labels(gt, pred, pair_up(members.per_group, poses.rects_per_entry))
 
 
 def _as_read(predictions: Predictions, errors: Iterable[Problem], rows: Ints, pred: Floats) -> list[Problem]:
-    with about(predictions.path):
-        failures = list(toolkit_failures(errors, of_truth=False))
-    return [*predictions.problems, *failures, *mixed_classes(predictions.annolist, rows, pred)]
+    failures = _failures(predictions.path, [each for each in errors if not each.of_truth])
+    return [*predictions.problems, *failures, *_mixed_classes(predictions.annolist, rows, pred)]
 
 
-def mixed_classes(annolist: Annolist, rows: Ints, points: Floats) -> Iterator[Problem]:
+def _mixed_classes(annolist: Annolist, rows: Ints, points: Floats) -> Iterator[Problem]:
     """MATLAB stores a whole double in the smallest integer type that holds it, and SciPy keeps that type.
 
     `points` are those that are scored for the rectangles `rows`: either joined, or as written.
@@ -163,8 +174,8 @@ def _names(wanted: NDArray[np.str_], given: NDArray[np.str_]) -> Iterator[Proble
 def _points(predictions: Predictions, rows: Ints) -> Iterator[Problem]:
     flags = predictions.annolist.flags[rows]
     seen = np.asarray(predictions.annolist.present[rows].any(axis=0))
-    if predictions.variable != "pred":
-        message = f"the organisers' code would fail: the variable is {predictions.variable}. Name it pred."
+    if (variable := predictions.annolist.variable) != "pred":
+        message = f"the organisers' code would fail: the variable is {variable}. Name it pred."
         yield Problem("toolkit-would-fail", printable(message))
     if predictions.form == "submission" and not seen[0] and seen[1:15].all():
         message = (
@@ -180,22 +191,25 @@ def _points(predictions: Predictions, rows: Ints) -> Iterator[Problem]:
             yield Problem(code, f"{counted(count, 'pose has', 'poses have')} {what}")
 
 
-def inexact_labels(gt: Floats) -> Iterator[Problem]:
+def _inexact_labels(gt: Floats) -> Iterator[Problem]:
     if len(gt) == _VALIDATION_PEOPLE and (gt[_DAMAGED] == 0).any(axis=1).all():
         message = "this is gt_valid.mat, in which 13 scored joints have a coordinate set to zero."
         yield Problem("damaged-ground-truth", f"{message} {_EXACT}")
-    if len(gt) not in (_VALIDATION_PEOPLE, _TRAINING_PEOPLE):
-        return
-    # The ends of the head were computed from its box, so nearly all of them are fractional.
-    head = gt[:, [UPPER_NECK, HEAD_TOP]]
-    if not (head[np.isfinite(head)] % 1).any():
+    if len(gt) in (_VALIDATION_PEOPLE, _TRAINING_PEOPLE) and in_whole_pixels(gt):
         message = (
             "its coordinates are cut to whole pixels, as in valid.h5, which moves PCKh@0.1 by up to 0.6."
         )
         yield Problem("truncated-ground-truth", f"{message} {_EXACT}")
 
 
-def copied_labels(gt: Floats, pred: Floats, pairs: Pairs) -> Iterator[Problem]:
+def in_whole_pixels(gt: Floats) -> bool:
+    """The ends of MPII's heads were computed from their boxes, so nearly all of them are fractional."""
+    ends = gt[:, [UPPER_NECK, HEAD_TOP]]
+    ends = ends[np.isfinite(ends)]
+    return bool(len(ends) and (ends == np.rint(ends)).all())
+
+
+def _copied_labels(gt: Floats, pred: Floats, pairs: Pairs) -> Iterator[Problem]:
     """A person is copied if they have scored joints, and one of their poses is on every one of them."""
     copied = np.zeros(len(gt), dtype=bool)
     for poses, people in pairs.in_blocks():

@@ -5,14 +5,13 @@ What could not be decoded is a note under its name. It is an error only when som
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, fields
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mpii_ref.arrays import Floats, Ints
-from mpii_ref.errors import InputError, Problem, printable
+from mpii_ref.errors import InputError
 
 Arrays = dict[str, NDArray[Any]]
 Record = TypeVar("Record")
@@ -23,7 +22,7 @@ _IN_WORDS = {"Release": "RELEASE", "Annolist": "an annolist", "Groups": "the cel
 def record_to_arrays(record: Any) -> Arrays:
     """A dataclass of arrays, under names such as `Annolist/points`, which no variable can have."""
     kind = type(record).__name__
-    return {f"{kind}/{field.name}": np.asarray(getattr(record, field.name)) for field in fields(record)}
+    return {f"{kind}/{field}": np.asarray(value) for field, value in vars(record).items()}
 
 
 def record_from_arrays(kind: type[Record], arrays: Arrays) -> Record | None:
@@ -85,19 +84,3 @@ def whole_numbers(arrays: Arrays, name: str, length: int = -1) -> Ints:
     if not ((values >= 0) & (values < 2**31)).all() or (values % 1).any():
         raise InputError(f"its {name} has a negative, fractional or missing value. Give whole numbers.")
     return values.astype(np.intp)
-
-
-@dataclass(frozen=True, eq=False)
-class Extras:
-    variable: str
-    """The name under which the annolist was saved."""
-    in_cells: bool = False
-    """The file has cells of structs, where the toolkit needs struct arrays."""
-
-    @property
-    def problems(self) -> tuple[Problem, ...]:
-        message = (
-            f"the organisers' code would fail: {self.variable} has cells of structs, and not struct arrays. "
-            "SciPy saves a list of dicts that way."
-        )
-        return (Problem("toolkit-would-fail", printable(message)),) if self.in_cells else ()

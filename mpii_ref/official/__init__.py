@@ -25,5 +25,5 @@ from mpii_ref.official.pairing import (
     single_person_rows,
     split_images,
 )
-from mpii_ref.official.problems import multi_toolkit_errors, single_toolkit_errors
+from mpii_ref.official.problems import errors_for_anybody, multi_toolkit_errors, single_toolkit_errors
 from mpii_ref.official.tables import Tables, pair_tables, parse_variables

@@ -5,6 +5,7 @@ would stumble over: that is flagged, since it matters only for the people who ar
 """
 
 import enum
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
@@ -13,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mpii_ref.arrays import Bools, Floats, Ints, is_present
-from mpii_ref.errors import InputError
+from mpii_ref.errors import InputError, Problem, printable
 from mpii_ref.joints import SCORED
 
 MatValue = NDArray[Any]
@@ -81,6 +82,10 @@ class Annolist:
     """(R,) sets of `Flag`."""
     point_flags: NDArray[np.int16]
     """(R, 16) the flags of each point, scored or not."""
+    variable: str = "pred"
+    """The name under which it was saved."""
+    in_cells: bool = False
+    """The file has cells of structs, where the toolkit needs struct arrays."""
 
     def __len__(self) -> int:
         return len(self.rects_per_entry)
@@ -93,6 +98,14 @@ class Annolist:
     @property
     def entry_of_rect(self) -> Ints:
         return np.repeat(np.arange(len(self)), self.rects_per_entry)
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        message = (
+            f"the organisers' code would fail: {self.variable} has cells of structs, and not struct arrays. "
+            "SciPy saves a list of dicts that way."
+        )
+        return (Problem("toolkit-would-fail", printable(message)),) if self.in_cells else ()
 
     def as_written(self) -> "Annolist":
         """With x and y not joined into one class. It is for files on which the toolkit raises."""
@@ -195,7 +208,7 @@ def parse_annolist(annolist: MatValue) -> Annolist:
         head_box=np.zeros((count, 4)),
         names=np.array([_image_name(image) for image in images], dtype=np.str_),
     )
-    table = Annolist(**{name: values.copy() for name, values in vars(blank).items()})  # To be filled in.
+    table = deepcopy(blank)  # To be filled in.
     table.has_name[:] = ["name" in _fields(image) for image in images]
     table.stray_annorect[:] = [rect.size and not _fields(rect) for rect in annorects]
     in_order = [rect for of_entry in rects for rect in of_entry]

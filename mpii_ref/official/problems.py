@@ -6,27 +6,28 @@ from mpii_ref.arrays import Ints
 from mpii_ref.errors import Problem
 from mpii_ref.joints import SCORED
 from mpii_ref.multi import pair_up
-from mpii_ref.official.annolist import Annolist, Flag
-from mpii_ref.official.pairing import Members, Pairing, positioned_rows
+from mpii_ref.official.annolist import Annolist, Flag, annolist_of
+from mpii_ref.official.pairing import Members, Pairing, entries_as_groups, positioned_rows
 
-# What is wrong, what to do, and whether the meaning is plain.
+# What is wrong, what to do, and whether the meaning is unclear.
 _WORDING = {
-    Flag.NO_ANNOPOINTS_FIELD: ("has no annopoints field", "Add the field", True),
-    Flag.EMPTY_ANNOPOINTS: ("has an empty annopoints", "Give it a point list, or remove it", True),
-    Flag.NO_POINT_FIELD: ("has annopoints without a point field", "Add the field", False),
-    Flag.NO_ID_FIELD: ("has points without an id field", "Give each point its MPII id, 0-15", False),
-    Flag.EMPTY_COORDINATES: ("has a point without x and y", "Leave such points out", False),
-    Flag.INTEGER_COORDINATES: ("has coordinates of integer class", "Save them as double", True),
-    Flag.NO_SCORE: ("has a point with no score", "Give each point a score", False),
-    Flag.NO_HEAD_FIELD: ("lacks a head-box field", "Use ground truth that has x1, y1, x2 and y2", False),
-    Flag.EMPTY_HEAD_CORNER: ("has a head box with one empty corner", "Fill it in", False),
-    Flag.INTEGER_HEAD_BOX: ("has a head box of integer class", "Save it as double", True),
+    Flag.NO_ANNOPOINTS_FIELD: ("has no annopoints field", "Add the field", False),
+    Flag.EMPTY_ANNOPOINTS: ("has an empty annopoints", "Give it a point list, or remove it", False),
+    Flag.NO_POINT_FIELD: ("has annopoints without a point field", "Add the field", True),
+    Flag.NO_ID_FIELD: ("has points without an id field", "Give each point its MPII id, 0-15", True),
+    Flag.EMPTY_COORDINATES: ("has a point without x and y", "Leave such points out", True),
+    Flag.INTEGER_COORDINATES: ("has coordinates of integer class", "Save them as double", False),
+    Flag.NO_SCORE: ("has a point with no score", "Give each point a score", True),
+    Flag.NO_HEAD_FIELD: ("lacks a head-box field", "Use ground truth that has x1, y1, x2 and y2", True),
+    Flag.EMPTY_HEAD_CORNER: ("has a head box with one empty corner", "Fill it in", True),
+    Flag.INTEGER_HEAD_BOX: ("has a head box of integer class", "Save it as double", False),
 }
 _HEAD = Flag.NO_HEAD_FIELD | Flag.EMPTY_HEAD_CORNER | Flag.INTEGER_HEAD_BOX
 _NO_FIELD = Flag.NO_ANNOPOINTS_FIELD | Flag.NO_POINT_FIELD | Flag.NO_ID_FIELD
 _LONE = int(Flag.EMPTY_X | Flag.EMPTY_Y)
 _UNMEASURABLE = int(Flag.EMPTY_COORDINATES | Flag.INTEGER_COORDINATES)
 _TRUTH, _PREDICTIONS = "ground truth", "predictions"
+_FAILS = "toolkit-would-fail"
 
 
 def single_toolkit_errors(truth: Annolist, submission: Annolist, pairing: Pairing) -> list[Problem]:
@@ -43,7 +44,7 @@ def single_toolkit_errors(truth: Annolist, submission: Annolist, pairing: Pairin
         positioned = annolist.entry_of_rect[positioned_rows(annolist, entries)]
         if len(nameless := positioned[~annolist.has_name[positioned]]):
             message = f"in the {side}, entry {nameless[0] + 1:,} has rectangles but no image.name. Add it."
-            problems.append(_raises("S11", message, plain=True, of_truth=side == _TRUTH))
+            problems.append(Problem(_FAILS, message, "S11", of_truth=side == _TRUTH))
     return problems
 
 
@@ -70,12 +71,18 @@ def multi_toolkit_errors(truth: Annolist, members: Members, submission: Annolist
         message = (
             f"in the predictions, the annorect of entry {stray[0] + 1:,} is not a struct. Make it one, or []."
         )
-        problems.append(_raises("M11", message, plain=False))
+        problems.append(Problem(_FAILS, message, "M11", fatal=True))
     if one_axis:
         # The toolkit measures along one axis here, which the reference does not reproduce.
         message = "a joint has only one coordinate in both the ground truth and a pose. Give it x and y."
-        problems.append(_raises("S10", message, plain=False))
+        problems.append(Problem(_FAILS, message, "S10", fatal=True))
     return problems
+
+
+def errors_for_anybody(submission: Annolist) -> list[Problem]:
+    """The toolkit reads only the joints that somebody has annotated, and without labels that may be any."""
+    anybody = annolist_of(np.zeros((len(submission), 16, 2)))
+    return multi_toolkit_errors(anybody, entries_as_groups(anybody), submission)
 
 
 def _compared_flags(truth: Annolist, people: Ints, submission: Annolist, poses: Ints) -> tuple[Ints, Ints]:
@@ -90,18 +97,14 @@ def _compared_flags(truth: Annolist, people: Ints, submission: Annolist, poses: 
     return of_people ^ both_empty, of_poses ^ both_empty
 
 
-def _raises(rule: str, message: str, plain: bool, of_truth: bool = False) -> Problem:
-    return Problem("toolkit-would-fail", message, rule, fatal=not plain, of_truth=of_truth)
-
-
 def _problems(rule: str, side: str, annolist: Annolist, rows: Ints, flags: Ints) -> list[Problem]:
     problems = []
-    for flag, (what, remedy, plain) in _WORDING.items():
+    for flag, (what, remedy, fatal) in _WORDING.items():
         flagged = np.unique(rows[flags & flag > 0])
         if len(flagged):
             entry = annolist.entry_of_rect[flagged[0]]
             where = f"rectangle {flagged[0] - annolist.first_rect[entry] + 1} of entry {entry + 1:,}"
             others = f", as do {len(flagged) - 1:,} more" if len(flagged) > 1 else ""
             message = f"in the {side}, {where} {what}{others}. {remedy}."
-            problems.append(_raises(rule, message, plain, of_truth=side == _TRUTH))
+            problems.append(Problem(_FAILS, message, rule, fatal, of_truth=side == _TRUTH))
     return problems

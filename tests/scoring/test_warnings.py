@@ -154,3 +154,6 @@ def test_whole_pixels_in_a_validation_file(score, tmp_path):
         "truncated-ground-truth"
     ]
     assert score(files.newell(tmp_path / "exact", gt + 0.25, np.False_), pred)[0]["codes"] == []
+    gt[:, [8, 9]] = np.nan  # Only the ends of the head can show it.
+    headless = files.newell(tmp_path / "headless", gt, np.False_)
+    assert "truncated-ground-truth" not in score(headless, pred)[0]["codes"]

@@ -15,7 +15,7 @@ from conformance.scoring.audit.fingerprints import (
     limb_hashes,
 )
 from mpii_ref.arrays import Bools, Floats, Ints, is_present
-from mpii_ref.io import GroundTruth
+from mpii_ref.io import GroundTruth, in_whole_pixels
 from mpii_ref.joints import HEAD_TOP, SCORED, UPPER_NECK
 
 SAME_SIZE = 0.005
@@ -98,12 +98,6 @@ def quartiles(factors: Floats) -> list[float]:
 def typical_factor(factors: Floats) -> float:
     _, median, _ = quartiles(factors)
     return median if abs(median - 1) > SAME_SIZE else 1.0
-
-
-def in_whole_pixels(gt: Floats) -> bool:
-    ends = gt[:, HEAD_JOINTS]
-    ends = ends[np.isfinite(ends)]
-    return bool(len(ends) and (ends == np.rint(ends)).all())
 
 
 def compare(labels: GroundTruth, reference: Fingerprints) -> Comparison | None:

@@ -10,7 +10,6 @@ from conformance.scoring.audit.comparison import (
     Comparison,
     compare_exactly,
     head_factors,
-    in_whole_pixels,
     placeholders,
     quartiles,
 )
@@ -25,7 +24,7 @@ from conformance.scoring.audit.known import KnownSet, members, nearest_set, vali
 from conformance.scoring.breakdowns import limb_lengths
 from mpii_ref.arrays import Bools, Ints, is_present
 from mpii_ref.errors import Problem, counted
-from mpii_ref.io import GroundTruth, take_people
+from mpii_ref.io import GroundTruth, in_whole_pixels, take_people
 from mpii_ref.joints import HEAD_TOP, SCORED
 
 _IS_SCORED = np.isin(np.arange(16), SCORED)

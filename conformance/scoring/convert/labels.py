@@ -12,14 +12,12 @@ from conformance.evaluators.drivers.layouts import gt_h5_variables, gt_json_fiel
 from conformance.scoring.audit import members, validation_set
 from conformance.scoring.convert.changes import Conversion, differences, known, missing
 from conformance.scoring.convert.files import Fields, Writer, write_csv, write_hdf5, write_records
+from matlab_eval.files import point_list
 from matlab_eval.mat_file import EmptyStruct, write_mat
-from mpii_ref.arrays import Floats, Ints, is_present
+from mpii_ref.arrays import Floats, Ints, is_present, rows_of_each
 from mpii_ref.errors import InputError, about, counted
-from mpii_ref.geometry import SC_BIAS
+from mpii_ref.geometry import CROP_DROP, CROP_ZOOM, HEAD_SIZE_PER_SCALE, SC_BIAS
 from mpii_ref.io import (
-    CROP_DROP,
-    CROP_ZOOM,
-    HEAD_SIZE_PER_SCALE,
     GroundTruth,
     Split,
     Truth,
@@ -177,13 +175,10 @@ def _gt_annolist(labels: _Labels) -> Fields:
     names = *HEAD_FIELDS, *ROTATION_FIELDS, "scale"
     rotations = np.hstack([people.torso_rotation, people.head_rotation]).reshape(len(annotated), -1)
     numbers = np.column_stack([labels.head_box, rotations, people.scale])
-    joints = np.dstack([people.gt, visible])
+    joints = people.gt if np.isnan(visible).all() else np.dstack([people.gt, visible])
 
     def rect(row: int) -> Fields:
-        points = [
-            {"id": joint} | _given(("x", "y", "is_visible"), joints[row, joint])
-            for joint in np.flatnonzero(annotated[row]).tolist()
-        ]
+        points = point_list(joints[row], annotated[row], "is_visible")
         return _given(names, numbers[row]) | {
             "annopoints": {"point": points or EmptyStruct(("id", "x", "y"))},
             "objpos": _given(("x", "y"), people.position[row]) or None,
@@ -194,7 +189,7 @@ def _gt_annolist(labels: _Labels) -> Fields:
             "image": {"name": str(people.image_names[rows[0]]) if len(rows) else ""},
             "annorect": list(map(rect, rows)),
         }
-        for rows in np.split(np.arange(len(annotated)), labels.people_per_entry.cumsum())[:-1]
+        for rows in rows_of_each(labels.people_per_entry)
     ]
     images, places = labels.indices.T + 1
     return {"annolist": entries, "RELEASE_img_index": images, "RELEASE_person_index": places}

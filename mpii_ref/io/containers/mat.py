@@ -6,6 +6,7 @@ import struct
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain, product
 from typing import IO, Any, NamedTuple
 
@@ -18,7 +19,7 @@ from mpii_ref.io.containers.nested import flattened
 from mpii_ref.io.faults import damaged
 from mpii_ref.io.isolation import Monitor
 from mpii_ref.io.limits import MAX_BYTES, require_array_size
-from mpii_ref.io.variables import Arrays, Extras, note, record_to_arrays
+from mpii_ref.io.variables import Arrays, note, record_to_arrays
 from mpii_ref.official import HEAD_FIELDS, MatValue, parse_annolist, parse_groups, parse_release
 
 _HEADER_BYTES, _COMPRESSED = 128, 15
@@ -105,7 +106,7 @@ def _structures(variables: Arrays, in_cells: set[str]) -> Arrays:
     if len(annolists) > 1:
         raise InputError(f"it holds several annolists: {', '.join(annolists)}. Save the one to use alone.")
     for name, value in annolists.items():
-        records += [parse_annolist(value), Extras(name, name in in_cells)]
+        records.append(replace(parse_annolist(value), variable=name, in_cells=name in in_cells))
     arrays |= {name: array for record in records for name, array in record_to_arrays(record).items()}
     if "groups" in variables and variables["groups"].dtype == object:
         images, members = zip(*parse_groups(variables["groups"]), strict=True)

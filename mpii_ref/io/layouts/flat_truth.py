@@ -8,6 +8,7 @@ import numpy as np
 
 from mpii_ref.arrays import Bools, Floats, as_lengths
 from mpii_ref.errors import InputError, Problem, counted
+from mpii_ref.geometry import CROP_DROP, CROP_ZOOM, HEAD_SIZE_PER_SCALE
 from mpii_ref.io.labels import Truth
 from mpii_ref.io.layouts.poses import as_rows, corners, with_all_joints
 from mpii_ref.io.names import LABEL_NAME, beside, keys_in, leaf, names_poses, optional
@@ -16,9 +17,6 @@ from mpii_ref.joints import COLUMNS, HEAD_TOP, UPPER_NECK
 from mpii_ref.official import annolist_of
 from mpii_ref.placeholders import is_placeholder
 
-HEAD_SIZE_PER_SCALE = 25
-# valid.h5 holds a crop, which is larger than MPII's scale says, and lower by 15 pixels for each unit of it.
-CROP_ZOOM, CROP_DROP = 1.25, 15
 # The original scales have 15 decimals, and the ends of the head 4. A few values may be round by chance.
 _COARSE_SCALE, _COARSE_POINT, _ENOUGH_SCALES, _ENOUGH_POINTS = 3, 2, 3, 100
 _SHARED_BY_CHANCE = 0.01

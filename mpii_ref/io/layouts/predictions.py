@@ -15,15 +15,7 @@ from mpii_ref.io.keys import Keys
 from mpii_ref.io.layouts.flat_truth import label_variable
 from mpii_ref.io.layouts.poses import as_rows, corners, fitting, with_all_joints
 from mpii_ref.io.names import LABEL_NAME, beside, key_named, keys_in, leaf, names_poses, optional
-from mpii_ref.io.variables import (
-    Arrays,
-    Extras,
-    inventory,
-    is_note,
-    numbers,
-    record_from_arrays,
-    whole_numbers,
-)
+from mpii_ref.io.variables import Arrays, inventory, is_note, numbers, record_from_arrays, whole_numbers
 from mpii_ref.joints import SCORED
 from mpii_ref.official import Annolist, annolist_of
 
@@ -45,7 +37,6 @@ class Predictions:
     form: Form
     annolist: Annolist
     """With one entry for each row, group or entry of the file."""
-    variable: str = "pred"
     problems: tuple[Problem, ...] = ()
     """What was noticed while reading."""
     keys: Keys = field(default_factory=dict)
@@ -72,11 +63,11 @@ def read_predictions(
 
 
 def _recognise(path: Path, arrays: Arrays, joints: Sequence[int] | None) -> Predictions:
-    annolist, extras = record_from_arrays(Annolist, arrays), record_from_arrays(Extras, arrays)
-    is_release = (extras is not None and extras.variable == "RELEASE") or "Release/img_train" in arrays
+    annolist = record_from_arrays(Annolist, arrays)
+    is_release = (annolist is not None and annolist.variable == "RELEASE") or "Release/img_train" in arrays
     is_other = is_release or "preds" in arrays or label_variable(arrays)
-    if annolist is not None and extras and (extras.variable == "pred" or not is_other):
-        return Predictions(path, "submission", annolist, extras.variable, extras.problems)
+    if annolist is not None and (annolist.variable == "pred" or not is_other):
+        return Predictions(path, "submission", annolist, annolist.problems)
     if is_release and "preds" not in arrays:
         raise WrongKindError(_IS_TRUTH)
     counts = (len(joints),) if joints else (16, 14)
@@ -109,7 +100,7 @@ def _recognise(path: Path, arrays: Arrays, joints: Sequence[int] | None) -> Pred
             "its poses are in groups, but have no scores. Give each joint as x, y and score, or save single "
             "people as N x 16 x 2."
         )
-    return Predictions(path, form, annolist, "pred", tuple(problems), keys, joints or range(16))
+    return Predictions(path, form, annolist, tuple(problems), keys, joints or range(16))
 
 
 def _variable(arrays: Arrays, joint_counts: tuple[int, ...]) -> str:

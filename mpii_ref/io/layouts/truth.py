@@ -1,20 +1,19 @@
 """Ground truth in every known layout, and the files that go with RELEASE."""
 
-from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from mpii_ref.arrays import Ints, is_present, ranges
+from mpii_ref.arrays import Ints, equal_pairs, is_present
 from mpii_ref.errors import InputError, WrongKindError, about
 from mpii_ref.io.decoding import Progress, reading
 from mpii_ref.io.keys import image_keys
 from mpii_ref.io.labels import Truth
 from mpii_ref.io.layouts.flat_truth import flat_truth
 from mpii_ref.io.names import keys_in, names_poses
-from mpii_ref.io.variables import Arrays, Extras, inventory, record_from_arrays, whole_numbers
+from mpii_ref.io.variables import Arrays, inventory, record_from_arrays, whole_numbers
 from mpii_ref.multi import best_for_each
 from mpii_ref.official import Annolist, Release
 
@@ -31,9 +30,9 @@ def load_truth(
     progress: Progress | None = None,
 ) -> Truth:
     with reading(path, progress) as arrays:
-        annolist, extras = record_from_arrays(Annolist, arrays), record_from_arrays(Extras, arrays)
+        annolist = record_from_arrays(Annolist, arrays)
         if (release := record_from_arrays(Release, arrays)) is None:
-            truth = _without_release(path, arrays, annolist, extras)
+            truth = _without_release(path, arrays, annolist)
             for option, given in {"--labels": labels, "--subset": subset, "--groups": groups}.items():
                 if given:
                     raise InputError(f"it is not a RELEASE file, which {option} needs. Leave {option} out.")
@@ -45,7 +44,7 @@ def load_truth(
     activities = arrays["Activities/names"]
     if labels:
         with reading(labels, progress) as arrays:
-            annolist, extras = record_from_arrays(Annolist, arrays), record_from_arrays(Extras, arrays)
+            annolist = record_from_arrays(Annolist, arrays)
     with about(labels or path):
         if annolist is None:
             raise InputError(f"it has no annolist: it holds {inventory(arrays)}. Give one with --labels.")
@@ -56,8 +55,7 @@ def load_truth(
             )
     entries = annolist.entry_of_rect
     keys = {"index": entries, "person": np.arange(len(entries)) - annolist.first_rect[entries]}
-    problems = extras.problems if extras else ()
-    truth = Truth(path, annolist, release, labels=labels, keys=keys, problems=problems)
+    truth = Truth(path, annolist, release, labels=labels, keys=keys, problems=annolist.problems)
     if len(activities) == len(annolist):
         truth = replace(truth, activities=activities)
     if subset:
@@ -69,11 +67,11 @@ def load_truth(
     return truth
 
 
-def _without_release(path: Path, arrays: Arrays, annolist: Annolist | None, extras: Extras | None) -> Truth:
-    if annolist is not None and extras and extras.variable != "pred":
+def _without_release(path: Path, arrays: Arrays, annolist: Annolist | None) -> Truth:
+    if annolist is not None and annolist.variable != "pred":
         # The toolkit needs image names only to pick people out of RELEASE, so their lack is no fault here.
         named = replace(annolist, has_name=np.ones_like(annolist.has_name))
-        return Truth(path, named, problems=extras.problems)
+        return Truth(path, named, problems=annolist.problems)
     if flat := flat_truth(path, arrays):
         return flat
     poses = list(filter(names_poses, arrays))
@@ -143,15 +141,8 @@ def _subset_rows(path: Path, annolist: Annolist, arrays: Arrays) -> Ints:
 
 def find_people(people: Annolist, annolist: Annolist) -> Ints:
     """For each person, the rectangle of the same image that is most like them, or -1 if none is."""
-    entries = defaultdict(list)
-    for entry, name in enumerate(image_keys(annolist.names)):
-        entries[name].append(entry)
-    names = image_keys(people.names[people.entry_of_rect])
-    pairs = [(at, entry) for at, name in enumerate(names) for entry in entries[name]]
-    person, entry_of_pair = np.array(pairs, dtype=np.intp).reshape(-1, 2).T
-    sizes = annolist.rects_per_entry[entry_of_pair]
-    person, row = np.repeat(person, sizes), ranges(annolist.first_rect[entry_of_pair], sizes)
-
+    names, others = (np.array(image_keys(each.names), str)[each.entry_of_rect] for each in (people, annolist))
+    person, row = equal_pairs(names, others)
     ours, theirs = people.points[person], annolist.points[row]
     compared = is_present(ours) & is_present(theirs)
     near = np.isclose(ours, theirs, 0, _SAME_PLACE).all(axis=2)
