@@ -1,6 +1,6 @@
 """Cases: the record, its file format, and the recording of the toolkit's answers."""
 
-from conformance.cases.case import TIERS, Case, Draft, Tier
+from conformance.cases.case import TIERS, Case, Draft, Tier, require_unique
 from conformance.cases.figures import ABSENT, BODY, EXACT, HIT, MISS, Error, Figure, figure, group
 from conformance.cases.generated.dice import Dice
 from conformance.cases.generated.recipe import Generator, Recipe, digest, fresh_scene

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import numpy as np
 
@@ -50,16 +50,11 @@ class Draft:
         return isinstance(self.given, Recipe) or row_count(self.given) > _SMALL_ROWS
 
 
-_AnyDraft = TypeVar("_AnyDraft", bound=Draft)
-
-
-def unique(drafts: Iterable[_AnyDraft]) -> list[_AnyDraft]:
-    """Refuse an id that is used twice, since one of the two cases would hide the other."""
-    drafts = list(drafts)
-    for id_, count in Counter(draft.id for draft in drafts).items():
+def require_unique(ids: Iterable[str], kind: str) -> None:
+    """Refuse an id that is used twice, since one of the two would hide the other."""
+    for id_, count in Counter(ids).items():
         if count > 1:
-            raise InputError(f"the id {id_!r} is used twice. Rename one of the cases.")
-    return drafts
+            raise InputError(f"the id {id_!r} is used twice. Rename one of the {kind}.")
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -13,7 +13,7 @@ import msgspec
 import numpy as np
 
 from conformance.answers import SLOTS, Answer, NoAnswer, Reply, parse_reply
-from conformance.cases.case import STORED_OUTPUTS, Case, Tier, unique
+from conformance.cases.case import STORED_OUTPUTS, Case, Tier, require_unique
 from conformance.cases.generated.recipe import Generator, Recipe, digest
 from conformance.cases.scene import FileScene, MultiScene, Scene, SingleScene, read_only
 from conformance.stored import read_stored
@@ -170,23 +170,16 @@ def _scene_tree(scene: Scene | Recipe) -> dict[str, Any]:
         return {"generated": msgspec.structs.asdict(stored)}
     if isinstance(scene, FileScene):
         return {"files": {name: getattr(scene, name) for name in _Files.__struct_fields__}}
-    if isinstance(scene, SingleScene):
-        people = zip(_people_tree(scene.gt, scene.head_box), scene.pred, strict=True)
-        return {"people": [person | {"pred": _points_tree(pred)} for person, pred in people]}
-    groups = [
-        {
-            "people": _people_tree(group["gt"], group["head_box"]),
-            "poses": list(map(_points_tree, group["pred"])),
-        }
-        for group in scene.groups
-    ]
-    return {"groups": groups}
+    if isinstance(scene, MultiScene):
+        return {"groups": [_group_tree(**group) for group in scene.groups]}
+    people, poses = _group_tree(**vars(scene)).values()
+    return {"people": [person | {"pred": pose} for person, pose in zip(people, poses, strict=True)]}
 
 
-def _people_tree(gt: Floats, head_box: Floats) -> list[dict[str, Any]]:
-    return [
-        {"head_box": box.tolist(), "gt": _points_tree(body)} for body, box in zip(gt, head_box, strict=True)
-    ]
+def _group_tree(gt: Floats, head_box: Floats, pred: Floats) -> dict[str, list[dict[str, Any]]]:
+    people = zip(head_box.tolist(), map(_points_tree, gt), strict=True)
+    poses = list(map(_points_tree, pred))
+    return {"people": [{"head_box": box, "gt": body} for box, body in people], "poses": poses}
 
 
 def _points_tree(body: Floats) -> dict[str, list[float]]:
@@ -261,7 +254,9 @@ def recorded_cases(task: Task) -> tuple[Case, ...]:
 
 def cases_in(folder: Path, task: Task | Literal["*"] = "*") -> list[Case]:
     """The cases of a folder that is laid out as the fixtures are."""
-    return unique(case for path in sorted(folder.glob(f"{task}/*.json")) for case in read_cases(path))
+    cases = [case for path in sorted(folder.glob(f"{task}/*.json")) for case in read_cases(path)]
+    require_unique((case.id for case in cases), "cases")
+    return cases
 
 
 def benchmark_case(task: Task) -> Case:

@@ -20,7 +20,6 @@ from conformance.cases import (
     benchmark_case,
     fresh_scene,
     records_in,
-    with_thresholds,
 )
 from conformance.deviations import Mutant, start_of
 from conformance.diagnosis.evidence import Hypothesis, Observation
@@ -63,7 +62,7 @@ def as_trial(model: Case, scene: Scene) -> Case | None:
     if not isinstance(answer, Answer):
         return None
     about = f"{model.id}/fresh", model.tier, model.rules, "A fresh scene, to test the diagnosis."
-    return Case(*about, scene, with_thresholds(answer), model.last_bit, "reference")
+    return Case(*about, scene, answer, model.last_bit, "reference")
 
 
 def variations(case: Case, chance: random.Random) -> Iterator[Scene]:

@@ -12,7 +12,7 @@ from conformance.checking import Check
 from conformance.deviations import ConcreteDeviation, Run, run_with, start_of
 from conformance.evaluators import Evaluator
 from conformance.impact.user_data import UserData
-from conformance.verdicts import differs, tolerance
+from conformance.verdicts import WrongValue, differs, tolerance
 from mpii_ref.arrays import Bools, Floats
 from mpii_ref.inputs import Groups, People, Task
 
@@ -43,7 +43,7 @@ class Measurement:
     start: Run
     official: Floats
     reply: Reply
-    predicted: Floats | None
+    causes: list[ConcreteDeviation]
     wrong: Bools
     mispredicted: Bools
 
@@ -51,12 +51,15 @@ class Measurement:
         reply = self.reply
         return float(reply.values[slot]) if isinstance(reply, Answer) and reply.reported[slot] else None
 
+    def value(self, slot: int) -> WrongValue:
+        assert isinstance(self.reply, Answer)
+        return WrongValue(KEYS[slot], float(self.official[slot]), float(self.reply.values[slot]))
+
     def rows(self, slots: Bools) -> Iterator[Impact]:
+        predicted = run_with(self.task, self.causes, self.start).values.tolist() if self.causes else None
         for slot in np.flatnonzero(slots).tolist():
-            predicted = None if self.predicted is None else float(self.predicted[slot])
-            yield Impact(
-                self.name, self.task, KEYS[slot], float(self.official[slot]), self.observed(slot), predicted
-            )
+            values = float(self.official[slot]), self.observed(slot), predicted[slot] if predicted else None
+            yield Impact(self.name, self.task, KEYS[slot], *values)
 
 
 def measure_impact(evaluator: Evaluator, check: Check, data: UserData | None) -> list[Measurement]:
@@ -76,10 +79,9 @@ def _on_benchmark(check: Check, task: Task) -> Measurement:
     verdict, causes = check.benchmarks[task], causes_in(check, task)
     assert isinstance(verdict.case.expected, Answer)
     start, official = start_of(verdict.case.scene), verdict.case.expected.values
-    predicted = run_with(task, causes, start).values if causes else None
     mispredicted = np.isin(OUTPUT_OF, list(check.mispredicted.get(task, ())))
     return Measurement(
-        BENCHMARK, True, task, start, official, verdict.reply, predicted, verdict.wrong, mispredicted
+        BENCHMARK, True, task, start, official, verdict.reply, causes, verdict.wrong, mispredicted
     )
 
 
@@ -88,7 +90,6 @@ def _on_file(
 ) -> Measurement:
     task, causes, start = data.task, causes_in(check, data.task), Run(scored=scored)
     official = run_with(task, (), start).values
-    predicted = run_with(task, causes, start).values if causes else None
     (reply,) = [_NO_BOXES] if any(map(data.lacks_boxes_for, causes)) else evaluator.ask([as_scene(scored)])
     wrong = mispredicted = np.zeros(len(KEYS), dtype=bool)
     if isinstance(reply, Answer):
@@ -109,4 +110,4 @@ def _on_file(
         )
         if causes and all(data.shows(each) and not each.deviation.loose for each in causes):
             mispredicted = is_outside(causes, _FLOAT32) & check.is_whole
-    return Measurement(name, False, task, start, official, reply, predicted, wrong, mispredicted)
+    return Measurement(name, False, task, start, official, reply, causes, wrong, mispredicted)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, TypeVar
 
 import msgspec
 import numpy as np
@@ -13,13 +13,14 @@ from conformance.deviations import run_with
 from conformance.diagnosis import Finding, accounts_for
 from conformance.impact.cost import stored_cost
 from conformance.impact.observed import Measurement
-from conformance.verdicts import Verdict, differs, tolerance
-from mpii_ref.arrays import Bools, Floats
+from conformance.verdicts import Verdict, WrongValue, differs, tolerance
+from mpii_ref.arrays import Bools
 from mpii_ref.errors import printable
 from mpii_ref.inputs import Task
 
 Status = Literal["official", "equal", "off", "unknown"]
 """`equal`: at benchmark size it is the official value, and it differs only on rare input."""
+_Judged = TypeVar("_Judged", Measurement, Verdict)
 _RIGHT = "the benchmark scene shows no difference"
 _RARE_AT_SIZE = ("/crowd/", "/ties/")
 _VISIBLE = 0.005  # The least that shows in two decimals.
@@ -89,11 +90,7 @@ class _Output:
         return self._equal() if self._failures else Safety(self._task, self._name, "official")
 
     def _off_in(self, measurements: Sequence[Measurement]) -> Safety:
-        worst = [
-            (each, *self._worst(each.wrong, each.official, vars(each.reply)["values"]))
-            for each in measurements
-        ]
-        measurement, _, slot = max(worst, key=lambda each: each[1])
+        measurement, slot = self._worst(measurements)
 
         def moves_it(finding: Finding) -> bool:
             alone = run_with(self._task, [finding.concrete], measurement.start).values
@@ -103,25 +100,20 @@ class _Output:
         # Real files can show a cause in an output in which no case does.
         of_task = (each for each in self._check.findings if each.task == self._task)
         causes = list(filter(moves_it, of_task)) if is_predicted else []
-        values = float(measurement.official[slot]), measurement.observed(slot)
-        return Safety(
-            self._task, KEYS[slot], "off", printable(measurement.name), *values, _confirmed_ids(causes)
-        )
+        return self._off(measurement.name, measurement.value(slot), causes)
 
     def _off_on(self, verdict: Verdict) -> Safety:
-        case = printable(verdict.case.id)
+        case = verdict.case.id
         if not verdict.wrong.any():
             return self._unknown(f"it gave no answer on {case}: {verdict.message}")
-        _, slot = self._worst(
-            verdict.wrong, vars(verdict.case.expected)["values"], vars(verdict.reply)["values"]
-        )
-        causes = [
-            each for each in self._findings if verdict.case.id in each.cases and self._is_explained(verdict)
-        ]
-        value = verdict.value(slot)
-        return Safety(
-            self._task, value.key, "off", case, value.expected, value.actual, _confirmed_ids(causes)
-        )
+        _, slot = self._worst([verdict])
+        causes = [each for each in self._findings if case in each.cases and self._is_explained(verdict)]
+        return self._off(case, verdict.value(slot), causes)
+
+    def _off(self, data: str, value: WrongValue, causes: Sequence[Finding]) -> Safety:
+        are_confirmed = all(each.confirmed for each in causes)
+        ids = [each.concrete.deviation.id for each in causes] if are_confirmed else []
+        return Safety(self._task, value.key, "off", printable(data), value.expected, value.actual, ids)
 
     def _equal(self) -> Safety:
         """Equal only if it is known on which input it differs, and real files do not have that."""
@@ -138,9 +130,10 @@ class _Output:
         causes = [each.concrete.deviation.id for each in self._findings if each.confirmed]
         return Safety(self._task, self._name, "equal", causes=causes, rare_inputs=list(dict.fromkeys(inputs)))
 
-    def _worst(self, wrong: Bools, official: Floats, observed: Floats) -> tuple[float, int]:
-        gaps = np.where(wrong & self._slots, np.nan_to_num(np.abs(observed - official), nan=np.inf), -1)
-        return float(gaps.max()), int(gaps.argmax())
+    def _worst(self, judged: Sequence[_Judged]) -> tuple[_Judged, int]:
+        """Where this output is furthest off, and the slot of that value."""
+        wrong = ((each, int(slot)) for each in judged for slot in np.flatnonzero(each.wrong & self._slots))
+        return max(wrong, key=lambda place: _gap(place[0].value(place[1])))
 
     def _is_explained(self, verdict: Verdict) -> bool:
         if verdict not in self._check.unexplained:
@@ -156,10 +149,8 @@ class _Output:
         return Safety(self._task, self._name, "unknown", reason=printable(reason))
 
 
-def _confirmed_ids(findings: Sequence[Finding]) -> list[str]:
-    return (
-        [each.concrete.deviation.id for each in findings] if all(each.confirmed for each in findings) else []
-    )
+def _gap(value: WrongValue) -> float:
+    return float(np.nan_to_num(abs(value.actual - value.expected), nan=np.inf))
 
 
 def _rare_input(finding: Finding) -> str:

@@ -17,7 +17,7 @@ from conformance.cases import (
     read_cases,
     read_scene,
 )
-from conformance.cases.case import unique
+from conformance.cases.case import require_unique
 from conformance.cases.generated.dice import Dice
 from conformance.cases.generated.recipe import digest
 from conformance.cases.recording import last_bit_steps
@@ -190,7 +190,7 @@ def test_an_edited_recipe_is_refused(tmp_path, old, new, message):
 
 def test_an_id_is_used_once():
     with pytest.raises(InputError, match="'multi/size/64' is used twice"):
-        unique([*LARGE, case_named("multi/size/64")])
+        require_unique([*(case.id for case in LARGE), "multi/size/64"], "cases")
 
 
 def test_export_writes_version_1_files_with_the_same_scenes(tmp_path):

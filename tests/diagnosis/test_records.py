@@ -1,11 +1,12 @@
 """A mistake in a deviation's record is refused when the record is made."""
 
+import runpy
 from dataclasses import replace
 
 import pytest
 
-from conformance.deviations import CATALOGUE, Run
-from conformance.deviations.catalogue import by_id
+from conformance.deviations import CATALOGUE, Run, catalogue
+from conformance.deviations.catalogue import head
 from conformance.deviations.record import MULTI, SINGLE, Deviation
 
 BOTH = SINGLE + MULTI
@@ -19,9 +20,11 @@ def same(result, run):
     return result
 
 
-def test_a_second_deviation_with_one_id_is_refused():
-    with pytest.raises(ValueError, match="two deviations have the id head-factor"):
-        by_id([*CATALOGUE.values(), replace(CATALOGUE["head-width"], id="head-factor")])
+def test_a_second_deviation_with_one_id_is_refused(monkeypatch):
+    twin = replace(CATALOGUE["head-width"], id="head-factor")
+    monkeypatch.setattr(head, "DEVIATIONS", [*head.DEVIATIONS, twin])
+    with pytest.raises(ValueError, match=r"'head-factor' is used twice\. Rename one of the deviations"):
+        runpy.run_path(catalogue.__file__)
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from conformance.cases import require_unique
 from conformance.deviations.catalogue import (
     averages,
     coordinates,
@@ -36,19 +37,11 @@ _MODULES = (
     reporting,
     crashes,
 )
+_DEVIATIONS = [each for module in _MODULES for each in module.DEVIATIONS]
+require_unique((each.id for each in _DEVIATIONS), "deviations")
 
-
-def by_id(deviations: Iterable[Deviation]) -> dict[str, Deviation]:
-    catalogue: dict[str, Deviation] = {}
-    for each in deviations:
-        if each.id in catalogue:
-            raise ValueError(f"two deviations have the id {each.id}")
-        catalogue[each.id] = each
-    return catalogue
-
-
-CATALOGUE = by_id(each for module in _MODULES for each in module.DEVIATIONS)
-_PLACE = {deviation: place for place, deviation in enumerate(CATALOGUE.values())}
+CATALOGUE = {each.id: each for each in _DEVIATIONS}
+_PLACE = {deviation: place for place, deviation in enumerate(_DEVIATIONS)}
 
 
 def for_task(task: Task) -> list[Deviation]:

@@ -13,7 +13,6 @@ from mpii_ref.joints import COLUMN_PLACES, COLUMNS, HEAD_TOP, SCORED, UPPER_BODY
 
 _POOL = "Divide all correct joints by all counted joints, over the 14 scored types."
 _FOURTEEN = "Take Total over ids 0-5 and 8-15: all but pelvis (6) and thorax (7)."
-_TWO_JOINTS = "Take the plain mean of the column's two joints."
 # Legs, wrists and elbows: those that the stacked hourglass monitors in training.
 _HOURGLASS_JOINTS = (0, 1, 2, 3, 4, 5, 10, 11, 14, 15)
 
@@ -72,6 +71,7 @@ def _head_as(id_: str, name: str, joint: int) -> Deviation:
     return Deviation(id_, f"Head is the {name} alone.", fix, Run.columns, then=alone)
 
 
+_columns_as = partial(Deviation, fix="Take the plain mean of the column's two joints.", stage=Run.columns)
 _upper_body_as = partial(Deviation, fix="Pool ids 10-15 only.", stage=Run.upper_body)
 _map_as = partial(
     Deviation, fix="Take the plain mean of the 14 APs.", stage=Run.total, tasks=MULTI, rule="M9"
@@ -167,19 +167,12 @@ DEVIATIONS = [
     _empty_joint_as("empty-joint-minus-100", "enters its column as -100", -100),
     _head_as("head-top-only", "head top", HEAD_TOP),
     _head_as("neck-only", "upper neck", UPPER_NECK),
-    Deviation(
-        "columns-pooled",
-        "A column pools its left and right joints.",
-        _TWO_JOINTS,
-        Run.columns,
-        tasks=SINGLE,
-        instead=_pooled_columns,
+    _columns_as(
+        "columns-pooled", "A column pools its left and right joints.", tasks=SINGLE, instead=_pooled_columns
     ),
-    Deviation(
+    _columns_as(
         "columns-skip-nan",
         "A column with one NaN joint is the other joint.",
-        _TWO_JOINTS,
-        Run.columns,
         instead=lambda run: _mean_of_known(run.joints[COLUMN_PLACES], axis=0),
         rare_input="a joint type that nobody has",
     ),

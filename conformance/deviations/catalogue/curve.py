@@ -66,12 +66,11 @@ DEVIATIONS = [
         lambda at: np.append(at[1:], at[-1]),
         fix=_INDEX,
     ),
-    Deviation(
+    _at_as(
         "one-at-next-threshold",
         "The value given for the threshold {} is that of the next one. Other thresholds are right.",
-        _INDEX,
-        Run.at,
-        then=lambda at, run, threshold: at[np.arange(51) + (np.arange(51) == round(100 * threshold))],
+        lambda at, threshold: at[np.arange(51) + (np.arange(51) == round(100 * threshold))],
+        fix=_INDEX,
         parameter=Choice(0.1, (0.05, 0.1, 0.2)),
     ),
     _at_as(
