@@ -89,7 +89,9 @@ def _of_command(command: list[str], truth: LabelFile | None, wanted: set[str]) -
     way_on = ""
     try:
         if status := run_observed(command, record):
-            ending = f"exit status {status}" if status > 0 else f"the signal {signal.Signals(-status).name}"
+            ending = (
+                f"exit status {status}" if status > 0 else f"signal {-status} ({signal.strsignal(-status)})"
+            )
             raise InputError(f"the command failed with {ending}, so there is no verdict.")
         way_on = f"To judge it again: {again}"
         rows = _narrowed(judge_run(read_record(record), truth), wanted)

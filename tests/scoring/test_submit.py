@@ -83,6 +83,17 @@ def test_what_submit_writes_passes_its_check(run, pred, options):
     assert (checked.status, checked.err) == (0, "")
 
 
+def test_groups_that_copy_the_labels_fail_the_check(run, tmp_path):
+    truth = load_truth(RELEASE, groups=SAMPLE / "groups.mat")
+    members = groups_by_split(truth, "test")["test"]
+    copies = np.pad(truth.annolist.points[members.rows], [(0, 0), (0, 0), (0, 1)], constant_values=1)
+    groups = np.split(copies, members.per_group.cumsum()[:-1])
+    (tmp_path / "copies.json").write_text(json.dumps([group.tolist() for group in groups]))
+    run("submit", RELEASE, "copies.json", *MULTI, "--output", "out.mat")
+    checked = run("submit", RELEASE, "out.mat", *MULTI, "--check")
+    assert (checked.status, "identical-to-ground-truth" in codes(checked)) == (1, True)
+
+
 @pytest.mark.parametrize("thorax", ["predicted", 0, np.nan])
 def test_rows_in_the_wrong_order(run, tmp_path, thorax):
     rows = sample_rows()

@@ -52,6 +52,14 @@ def test_a_signal_reaches_the_command(tmp_path, number):
     assert process.returncode == 2
 
 
+@pytest.mark.skipif(not hasattr(signal, "SIGRTMIN"), reason="This system has no real-time signals.")
+def test_a_command_that_dies_of_a_signal_without_a_name(tmp_path):
+    number = signal.SIGRTMIN + 1
+    process = start(f"import os; os.kill(os.getpid(), {number})", cwd=tmp_path)
+    assert process.communicate()[1].startswith(f"error: the command failed with signal {number} (".encode())
+    assert process.returncode == 2
+
+
 def test_a_terminal_stays_a_terminal(tmp_path):
     ours, theirs = pty.openpty()
     script = "import sys; print(sys.stdout.isatty(), sys.stderr.isatty())"
