@@ -5,7 +5,7 @@ would stumble over: that is flagged, since it matters only for the people who ar
 """
 
 import enum
-from copy import deepcopy
+from copy import copy
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
@@ -208,7 +208,8 @@ def parse_annolist(annolist: MatValue) -> Annolist:
         head_box=np.zeros((count, 4)),
         names=np.array([_image_name(image) for image in images], dtype=np.str_),
     )
-    table = deepcopy(blank)  # To be filled in.
+    # To be filled in. Blank fields share arrays, and a deep copy would keep them shared.
+    table = Annolist(**{name: copy(value) for name, value in vars(blank).items()})
     table.has_name[:] = ["name" in _fields(image) for image in images]
     table.stray_annorect[:] = [rect.size and not _fields(rect) for rect in annorects]
     in_order = [rect for of_entry in rects for rect in of_entry]

@@ -120,6 +120,24 @@ def test_what_a_reader_returns(tmp_path, pred, truth, has_box):
     assert people.head_size.tolist() == [30] * 5
 
 
+@pytest.mark.parametrize("number", [np.float32, np.int32])
+def test_the_class_of_a_label_says_nothing_of_its_occlusion(tmp_path, pred, number):
+    annolist = files.people()
+    for entry in annolist:
+        for point in entry["annorect"][0]["annopoints"]["point"]:
+            point.update(x=number(point["x"]), y=number(point["y"]))
+    people = mpii_ref.read_people(files.release(tmp_path / "truth", annolist=annolist), pred)
+    np.testing.assert_array_equal(people.occluded, files.OCCLUDED)
+
+
+def test_an_occluded_joint_is_measured_in_double_precision(tmp_path):
+    pose = files.GT[0].copy()
+    pose[10, 0] += 15 + 1e-6  # The occluded right wrist. Single precision would round it onto the threshold.
+    truth = files.mat(tmp_path / "truth", annolist=files.people()[:1])
+    path = files.mat(tmp_path / "pred", pred=files.entries([[files.rect(files.scored(pose[None])[0])]]))
+    assert mpii_ref.average_precision(mpii_ref.read_groups(truth, path)).columns["wrist"] == 50
+
+
 def test_readers_warn(tmp_path, gt):
     with pytest.warns(mpii_ref.InputWarning, match="identical-to-ground-truth"):
         mpii_ref.read_people(gt, files.npy(tmp_path / "copy", files.GT))
