@@ -122,11 +122,13 @@ class Record(NamedTuple):
     sightings: list[Sighting]
 
 
-def read_record(folder: Path) -> Record:
+def read_record(folder: Path, *, just_made: bool = False) -> Record:
     """Everything is in the order of time. A log that has changed since the run is left out."""
     run = read_stored(folder / "run.json", FORMAT, VERSION, Run)
     for file in run.files:
-        if not file.is_unchanged() and not (file.written and TEXT_FILE.search(file.path)):
+        # What changes right after the run is being written by another job.
+        may_change = file.written and (just_made or TEXT_FILE.search(file.path))
+        if not (file.is_unchanged() or may_change):
             raise InputError(f"{printable(file.path)} has changed since the run. Run the command again.")
     run.files[:] = [each for each in run.files if each.is_unchanged()]
     if (added := folder / ADDED).exists():

@@ -94,7 +94,7 @@ def _of_command(command: list[str], truth: LabelFile | None, wanted: set[str]) -
             )
             raise InputError(f"the command failed with {ending}, so there is no verdict.")
         way_on = f"To judge it again: {again}"
-        rows = _narrowed(judge_run(read_record(record), truth), wanted)
+        rows = _narrowed(judge_run(read_record(record, just_made=True), truth), wanted)
         if not rows:
             way_on = f"Write its result into {record / ADDED}, as in 'PCKh@0.5: 88.43', and run: {again}"
         elif truth or all(row.labels and row.labels.known for row in rows):

@@ -12,9 +12,11 @@ from conformance.verifying.arrays import as_rows
 from conformance.verifying.labels import Labels
 from conformance.verifying.record import Sighting
 from conformance.verifying.scorings import Scoring
+from mpii_ref.arrays import Floats, Ints
 from mpii_ref.joints import SCORED
 
 _PROBED = 20
+_ROWS_IN_A_PROBE = 500
 _PADDING = 0.05  # A sampler repeats fewer than this share of the people.
 _STOWAWAY = ".pos_pred_src"  # Another model's poses, which come with gt_valid.mat.
 
@@ -76,13 +78,24 @@ def _identified(stream: Stream, labels: Labels) -> Iterator[Scoring]:
     """A batch that is mostly labels stands beside itself, and names its people."""
     addresses = [each.array.ctypes.data for each in stream]  # Epoch after epoch, it is often the same array.
     distinct = {address: each.array for address, each in zip(addresses, stream, strict=True)}
-    found, offset = labels.directory.identify(np.concatenate(list(distinct.values())))
-    ends = np.cumsum([len(each) for each in distinct.values()])
-    people = dict(zip(distinct, np.split(found, ends[:-1]), strict=True))
+    people = dict(zip(distinct, _people_in(list(distinct.values()), labels), strict=True))
     for (look, name, array), address in zip(stream, addresses, strict=True):
-        persons = people[address]
+        persons, offset = people[address]
         beside = array if 2 * np.count_nonzero(persons >= 0) > len(persons) else None
         yield Scoring(labels, persons, array[..., :2], -offset, beside, (look,), name, name, look.time)
+
+
+def _people_in(batches: list[Floats], labels: Labels) -> Iterator[tuple[Ints, int]]:
+    """Each batch's people and offset. Probed all at once, a few labels would be lost among other poses."""
+    blocks: dict[int, list[Floats]] = defaultdict(list)
+    rows = 0
+    for batch in batches:
+        blocks[rows // _ROWS_IN_A_PROBE].append(batch)
+        rows += len(batch)
+    for block in blocks.values():
+        found, offset = labels.directory.identify(np.concatenate(block))
+        ends = np.cumsum([len(each) for each in block])
+        yield from ((persons, offset) for persons in np.split(found, ends[:-1]))
 
 
 def _paired(poses: Pieces, known: Pieces) -> Pieces:

@@ -94,6 +94,15 @@ print("PCKh %.1f" % (100 * np.mean(hits)))
         "people-left-out",
         "528 of 530 people",
     ),
+    "a scorer that first serves many other sets": (
+        """
+for scale in [*np.linspace(1.4, 1.1, 14), 1]:
+    total = pckh(pred[18:] + scale - 1, gt[18:] * scale, annotated[18:], size[18:])
+print("PCKh %.2f" % total)
+""",
+        "people-left-out",
+        "512 of 530 people",
+    ),
     "threshold": ('print("PCKh: %.2f" % pckh(pred, gt, annotated, size, 0.55))', "threshold", "0.55"),
 }
 
@@ -308,6 +317,15 @@ def test_a_kept_record_is_refused_once_its_label_file_has_changed(run, folder, c
         conformance.verify(capfd.readouterr().err.split()[-1])
 
 
+def test_a_file_that_another_job_goes_on_writing_costs_no_verdict(run, folder, monkeypatch):
+    def after_another_write(path, **options):
+        (folder / "other.h5").write_bytes(b"more")
+        return record.read_record(path, **options)
+
+    monkeypatch.setattr("conformance.verifying.request.read_record", after_another_write)
+    assert total_of(run(TOTAL + 'open("other.h5", "wb").close()')).status == "official"
+
+
 def test_a_record_is_kept_when_judging_fails(run, monkeypatch, capfd):
     with monkeypatch.context() as broken:
         broken.setattr("conformance.verifying.request.judge_run", lambda *_: 1 / 0)
@@ -360,9 +378,9 @@ def test_a_long_run_keeps_its_record_under_the_limit_and_its_last_epochs(run, mo
     monkeypatch.setattr(record, "LIMIT_BYTES", 1_500_000)
     sizes, read = [], record.read_record
 
-    def measured(path):
+    def measured(path, **options):
         sizes.append(sum(each.stat().st_size for each in path.iterdir()))
-        return read(path)
+        return read(path, **options)
 
     monkeypatch.setattr("conformance.verifying.request.read_record", measured)
     rows = run("""
