@@ -125,7 +125,7 @@ class Search:
         self, base: Hypothesis, sample: list[Observation], seen: dict[Hypothesis, float]
     ) -> list[Hypothesis]:
         children = [*map(base.plus, self._additions(base)), *map(base.minus, base.members)]
-        children += self._retuned(base, children)
+        children += self._retuned(base, children) + self._with_marked_means(base)
         limit = base.total_misfit(sample) - 1e-12
         better = {}
         for child in sorted((child for child in children if child not in seen), key=_looseness):
@@ -150,6 +150,14 @@ class Search:
             and any(each.deviation.stage is Run.head_size for each in set(child.members) - set(base.members))
             for concrete in candidates(child, factor.deviation, refine=False)
         ]
+
+    def _with_marked_means(self, base: Hypothesis) -> list[Hypothesis]:
+        """An empty joint's value reaches Total only through some means, so the two are tried together."""
+        if not any(Run.pooling in each.deviation.replaced for each in base.members):
+            return []
+        fixed = list(self._additions(base, freedom=0))
+        means = [base.plus(each) for each in fixed if Run.pooling in each.deviation.replaced]
+        return [mean.plus(each) for mean in means for each in fixed if each.deviation.stage is Run.rates]
 
     def _explains(self, hypothesis: Hypothesis) -> bool:
         return not _misfit_below(1e-12, hypothesis, self._refuters)

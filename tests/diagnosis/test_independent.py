@@ -16,6 +16,7 @@ STRICT = "counted <= threshold", "counted < threshold"
 OFFSET = "x - true[0], y - true[1]", "x - 1 - true[0], y + 2.5 - true[1]"
 MEAN_OF_JOINTS = '"total": pckh(SCORED)', '"total": np.mean([pckh([joint]) for joint in SCORED])'
 HEAD_TOP = '"head": (8, 9)', '"head": (9, 9)'
+SKIPPED = "if is_there(person[joint]):\n", "if is_there(person[joint]) and is_there(guess[joint]):\n"
 EMPTY_GROUPS = "if len(poses) == 0:", "if False:"
 NO_ENVELOPE = "precision = np.maximum.accumulate(precision[::-1])[::-1]", "pass"
 SWAPPED_WRISTS = "guess[joint], box))", "guess[{10: 15, 15: 10}.get(joint, joint)], box))"
@@ -27,11 +28,7 @@ MISTAKES = [
     ("single", [SWAPPED_WRISTS], {"joint-permutation": WRISTS_ORDER}),
     ("single", [("threshold=0.5", "threshold=0.45")], {"threshold": 0.45}),
     ("single", [("100 * np.mean", "np.mean")], {"fractions": None}),
-    (
-        "single",
-        [("if is_there(person[joint]):\n", "if is_there(person[joint]) and is_there(guess[joint]):\n")],
-        {"missing-prediction-skipped": None},
-    ),
+    ("single", [SKIPPED], {"missing-prediction-skipped": None}),
     (
         "single",
         [STRICT, HEAD_TOP, ("range(10, 16)", "range(8, 16)")],
@@ -88,6 +85,14 @@ def test_mistakes_are_named_and_their_parameters_found(check_edited, task, edits
 def test_total_alone_is_enough(check_edited):
     result = check_edited("single", [OFFSET, MEAN_OF_JOINTS, HEAD_TOP], returning='result["total"]')
     assert causes(result) == {"pixel-offset": (-1, 2.5), "total-mean-of-joints": None}
+    assert result.explained
+
+
+@pytest.mark.slow(weight=4)
+def test_a_mean_of_joints_with_a_value_for_empty_ones_is_told_from_total_alone(check_edited):
+    mean = '"total": pckh(SCORED)', '"total": np.mean(np.nan_to_num([pckh([joint]) for joint in SCORED]))'
+    result = check_edited("single", [mean, SKIPPED], returning='result["total"]')
+    assert {"total-mean-of-joints", "missing-prediction-skipped"} < causes(result).keys()
     assert result.explained
 
 
