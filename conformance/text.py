@@ -97,4 +97,6 @@ def json_text(value: object) -> str:
     """Records, arrays and plain values as strict JSON in ASCII, with NaN as null."""
     import msgspec  # Most runs of `mpii score` need none of it.
 
-    return json.dumps(msgspec.json.decode(msgspec.json.encode(value, enc_hook=lambda array: array.tolist())))
+    # msgspec's own JSON refuses a file name that is not UTF-8.
+    lenient = json.dumps(msgspec.to_builtins(value, enc_hook=lambda array: array.tolist()))
+    return json.dumps(json.loads(lenient, parse_constant=lambda _: None))

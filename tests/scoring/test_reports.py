@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import re
 from xml.etree import ElementTree
 
@@ -17,6 +18,11 @@ from tests.scoring import files
 from tests.scoring.files import GT, PRED, SAMPLE, TOTAL
 
 SAMPLE_GROUPS = "--task", "multi", "--groups", SAMPLE / "groups.mat"
+
+
+def test_json_keeps_a_name_that_is_not_utf_8(score, gt, pred):
+    name = os.fsdecode(b"caf\xe9")
+    assert score(gt, pred, "--name", name)[0]["name"] == name
 
 
 def test_text(run, gt, pred):
