@@ -1,6 +1,7 @@
 """What any report is made of: lines and tables, for a terminal or as Markdown, and a page's frame."""
 
 import itertools
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -16,6 +17,8 @@ INDENT, BULLET = "  ", "- "
 _LEAST_WIDTH = 20  # Beside a wide margin in a narrow terminal.
 _GREEN = ("official", "equal", "consistent", "pass")
 _STYLES = dict.fromkeys(_GREEN, "green") | {"off": "red", "fail": "red", "unknown": "yellow", "note": "dim"}
+# A match ends just before the sign that would start a heading, a rule or a list.
+_BLOCK_MARK = re.compile(r"^(?=[#+-])|^\d+(?=[.)]( |$))")
 
 
 class Line(NamedTuple):
@@ -82,7 +85,7 @@ def as_markdown(heading: str, parts: Parts) -> str:
             text += "\n" if part.mark and not part.gap else "\n\n"
             text += f"{part.mark}- " if part.mark.isspace() else part.mark
             title = part.title and f"**{for_markdown(part.title)}**"
-            text += f"{title} {for_markdown(part.text)}".strip()
+            text += _BLOCK_MARK.sub(r"\g<0>\\", f"{title} {for_markdown(part.text)}".strip())
     return text + "\n"
 
 

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 from markdown_it import MarkdownIt
+from msgspec import structs
 
 from conformance.answers import NoAnswer
 from conformance.checking import check_cases
@@ -97,6 +98,15 @@ def test_markdown(report):
     page = Page(MarkdownIt("commonmark").enable("table").render(markdown_report([report])))
     assert_tells_all(page.text)
     assert not {"script", "a", "em", "code", "h1"} & set(page.tags)
+
+
+@pytest.mark.parametrize("note", ["# Total is official", "---", "- a", "+ a", "1. a", "2) a", "3."])
+def test_a_note_starts_no_block_of_markdown(report, note):
+    def page(text):
+        return Page(MarkdownIt().render(markdown_report([structs.replace(report, notes=[text, text])])))
+
+    assert note in page(note).text
+    assert page(note).tags == page("plain").tags
 
 
 def test_html(report, checked):
