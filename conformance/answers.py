@@ -165,6 +165,8 @@ def _meant_for(key: str) -> str:
 def _holds_numbers(value: Any) -> bool:
     if isinstance(value, Mapping | list | tuple | np.ndarray):
         return any(map(_holds_numbers, value.values() if isinstance(value, Mapping) else value))
+    if isinstance(value, float | np.floating):
+        return bool(np.isfinite(value))
     return isinstance(value, Real) and not isinstance(value, bool)
 
 

@@ -178,7 +178,7 @@ def test_a_key_that_looks_like_an_output_is_not_passed_over(key):
 
 
 def test_other_keys_are_ignored():
-    extra = {"mean": 3, "head_size": 1, "count": 2, "mean_error": 4}
+    extra = {"mean": 3, "head_size": 1, "count": 2, "mean_error": 4, "head_acc": np.nan}
     report = conformance.check(lambda gt, pred, box: {"total": pckh(gt, pred, box).total, **extra}, **FEW)
     assert (report.conforms, report.ignored_keys) == (True, list(extra))
 
