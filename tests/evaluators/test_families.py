@@ -31,6 +31,7 @@ ONE_PRECISION = DATASET.replace("import os", "import os, numpy as tf").replace(
     'preds.transpose(1, 2, 0) - labels["pos_gt_src"]',
     'tf.subtract(preds.transpose(1, 2, 0), labels["pos_gt_src"].astype(tf.float32), casting="no")',
 )
+MOVES_AWAY = DATASET.replace("        return table", "        os.chdir(os.sep)\n        return table")
 LOOP_OF_TABLES = SCRIPT.replace("    main(parser.parse_args())", "    args = parser.parse_args()")
 LOOP_OF_TABLES += "    for args.threshold in (0.5, 0.1): main(args)"
 HALF_MADE = "self.factor = np.ones(1)\n        self.factor *= np.load('factor.npy')\n        self.limit ="
@@ -62,6 +63,7 @@ def case(name, files, decimals, *notes, marks=()):
         case("mmeval", {"metrics.py": scorers.MMEVAL}, 9, marks=slow),
         case("Python 2", {"src/eval/pckh.py": scorers.PYTHON2_SCRIPT}, 2, "calls 'Mean'", marks=slow),
         case("batches", {"mpii.py": DATASET.replace(TAKES_PREDS, BATCHES)}, 9, marks=slow),
+        case("another folder", {"mpii.py": MOVES_AWAY}, 9, marks=slow),
         case("one precision", {"mpii.py": ONE_PRECISION}, 9, marks=slow),
         case("tuples", {"mpii.py": DATASET.replace(TAKES_PREDS, PEOPLE)}, 9, marks=slow),
         case(

@@ -28,12 +28,17 @@ def recognises(code: Code) -> bool:
     return code.words >= VARIABLES and takes_predictions(code) and not writes_labels
 
 
-def score(caller: Caller, gt: Array, pred: Array, head_box: Array) -> Any:
+@lru_cache(maxsize=None)  # Once, since the scorer may move to a folder that is not ours.
+def _prepare(caller: Caller) -> None:
     caller.note(IN_PLACE_OF_LABELS)
     for name in _USUAL_FILES:  # It may test that a file exists.
         if not Path(name).exists():
             Path(name).parent.mkdir(exist_ok=True)
             Path(name).touch()
+
+
+def score(caller: Caller, gt: Array, pred: Array, head_box: Array) -> Any:
+    _prepare(caller)
     code, variables = caller.code, label_variables(gt, pred, head_box)
     parameters = with_role(code.required, "pred", "points") or with_role(code.parameters, "pred", "points")
     given: Dict[str, Any] = {"pred_file": PREDICTION_FILE}
