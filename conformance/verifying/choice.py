@@ -86,8 +86,11 @@ class Evidence(Struct, frozen=True):
 
     def choose(self, since: float, until: float, by_python: bool, birth: Look | None = None) -> Choice:
         """`by_python` says that the observer saw the number being made or printed."""
-        recent = [each for each in self.scorings if since < each.time <= until]
-        others = [*recent, *reversed([each for each in self.scorings if each.time <= since][-_LATEST:])]
+        earlier = [each for each in self.scorings if each.time <= until]
+        if birth and any(each.call == (birth.process, birth.call) for each in earlier):
+            earlier = [each for each in earlier if not _is_in_another_thread(each, birth)]
+        recent = [each for each in earlier if each.time > since]
+        others = [*recent, *reversed([each for each in earlier if each.time <= since][-_LATEST:])]
         most = _MOST * max((each.coverage for each in others), default=0)
         large = [each for each in others if each.coverage > most]
         values = self._values(since, until)
@@ -135,6 +138,11 @@ class Evidence(Struct, frozen=True):
                 batches = stream[end - max(1, (sizes <= _ONE_PASS * self.people).sum()) : end]
                 found.append(batches[-1]._replace(array=np.concatenate([each.array for each in batches])))
         return sorted(found, key=lambda each: -each.look.time)
+
+
+def _is_in_another_thread(scoring: Scoring, look: Look) -> bool:
+    given = [each for each in scoring.looks if each.moment == "argument" and each.process == look.process]
+    return bool(given) and all(each.thread != look.thread for each in given)
 
 
 def _shown(values: list[Sighting], candidates: list[Scoring]) -> list[Scoring]:

@@ -67,7 +67,7 @@ class _Case:
         options = [scoring, *filter(None, [self.whole]), *list(parts.values())[-_MOST_PARTS:]]
         suspects = {each: list(seen(each, choice)) for each in options}
         theories = {
-            each: self._trial(each).as_seen([one for one in some if one.is_given or each is scoring])
+            each: self._trial(each).best([one for one in some if one.is_given or each is scoring])
             for each, some in suspects.items()
         }
         self.scoring = max(theories, key=lambda each: theories[each].fit)
@@ -76,7 +76,7 @@ class _Case:
         self.tried = len(parts) + len(suspects[scoring])
         if self.as_seen.missed:
             trial, guesses = self._trial(self.scoring), customary(self.scoring, choice, list(self.numbers))
-            self.theory = trial.grown(trial.as_seen(suspects[self.scoring]), list(guesses))
+            self.theory = trial.best(suspects[self.scoring], list(guesses))
 
     def verdict(self) -> Verification:
         causes = [*self._selection(), *self._causes()]
@@ -155,7 +155,9 @@ class _Case:
                 is_borne_out = self._is_telling and (is_predicted or were_all_seen)
             else:  # Among so many guesses, one gives three columns of a stranger's row now and then.
                 is_borne_out = is_predicted and not theory.missed and not theory.rivals.get(suspect)
-            confirmed = suspect.is_given or is_borne_out
+            # A scorer may ignore a mask that it is given, so some number must follow from it.
+            is_certain = suspect.is_given and (suspect.left_out is None or theory.fit.printed > 0)
+            confirmed = is_certain or is_borne_out
             yield VerifiedCause(
                 suspect.id, suspect.stage, suspect.says, tuple(changed), suspect.where, confirmed
             )

@@ -15,7 +15,7 @@ from conformance.verifying.choice import Choice, Evidence
 from conformance.verifying.judge import judge
 from conformance.verifying.labels import LabelFile, Labels, choose_labels, label_files
 from conformance.verifying.model import Verification, unknown, withheld
-from conformance.verifying.record import ARRAY_FILE, Record, Touched
+from conformance.verifying.record import Record, Touched
 from conformance.verifying.scorings import Scoring, scoring_of_file
 from conformance.verifying.streams import scorings_in, streams_of
 from conformance.verifying.text import Row
@@ -23,7 +23,6 @@ from conformance.verifying.timeline import Timed, timed_rows
 from mpii_ref.errors import InputError
 from mpii_ref.inputs import Task
 
-_SMALLEST_FILE, _LARGEST_FILE = 2_000, 50_000_000  # Bytes. Labels and poses lie between.
 _BEST = re.compile(r"best|max|highest", re.IGNORECASE)
 _NO_LABELS = "The run opened no labels that we know. Name them with --truth."
 
@@ -31,8 +30,7 @@ _NO_LABELS = "The run opened no labels that we know. Name them with --truth."
 def judge_run(record: Record, truth: LabelFile | None) -> list[Verification]:
     if not (rows := timed_rows(record)):
         return []
-    sized = [each for each in record.run.files if _SMALLEST_FILE < each.size < _LARGEST_FILE]
-    files = {Path(each.path): each for each in sized if ARRAY_FILE.search(each.path)}
+    files = {Path(each.path): each for each in record.run.files if each.may_hold_poses}
     opened = label_files(files, truth)
     if not opened and not truth:
         return [_named(unknown(each.row, _NO_LABELS), record) for each in rows]

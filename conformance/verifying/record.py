@@ -22,6 +22,7 @@ from mpii_ref.errors import InputError, printable
 FORMAT, VERSION = "mpii-record", 1
 ARRAY_FILE = re.compile(r"\.(mat|h5|hdf5|np[yz]|jsonl?|gz|[ct]sv|txt)$", re.IGNORECASE)
 TEXT_FILE = re.compile(r"\.(jsonl?|[ct]sv|txt|log|out|md|tex|ya?ml)$", re.IGNORECASE)
+_SMALLEST_FILE, _LARGEST_FILE = 2_000, 50_000_000  # Bytes. Labels and poses lie between.
 LIMIT_BYTES = 500_000_000
 _HEADROOM = 0.8  # The run goes on writing between two trims.
 FILE_CLOCK = 0.02
@@ -41,6 +42,11 @@ class Touched(msgspec.Struct, frozen=True):
     written: bool
     old_bytes: int = 0
     """So much of it was there before the run appended to it."""
+
+    @property
+    def may_hold_poses(self) -> bool:
+        """They may be labels or predictions."""
+        return bool(ARRAY_FILE.search(self.path)) and _SMALLEST_FILE < self.size < _LARGEST_FILE
 
     def is_unchanged(self) -> bool:
         with suppress(OSError):
@@ -93,6 +99,7 @@ class Look(_Event, frozen=True):
     start: int
     line: int
     call: int
+    thread: int
     caller: str
     moment: Literal["argument", "local", "result"]
     arrays: list[_Stored]
@@ -123,12 +130,11 @@ class Record(NamedTuple):
 
 
 def read_record(folder: Path, *, just_made: bool = False) -> Record:
-    """Everything is in the order of time. A log that has changed since the run is left out."""
+    """Everything is in the order of time. A file that has changed since the run is refused or left out."""
     run = read_stored(folder / "run.json", FORMAT, VERSION, Run)
     for file in run.files:
         # What changes right after the run is being written by another job.
-        may_change = file.written and (just_made or TEXT_FILE.search(file.path))
-        if not (file.is_unchanged() or may_change):
+        if file.may_hold_poses and not file.is_unchanged() and not (file.written and just_made):
             raise InputError(f"{printable(file.path)} has changed since the run. Run the command again.")
     run.files[:] = [each for each in run.files if each.is_unchanged()]
     if (added := folder / ADDED).exists():

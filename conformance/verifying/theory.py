@@ -64,14 +64,19 @@ class Trial:
         low, high = np.searchsorted(self.returned, [fitting - _SINGLE_PRECISION, fitting + _SINGLE_PRECISION])
         return Theory(tuple(suspects), values, missed, Fit(len(fitting), int((low < high).sum())), run.pred)
 
-    def as_seen(self, seen: list[Suspect]) -> Theory:
+    def best(self, seen: list[Suspect], guesses: Sequence[Suspect] = ()) -> Theory:
         """What was given, unless the numbers speak for less of it, or for one more thing that was seen."""
         given = [each for each in seen if each.is_given]
         starts = [given, *([one for one in given if one is not each] for each in given), []]
         starts += [[*given, each] for each in seen if not each.is_given]
-        return max(map(self.of, dict.fromkeys(map(tuple, starts))), key=lambda each: each.fit)
+        theories = list(map(self.of, dict.fromkeys(map(tuple, starts))))
+        first = max(theories, key=lambda each: each.fit)
+        # A second mistake can spoil every number. Then only the guesses tell the starts apart.
+        is_open = not first.fit.printed and len(self.numbers) >= _MOST_GUESSES
+        grown = [self._grown(each, guesses) for each in (theories if is_open else [first])]
+        return max(grown, key=lambda each: each.fit)
 
-    def grown(self, theory: Theory, guesses: list[Suspect]) -> Theory:
+    def _grown(self, theory: Theory, guesses: Sequence[Suspect]) -> Theory:
         helpful: dict[Suspect, Theory] = {}
         for _ in range(_MOST_GUESSES):
             if not theory.missed:
@@ -88,7 +93,7 @@ class Trial:
             theory = replace(grown, rivals=theory.rivals | {best: equals})
         return theory
 
-    def _helpful(self, theory: Theory, guesses: list[Suspect]) -> dict[Suspect, Theory]:
+    def _helpful(self, theory: Theory, guesses: Sequence[Suspect]) -> dict[Suspect, Theory]:
         free = [each for each in guesses if not any(_excludes(each, one) for one in theory.suspects)]
         trials = ((each, self.of([*theory.suspects, each])) for each in free)
         return {each: trial for each, trial in trials if trial.fit.printed > theory.fit.printed}

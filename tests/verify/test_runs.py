@@ -28,6 +28,14 @@ for start in range(0, len(order), 32):
     print("now PCKh %.2f" % (100 * meter.right / meter.count))
 print({"PCKh": round(float(meter.right / meter.count), 4)})
 """
+WITH_A_MASK = """
+visible = np.load("visible.npy")
+def score(pred, gt, visible):
+    right = ((np.hypot(*(pred - gt).T) <= 0.2 * size) & (gt[..., 0].T > 0)).sum(axis=1)
+    count = (gt[..., 0] > 0).sum(axis=0)
+    columns = [np.mean(100 * right[pair] / count[pair]) for pair in ([10, 15], [11, 14], [2, 3])]
+    return (100 * right[SCORED].sum() / count[SCORED].sum(), *columns)
+"""
 RIGHT = {
     "whole arrays": TOTAL,
     "shuffled batches, with running averages": "order = np.random.permutation(len(gt))\n" + METER,
@@ -136,6 +144,21 @@ def test_occluded_joints_are_known_by_the_sets_hashes(run, world, folder):
     assert [(each.id, each.stage, each.confirmed) for each in row.causes] == [
         ("visible-only", "selection", True)
     ]
+
+
+def test_a_mask_that_no_number_bears_out_is_not_stated_as_a_fact(run, folder, world):
+    np.save("visible.npy", ~world.occluded & np.isfinite(world.errors))
+    (row,) = run(WITH_A_MASK + 'print("PCKh %.2f" % (score(pred, gt, visible)[0] - 7.7))')
+    assert row.outputs["total"].status == "off"
+    assert not any(each.confirmed for each in row.causes)
+
+
+def test_a_mask_that_the_scorer_ignores_hides_no_true_cause(run, folder, world):
+    np.save("visible.npy", ~world.occluded & np.isfinite(world.errors))
+    (row,) = run(
+        WITH_A_MASK + 'print("PCKh Total: %.2f Wrist: %.2f Elbow: %.2f Hip: %.2f" % score(pred, gt, visible))'
+    )
+    assert [(each.id, each.confirmed) for each in row.causes] == [("threshold", True)]
 
 
 def test_one_number_is_only_consistent_with_a_deviation(run):
@@ -309,12 +332,17 @@ def test_a_record_is_kept_when_labels_are_lacking_and_can_be_judged_again(run, f
     assert total_of(conformance.verify(kept, truth="labels.bin")).status == "official"
 
 
-def test_a_kept_record_is_refused_once_its_label_file_has_changed(run, folder, capfd):
+@pytest.mark.parametrize("changed", ["labels.json", "pred.json"])
+def test_a_kept_record_is_refused_once_its_labels_or_poses_have_changed(run, folder, capfd, changed):
+    (folder / "settings.json").write_text("{}")
     with pytest.raises(InputError, match="no auc was found"):
-        run(TOTAL, output="auc")
-    (folder / "labels.json").write_text("[]")
-    with pytest.raises(InputError, match=r"labels\.json has changed since the run"):
-        conformance.verify(capfd.readouterr().err.split()[-1])
+        run(TOTAL + 'open("settings.json"); json.dump(pred.tolist(), open("pred.json", "w"))', output="auc")
+    kept = capfd.readouterr().err.split()[-1]
+    (folder / "settings.json").write_text('{"epochs": 2}')
+    assert total_of(conformance.verify(kept)).status == "official"
+    (folder / changed).write_text("[]")
+    with pytest.raises(InputError, match=f"{changed} has changed since the run"):
+        conformance.verify(kept)
 
 
 def test_a_file_that_another_job_goes_on_writing_costs_no_verdict(run, folder, monkeypatch):
@@ -323,7 +351,7 @@ def test_a_file_that_another_job_goes_on_writing_costs_no_verdict(run, folder, m
         return record.read_record(path, **options)
 
     monkeypatch.setattr("conformance.verifying.request.read_record", after_another_write)
-    assert total_of(run(TOTAL + 'open("other.h5", "wb").close()')).status == "official"
+    assert total_of(run(TOTAL + 'open("other.h5", "wb").write(bytes(5000))')).status == "official"
 
 
 def test_a_record_is_kept_when_judging_fails(run, monkeypatch, capfd):
@@ -354,19 +382,18 @@ def test_a_record_is_kept_when_the_named_output_is_lacking_and_deleted_after_a_v
     assert set(folder.parent.glob("mpii-record-*")) == records
 
 
-def test_threads_that_each_score_a_model_are_not_accused(run):
+def test_threads_that_each_score_a_model_get_their_own_verdicts(run):
     rows = run("""
         import threading
         from concurrent.futures import ThreadPoolExecutor
         both = threading.Barrier(2)
         def score(pred, gt):
-            errors = np.linalg.norm(pred - gt, axis=2) / size[:, None]
             both.wait()
-            return 100 * (errors <= 0.5)[:, SCORED][annotated[:, SCORED]].mean()
+            return 100 * (np.hypot(*(pred - gt).T) <= size / 2)[SCORED][annotated.T[SCORED]].mean()
         for total in ThreadPoolExecutor(2).map(score, [pred, pred + 9], [gt, gt]):
             print("PCKh %.2f" % total)
     """)
-    assert [row.outputs["total"].status != "off" for row in rows] == [True, True]
+    assert [row.outputs["total"].status for row in rows] == ["official", "official"]
 
 
 def test_a_command_that_fails_gets_no_verdict(run):

@@ -4,6 +4,7 @@ import itertools
 import math
 import os
 import re
+import threading
 
 from .journal import Journal
 from .values import Found, find, numbers
@@ -180,6 +181,7 @@ class Call:
             "start": code.co_firstlineno,
             "line": self._line,
             "call": self._serial,
+            "thread": threading.get_ident(),
             "caller": f"{caller.f_code.co_name} {caller.f_lasti}" if caller else "",
             "thresholds": [value for name, value in named if _THRESHOLD.search(name) and 0 < value < 99],
         }
