@@ -16,6 +16,8 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 _INT8, _INT32, _UINT32, _DOUBLE, _MATRIX, _COMPRESSED, _UTF8 = 1, 5, 6, 9, 14, 15, 16
 _CELL_CLASS, _STRUCT_CLASS, _CHAR_CLASS, _DOUBLE_CLASS = 1, 2, 4, 6
 _FILE_HEADER, _STRUCT_HEADER = 128, 64
@@ -60,8 +62,10 @@ def _packed(value: Any, name: str = "") -> bytes:
 
 def _packed_list(items: list[Any], name: str) -> bytes:
     if items and not isinstance(items[0], dict):
-        numbers = struct.pack(f"={len(items)}d", *items)
-        return _matrix(_DOUBLE_CLASS, len(items), 1, name, _element(_DOUBLE, numbers))
+        column = np.array(items, dtype=np.float64)[:, None]
+        if column.ndim > 2:
+            return _packed(column, name)
+        return _matrix(_DOUBLE_CLASS, len(items), 1, name, _element(_DOUBLE, column.tobytes()))
     if not (fields := tuple(dict.fromkeys(field for record in items for field in record))):
         return _matrix(_DOUBLE_CLASS, 0, 0, name, _element(_DOUBLE, b""))
     values = b"".join([_packed(record.get(field)) for record in items for field in fields])

@@ -113,9 +113,10 @@ class Oracle:
 
     def run(self, cases: Iterable[OfficialFiles]) -> Iterator[ToolkitResult | ToolkitFailure]:
         """One result for each case, in order."""
-        folders = map(self._written, cases)
-        while batch := list(itertools.islice(folders, _BATCH)):
-            yield from self._run_batch(batch)
+        remaining = iter(cases)
+        # A batch is taken whole before it is written, so that its folders have consecutive numbers.
+        while batch := list(itertools.islice(remaining, _BATCH)):
+            yield from self._run_batch(list(map(self._written, batch)))
 
     def run_folder(self, task: Task, folder: Path) -> ToolkitResult | ToolkitFailure:
         """Score the files in `folder`, which have their official names. Nothing is written there."""

@@ -8,6 +8,7 @@ from scipy.io import loadmat, savemat
 
 from conformance.cases import all_recorded_cases
 from matlab_eval.files import FILE_NAMES
+from matlab_eval.mat_file import mat_bytes
 from mpii_ref import InputError
 from tests.matlab import to_matlab
 
@@ -47,3 +48,10 @@ def test_official_files_keep_the_users_own(tmp_path):
     with pytest.raises(InputError, match="it exists"):
         scene.write(tmp_path)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+@pytest.mark.parametrize("value", [[[1, 2], [3, 4]], [1, None]])
+def test_nested_lists_and_gaps_read_back_as_from_scipy(value):
+    savemat(by_scipy := BytesIO(), {"v": to_matlab({"field": value})})
+    first, second = (loadmat(each)["v"] for each in (BytesIO(mat_bytes("v", {"field": value})), by_scipy))
+    assert described(first) == described(second)

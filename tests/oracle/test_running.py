@@ -136,3 +136,14 @@ def test_a_temporary_folder_that_octave_cannot_name_is_refused(tmp_path, monkeyp
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / name))
     with pytest.raises(InputError, match="Set TMPDIR"), Oracle():
         pass
+
+
+def test_the_maker_of_the_cases_may_ask_the_same_oracle():
+    with Oracle() as one:
+
+        def cases():
+            for _ in range(3):
+                list(one.run([MULTI]))
+                yield SINGLE
+
+        assert [each.total for each in one.run(cases())] == [TOTAL] * 3
