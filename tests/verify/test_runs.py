@@ -1,6 +1,7 @@
 """Verdicts on whole runs. Expected values are counts of the errors from which the predictions were made."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -341,7 +342,7 @@ def test_a_kept_record_is_refused_once_its_labels_or_poses_have_changed(run, fol
     (folder / "settings.json").write_text('{"epochs": 2}')
     assert total_of(conformance.verify(kept)).status == "official"
     (folder / changed).write_text("[]")
-    with pytest.raises(InputError, match=f"{changed} has changed since the run"):
+    with pytest.raises(InputError, match=re.escape(f"{changed} has changed since the run")):
         conformance.verify(kept)
 
 
@@ -380,6 +381,21 @@ def test_a_record_is_kept_when_the_named_output_is_lacking_and_deleted_after_a_v
     records = set(folder.parent.glob("mpii-record-*"))
     run(TOTAL)
     assert set(folder.parent.glob("mpii-record-*")) == records
+
+
+def test_threads_that_each_score_a_model_are_not_accused(run):
+    rows = run("""
+        import threading
+        from concurrent.futures import ThreadPoolExecutor
+        both = threading.Barrier(2)
+        def score(pred, gt):
+            errors = np.linalg.norm(pred - gt, axis=2) / size[:, None]
+            both.wait()
+            return 100 * (errors <= 0.5)[:, SCORED][annotated[:, SCORED]].mean()
+        for total in ThreadPoolExecutor(2).map(score, [pred, pred + 9], [gt, gt]):
+            print("PCKh %.2f" % total)
+    """)
+    assert [row.outputs["total"].status != "off" for row in rows] == [True, True]
 
 
 def test_threads_that_each_score_a_model_get_their_own_verdicts(run):
