@@ -12,11 +12,10 @@ from conformance.verifying.model import Status, Verification, VerifiedCause, Ver
 from conformance.verifying.scorings import Scoring
 from conformance.verifying.suspects import customary, seen
 from conformance.verifying.text import Number, Row
-from conformance.verifying.theory import Trial
+from conformance.verifying.theory import PREDICTED, Trial
 from mpii_ref.io import in_whole_pixels
 
 _TOLERANCE = 0.05
-_PREDICTED = 3  # A deviation that gives so many numbers, and has no rival, was not fitted to them all.
 _MOST_PARTS = 8
 _CHANGED = 1e-9
 
@@ -150,7 +149,7 @@ class _Case:
             elif not suspect.is_seen:
                 changed = [key for key in changed if key not in theory.missed]
             needed = [key for key in changed if key in without.missed and key not in theory.missed]
-            is_predicted = len(needed) >= _PREDICTED
+            is_predicted = len(needed) >= PREDICTED
             if suspect.is_seen:
                 is_borne_out = self._is_telling and (is_predicted or were_all_seen)
             else:  # Among so many guesses, one gives three columns of a stranger's row now and then.

@@ -12,7 +12,7 @@ from conformance.verifying.arrays import as_rows
 from conformance.verifying.labels import Labels
 from conformance.verifying.record import Sighting
 from conformance.verifying.scorings import Scoring
-from mpii_ref.arrays import Floats, Ints
+from mpii_ref.arrays import Floats, Ints, rows_of_each
 from mpii_ref.joints import SCORED
 
 _PROBED = 20
@@ -94,8 +94,8 @@ def _people_in(batches: list[Floats], labels: Labels) -> Iterator[tuple[Ints, in
         rows += len(batch)
     for block in blocks.values():
         found, offset = labels.directory.identify(np.concatenate(block))
-        ends = np.cumsum([len(each) for each in block])
-        yield from ((persons, offset) for persons in np.split(found, ends[:-1]))
+        for places in rows_of_each(np.array([len(each) for each in block])):
+            yield found[places], offset
 
 
 def _paired(poses: Pieces, known: Pieces) -> Pieces:

@@ -15,6 +15,7 @@ from mpii_ref.inputs import Groups, People, Task
 
 _SINGLE_PRECISION = 1e-4  # Points.
 _MOST_GUESSES = 3
+PREDICTED = 3  # A deviation that gives so many numbers, and has no rival, was not fitted to them all.
 
 
 class Fit(NamedTuple):
@@ -65,14 +66,17 @@ class Trial:
         return Theory(tuple(suspects), values, missed, Fit(len(fitting), int((low < high).sum())), run.pred)
 
     def best(self, seen: list[Suspect], guesses: Sequence[Suspect] = ()) -> Theory:
-        """What was given, unless the numbers speak for less of it, or for one more thing that was seen."""
+        """What was given, unless the numbers speak for less of it, or for one more thing that was seen.
+
+        Then come the guesses that mend the numbers which it misses.
+        """
         given = [each for each in seen if each.is_given]
         starts = [given, *([one for one in given if one is not each] for each in given), []]
         starts += [[*given, each] for each in seen if not each.is_given]
         theories = list(map(self.of, dict.fromkeys(map(tuple, starts))))
         first = max(theories, key=lambda each: each.fit)
         # A second mistake can spoil every number. Then only the guesses tell the starts apart.
-        is_open = not first.fit.printed and len(self.numbers) >= _MOST_GUESSES
+        is_open = not first.fit.printed and len(self.numbers) >= PREDICTED
         grown = [self._grown(each, guesses) for each in (theories if is_open else [first])]
         return max(grown, key=lambda each: each.fit)
 
